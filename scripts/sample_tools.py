@@ -17,9 +17,7 @@ def parse_options(
     parser.add_argument(
         "--font", default=font_file, help="a path, or the file name of a system font (default: %(default)s)"
     )
-    parser.add_argument(
-        "--out", type=Path, default=DATA / folder, help=f"the folder to write (default: data/{folder})"
-    )
+    parser.add_argument("--out", type=Path, default=DATA / folder, help=f"the folder to write (default: data/{folder})")
     options = parser.parse_args()
     try:
         # The basic engine draws the same pixels whether or not libraqm is installed.

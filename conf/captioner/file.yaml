@@ -1,0 +1,3 @@
+# Captions made elsewhere, looked up by the picture's name.
+path: null  # a file, or a list in which later files win
+key: null   # which captioner, where the files hold several

@@ -1,0 +1,26 @@
+defaults:
+  - dataset: sample
+  - subset: all
+  - questions: all
+  - modality: caption
+  - captioner: smolvlm_256m
+  - summariser: none
+  - reasoner: smollm2_360m
+  - prompt: direct
+  - _self_
+
+name: null  # of the run folder; by default made from the choices
+
+# Labelled items that a reasoner may learn from. An evaluated item is never among them.
+support:
+  split: null
+  named: []
+  ids: null
+  limit: null
+  seed: 0
+
+# Nothing here changes a result, and nothing here reruns a stage.
+runtime:
+  batch_size: 8   # requests that a local model takes at once
+  concurrency: 8  # requests in flight to a server
+  device: auto    # or cpu, mps, cuda, cuda:1

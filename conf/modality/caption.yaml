@@ -1,0 +1,2 @@
+# The reasoner reads a caption of each picture.
+captions: true

@@ -1,0 +1,2 @@
+# The reasoner sees each picture in its place.
+pictures: separate

@@ -1,0 +1,2 @@
+# The reasoner gets the text alone.
+captions: false

@@ -1,0 +1,3 @@
+backend: transformers
+roles: [reasoner]
+model: google/flan-t5-base

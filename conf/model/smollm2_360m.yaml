@@ -1,0 +1,3 @@
+backend: transformers
+roles: [reasoner]
+model: HuggingFaceTB/SmolLM2-360M-Instruct

@@ -1,0 +1,6 @@
+backend: transformers
+roles: [captioner, reasoner]
+model: HuggingFaceTB/SmolVLM-256M-Instruct
+processor:
+  # Tiling enlarges even a small picture to 17 tiles. Figures with small print may need it.
+  do_image_splitting: false

@@ -1,0 +1,3 @@
+# Asks for reasoning first, then the answer.
+defaults: [direct, _self_]
+reasoning: true

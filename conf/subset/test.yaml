@@ -1,0 +1,2 @@
+defaults: [all, _self_]
+split: test

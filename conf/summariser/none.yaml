@@ -1,0 +1,2 @@
+# Captions go to the reasoner as they are.
+{}

@@ -1,0 +1,69 @@
+# One fixed graph. compose always runs; each later stage reruns when its entry in outputs/resolved.yaml
+# changes, which covers its settings, the outside files that it reads and the library code that it runs.
+stages:
+  compose:
+    cmd: python -m stages.compose
+    always_changed: true
+    deps: [stages/compose.py]
+    params:
+      - params.yaml:
+    outs:
+      - outputs/resolved.yaml: {cache: false}
+
+  download:
+    cmd: python -m stages.download
+    deps: [stages/download.py]
+    params:
+      - outputs/resolved.yaml: [stages.download]
+    outs: [outputs/work/manifest.jsonl]
+
+  select:
+    cmd: python -m stages.select
+    deps: [stages/select.py, outputs/work/manifest.jsonl]
+    params:
+      - outputs/resolved.yaml: [stages.select]
+    outs: [outputs/work/evaluated.jsonl, outputs/work/support.jsonl, outputs/work/labels.jsonl]
+
+  caption:
+    cmd: python -m stages.caption
+    deps: [stages/caption.py, outputs/work/evaluated.jsonl, outputs/work/support.jsonl]
+    params:
+      - outputs/resolved.yaml: [stages.caption]
+    outs: [outputs/work/captions.jsonl]
+
+  prompt:
+    cmd: python -m stages.prompt
+    deps:
+      - stages/prompt.py
+      - outputs/work/evaluated.jsonl
+      - outputs/work/support.jsonl
+      - outputs/work/captions.jsonl
+    params:
+      - outputs/resolved.yaml: [stages.prompt]
+    outs: [outputs/work/prompts.jsonl]
+
+  reason:
+    cmd: python -m stages.reason
+    deps: [stages/reason.py, outputs/work/prompts.jsonl]
+    params:
+      - outputs/resolved.yaml: [stages.reason]
+    outs: [outputs/work/replies.jsonl]
+
+  score:
+    cmd: python -m stages.score
+    deps:
+      - stages/score.py
+      - outputs/work/evaluated.jsonl
+      - outputs/work/labels.jsonl
+      - outputs/work/captions.jsonl
+      - outputs/work/prompts.jsonl
+      - outputs/work/replies.jsonl
+    params:
+      - outputs/resolved.yaml: [stages.score]
+    outs:
+      - outputs/current/config.yaml
+      - outputs/current/items.jsonl
+      - outputs/current/predictions.jsonl
+      - outputs/current/usage.json
+    metrics:
+      - outputs/current/metrics.json: {cache: false}

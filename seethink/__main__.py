@@ -1,0 +1,3 @@
+from seethink.cli import main
+
+main()

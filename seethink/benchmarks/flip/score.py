@@ -1,0 +1,33 @@
+"""FLIP's score is accuracy against the side that the voters agreed on."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from seethink.analysis.scores import breakdown, percent
+from seethink.benchmarks.flip import SIDES
+from seethink.benchmarks.flip.parse import read_choice
+from seethink.benchmarks.protocol import Graded, Response, Verdict
+from seethink.config.schema import Experiment
+from seethink.items import Item, Label
+
+
+def grade(item: Item, label: Label, response: Response, experiment: Experiment) -> Verdict:
+    if response.status:
+        return Verdict(None, response.status, 0, 1)
+    reading = read_choice(
+        response.text, prompt=response.prompt, cut_off=response.cut_off, reasoning=experiment.prompt.reasoning
+    )
+    answer = SIDES[reading.choice - 1] if reading.choice else None
+    return Verdict(answer, reading.status, int(answer == label.answer), 1)
+
+
+def metrics(graded: Sequence[Graded]) -> dict[str, Any]:
+    answers = [row.verdict.answer for row in graded if row.verdict.answer]
+    votes = sum(sum(row.label.details["votes"].values()) for row in graded)
+    agreeing = sum(row.label.details["votes"][row.label.answer] for row in graded)
+    return {
+        "share_answer_1": percent(answers.count(SIDES[0]), len(answers)),
+        "human": {"score": percent(agreeing, votes), "votes": votes},
+        "by_consensus": breakdown(graded, "consensus"),
+        "by_true_side": breakdown(graded, "true_side"),
+    }

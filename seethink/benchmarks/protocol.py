@@ -1,0 +1,143 @@
+"""What a benchmark is: a package with a `BENCHMARK`, and the modules `load`, `prompt` and `score`.
+
+Each stage imports only the module that it needs, which is why an edit to a scorer only rescores.
+"""
+
+import importlib
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol, cast
+
+from seethink.config.schema import Experiment, ModalityConfig, PromptConfig, Strict
+from seethink.errors import UserError, one_line
+from seethink.files.digests import HashedFile
+from seethink.items import Example, Item, Label, Picture
+
+Status = Literal["ok", "unparsed", "refused", "truncated", "error", "missing"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Benchmark:
+    """The facts that compose needs to check an experiment without loading any data."""
+
+    wording: Callable[[PromptConfig], str]  # the name of its file in conf/wording/
+    reply_tokens: Callable[[PromptConfig], int]
+    splits: tuple[str, ...] = ()
+    named_sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # with the splits that hold them
+    filters: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # with their values, where fixed
+    options: type[Strict] = Strict  # its own keys under `dataset`
+    optional_placeholders: frozenset[str] = frozenset()
+    refine: Callable[[Experiment], Experiment] = lambda experiment: experiment  # its own checks and defaults
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a run needs of a dataset. No splits means all of them."""
+
+    splits: tuple[str, ...] = ()
+    named_sets: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Dataset:
+    examples: list[Example]
+    named_sets: dict[str, list[str]] = field(default_factory=dict)
+
+
+class Loader(Protocol):
+    def hub_patterns(self, needs: Needs) -> list[str]: ...
+
+    def load(self, files: Sequence[HashedFile], needs: Needs) -> Dataset: ...
+
+    def embedded_pictures(self, files: Sequence[HashedFile]) -> Iterator[bytes]:
+        """The pictures that lie inside other files."""
+        ...
+
+    def item_id(self, written: str) -> str:
+        """An id in one spelling, however a user's file writes it."""
+        ...
+
+    def picture_name(self, written: str) -> str:
+        """A picture's name in one spelling, however a user's file writes it."""
+        ...
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    """What a reasoner is asked about one item. Each turn is sent with the replies to those before it."""
+
+    turns: tuple[tuple[str | Picture, ...], ...]
+    system: str = ""
+    variant: str = "main"
+
+
+@dataclass(frozen=True)
+class PromptContext:
+    """Captions are by picture name. Support items come with their labels; evaluated items never do."""
+
+    prompt: PromptConfig
+    modality: ModalityConfig
+    wording: Mapping[str, str]
+    captions: Mapping[str, str] = field(default_factory=dict)
+    support: Collection[Example] = ()
+
+
+class Prompter(Protocol):
+    def conversations(self, item: Item, context: PromptContext) -> list[Conversation]: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    """What came back for an item. A `status` is a failure that is known before the text is read."""
+
+    text: str = ""
+    status: Status | None = None
+    cut_off: bool = False
+    prompt: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    answer: str | None
+    status: Status
+    score: float | None  # None where the label is not public
+    total: float | None
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Graded:
+    item: Item
+    label: Label
+    verdict: Verdict
+
+    @property
+    def groups(self) -> dict[str, str]:
+        return self.item.groups | self.label.groups
+
+
+class Scorer(Protocol):
+    def grade(self, item: Item, label: Label, response: Response, experiment: Experiment) -> Verdict: ...
+
+    def metrics(self, graded: Sequence[Graded]) -> dict[str, Any]:
+        """The figures beside the score, its interval and the status counts."""
+        ...
+
+
+def find_benchmark(package: str) -> Benchmark:
+    try:
+        return cast(Benchmark, importlib.import_module(package).BENCHMARK)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise UserError(f"dataset.benchmark: '{package}' is not a benchmark ({one_line(error)}).") from error
+
+
+def loader(package: str) -> Loader:
+    return cast(Loader, importlib.import_module(f"{package}.load"))
+
+
+def prompter(package: str) -> Prompter:
+    return cast(Prompter, importlib.import_module(f"{package}.prompt"))
+
+
+def scorer(package: str) -> Scorer:
+    return cast(Scorer, importlib.import_module(f"{package}.score"))

@@ -1,0 +1,45 @@
+"""Filling templates with text and pictures."""
+
+import re
+from collections.abc import Iterable
+
+from seethink.items import Picture
+
+Parts = tuple[str | Picture, ...]
+
+# Only `{lower_case}` is a placeholder, so most LaTeX and JSON needs no escaping; `{{x}}` gives `{x}`.
+_PLACEHOLDER = re.compile(r"\{\{([a-z_]{1,40})\}\}|\{([a-z_]{1,40})\}")
+
+
+def placeholders(template: str) -> set[str]:
+    return {found[2] for found in _PLACEHOLDER.finditer(template) if found[2]}
+
+
+def joined(pieces: Iterable[str | Picture]) -> Parts:
+    """Neighbouring texts become one, and empty ones go."""
+    parts: list[str | Picture] = []
+    for piece in pieces:
+        if isinstance(piece, str) and parts and isinstance(parts[-1], str):
+            parts[-1] += piece
+        elif piece != "":
+            parts.append(piece)
+    return tuple(parts)
+
+
+def between(separator: str, blocks: Iterable[Parts]) -> Parts:
+    return joined([piece for block in blocks for piece in (separator, *block)][1:])
+
+
+def fill(template: str, /, **values: str | Parts) -> Parts:
+    """Values are never read as templates, so braces inside a caption stay text."""
+    pieces: list[str | Picture] = []
+    position = 0
+    for found in _PLACEHOLDER.finditer(template):
+        value = f"{{{found[1]}}}" if found[1] else values[found[2]]
+        pieces += [template[position : found.start()], *([value] if isinstance(value, str) else value)]
+        position = found.end()
+    return joined([*pieces, template[position:]])
+
+
+def fill_text(template: str, /, **values: str) -> str:
+    return "".join(part for part in fill(template, **values) if isinstance(part, str))

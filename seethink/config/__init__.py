@@ -1,0 +1,1 @@
+"""From params.yaml, conf/ and overrides to one checked experiment."""

@@ -1,0 +1,77 @@
+"""The choices under conf/: the packaged ones, with the workspace's laid over them key by key."""
+
+from pathlib import Path
+from typing import Any
+
+from seethink.errors import UserError, unknown
+from seethink.files.reading import read_mapping
+from seethink.workspace import Workspace
+
+GROUPS = ("dataset", "subset", "questions", "modality", "captioner", "summariser", "reasoner", "prompt")
+ROLES = ("captioner", "reasoner")
+_BUILDING_BLOCKS = ("model", "backend", "role")
+
+Node = dict[str, Any]
+
+
+def merged(base: Node, overlay: Node) -> Node:
+    result = dict(base)
+    for key, value in overlay.items():
+        both_maps = isinstance(value, dict) and isinstance(result.get(key), dict)
+        result[key] = merged(result[key], value) if both_maps else value
+    return result
+
+
+class Catalogue:
+    def __init__(self, workspace: Workspace) -> None:
+        self.primary: Node = {}
+        self.groups: dict[str, dict[str, Node]] = {group: {} for group in (*GROUPS, *_BUILDING_BLOCKS)}
+        self._files: dict[tuple[str, str], Path] = {}
+        for conf in workspace.overlays("conf"):
+            self._read(conf)
+        self._offer_models()
+
+    def _read(self, conf: Path) -> None:
+        if (conf / "config.yaml").is_file():
+            self.primary = merged(self.primary, read_mapping(conf / "config.yaml"))
+        for path in sorted(conf.glob("*/[!.]*.y*ml")):
+            group = path.parent.name
+            if group == "wording" or group.startswith("."):
+                continue
+            if group not in self.groups:
+                raise unknown("folder", group, [*self.groups, "wording"], str(path))
+            self.groups[group][path.stem] = merged(self.groups[group].get(path.stem, {}), read_mapping(path))
+            self._files[group, path.stem] = path
+
+    def _offer_models(self) -> None:
+        """A model is defined once, and becomes a choice of each role that it lists."""
+        for name, model in self.groups.pop("model").items():
+            roles = model.pop("roles", None)
+            if not roles or not isinstance(roles, list):
+                raise UserError(f"{self._files['model', name]}: list what it can do, as in `roles: [reasoner]`.")
+            model.setdefault("sees_pictures", "captioner" in roles)
+            for role in roles:
+                if role not in ROLES:
+                    raise unknown("role", role, ROLES, str(self._files["model", name]))
+                self.groups[role][name] = merged(model, self.groups[role].get(name, {}))
+                self._files.setdefault((role, name), self._files["model", name])
+        for role in ROLES:
+            for name, node in self.groups[role].items():
+                if "backend" in node or "_target_" in node:
+                    self.groups[role][name] = self._in_role(role, name, node)
+
+    def _in_role(self, role: str, name: str, node: Node) -> Node:
+        backend = node.pop("backend", None)
+        if backend is not None and backend not in self.groups["backend"]:
+            raise unknown("backend", backend, self.groups["backend"], str(self._files[role, name]))
+        defaults = merged(self.groups["role"][role], self.groups["backend"].get(backend, {}))
+        return merged({"label": name, "sees_pictures": role == "captioner"} | defaults, node)
+
+    @property
+    def defaults(self) -> dict[str, str]:
+        entries = (entry for entry in self.primary["defaults"] if isinstance(entry, dict))
+        return {group: choice for entry in entries for group, choice in entry.items()}
+
+    def choices(self, group: str) -> list[str]:
+        """The default comes first."""
+        return sorted(self.groups[group], key=lambda choice: (choice != self.defaults.get(group), choice))

@@ -1,0 +1,76 @@
+"""Hydra's part: choices and values become one tree of settings."""
+
+from typing import Any
+
+import hydra
+from hydra.core.config_store import ConfigStore
+from hydra.errors import HydraException
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from seethink.config.catalogue import GROUPS, ROLES, Catalogue, Node
+from seethink.config.overrides import Overrides
+from seethink.errors import UserError, first_few, one_line, unknown
+
+_PRIMARY = "seethink"
+
+
+def _compose_choices(catalogue: Catalogue, choices: dict[str, str]) -> Any:
+    store = ConfigStore.instance()
+    store.store(_PRIMARY, catalogue.primary)
+    for group in GROUPS:
+        if choices[group] not in catalogue.groups[group]:
+            raise unknown(group, choices[group], catalogue.groups[group])
+        store.repo.pop(group, None)
+        for name, node in catalogue.groups[group].items():
+            store.store(name, node, group)
+    with hydra.initialize(config_path=None, job_name=_PRIMARY, version_base="1.3"):
+        composed = hydra.compose(_PRIMARY, [f"{group}='{choice}'" for group, choice in choices.items()])
+    return OmegaConf.to_container(composed)
+
+
+def _unknown_key(catalogue: Catalogue, choices: dict[str, str], steps: list[str], valid: Node) -> UserError:
+    key, group = ".".join(steps), steps[0]
+    error = unknown("key", key, (".".join([*steps[:-1], name]) for name in valid))
+    if len(steps) == 2 and group in GROUPS:
+        owners = [f"{group}={name}" for name, node in catalogue.groups[group].items() if steps[1] in node]
+        if owners:
+            return UserError(f"{key} belongs to {first_few(owners)}, not to {group}={choices[group]}; {error}")
+    return error
+
+
+def _set_value(tree: Node, key: str, value: Any, catalogue: Catalogue, choices: dict[str, str]) -> None:
+    steps = key.lstrip("+").split(".")
+    node = tree
+    for depth, step in enumerate(steps):
+        # Maps inside a group, such as a processor's options, take any key.
+        may_add = depth >= 2 or (depth == 1 and key.startswith("+"))
+        if step not in node and not may_add:
+            raise _unknown_key(catalogue, choices, steps[: depth + 1], node)
+        if depth < len(steps) - 1:
+            if node.get(step) is None:
+                node[step] = {}
+            node = node[step]
+            if not isinstance(node, dict):
+                raise UserError(f"{key}: {'.'.join(steps[: depth + 1])} is a single value and has no keys.")
+    if len(steps) == 1 and isinstance(node[key.lstrip("+")], dict):
+        raise UserError(f"{key} is a group of values. Set one of them, as in {key}.{next(iter(node[steps[0]]))}=...")
+    node[steps[-1]] = value
+
+
+def compose_settings(catalogue: Catalogue, overrides: Overrides) -> Node:
+    choices = catalogue.defaults | overrides.choices
+    try:
+        tree = _compose_choices(catalogue, choices)
+        for key, value in overrides.values.items():
+            _set_value(tree, key, value, catalogue, choices)
+        settings: Any = OmegaConf.to_container(OmegaConf.create(tree), resolve=True, throw_on_missing=True)
+    except (HydraException, OmegaConfBaseException) as error:
+        raise UserError(f"the config cannot be composed ({one_line(error)}). Check conf/ and `set:`.") from error
+    for group in GROUPS:
+        settings[group]["choice"] = choices[group]
+    for role in ROLES:
+        # A preset pointed at another model must not lend that model its name.
+        if overrides.values.get(f"{role}.model") and f"{role}.label" not in overrides.values:
+            settings[role]["label"] = str(settings[role]["model"]).rstrip("/").rpartition("/")[2]
+    return dict(settings)

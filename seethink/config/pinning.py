@@ -1,0 +1,115 @@
+"""Making an experiment exact: revisions, hashes of outside files, package versions and a stable name."""
+
+import contextlib
+import importlib.metadata
+import re
+from typing import Any
+
+from seethink.benchmarks.protocol import find_benchmark
+from seethink.config.schema import Experiment, ModelConfig, TextFileConfig
+from seethink.config.wording import load_wording
+from seethink.errors import UserError
+from seethink.files import hub
+from seethink.files.digests import digest, file_digest
+from seethink.models import registry
+from seethink.pipeline.datasets import local_sources
+from seethink.store.sources import sources_digest
+from seethink.workspace import Workspace
+
+_PACKAGES = ("seethink", "torch", "transformers", "tokenizers", "pillow", "hydra-core", "dvc")
+
+
+def _outside_files(experiment: Experiment, workspace: Workspace) -> dict[str, str]:
+    named = [("subset.ids", experiment.subset.ids), ("support.ids", experiment.support.ids)]
+    for role, source in experiment.text_sources.items():
+        if isinstance(source, TextFileConfig):
+            named += [(f"{role}.path", path) for path in source.path]
+    digests = {}
+    for setting, path in named:
+        if path:
+            found = workspace.locate(path, setting)
+            if not found.is_file():
+                raise UserError(f"{setting}: '{path}' is a folder. Give a file.")
+            digests[path] = file_digest(found)
+    return digests
+
+
+def _dataset_pins(experiment: Experiment, workspace: Workspace) -> dict[str, Any]:
+    dataset = experiment.dataset
+    if sources := local_sources(dataset, workspace):
+        return {"repo": None, "revision": None, "fingerprint": sources_digest(sources, workspace.store)}
+    if not dataset.repo:
+        raise UserError(f"dataset={dataset.choice} has nothing to download. Set dataset.source.")
+    commit = hub.resolve_commit(dataset.repo, "dataset", dataset.revision)
+    return {"revision": commit, "fingerprint": digest([dataset.repo, commit])}
+
+
+def package_versions() -> dict[str, str]:
+    versions = {}
+    for package in _PACKAGES:
+        with contextlib.suppress(importlib.metadata.PackageNotFoundError):
+            versions[package] = importlib.metadata.version(package)
+    return versions
+
+
+def _experiment_id(experiment: Experiment) -> str:
+    """Equal for experiments that ask the same models the same things, whatever their files are called."""
+    # Defaults are left out, so that a key added in a later release renames no run.
+    essence = experiment.model_dump(
+        exclude_defaults=True,
+        exclude={"name": True, "packages": True, "files": True, "dataset": {"source"}, "prompt": {"wording"}},
+    )
+    for key, section in essence.items():
+        if isinstance(section, dict) and key != "wording":
+            config = getattr(experiment, key)
+            section.pop("choice", None)
+            section.pop("label", None)
+            if section.get("ids"):
+                section["ids"] = experiment.files[section["ids"]]
+            if isinstance(config, TextFileConfig):
+                section["path"] = [experiment.files[path] for path in config.path]
+            if isinstance(config, ModelConfig):
+                own = {name: value for name, value in section.items() if name not in config.settings}
+                essence[key] = own | {"_target_": registry.identity(config)}
+    return digest(essence)[:12]
+
+
+def _readable_name(experiment: Experiment, experiment_id: str) -> str:
+    subset = experiment.subset
+    words = [
+        experiment.dataset.choice,
+        f"{subset.choice}{subset.limit or ''}",
+        *([experiment.questions.choice] if experiment.questions.types else []),
+        experiment.modality.choice,
+        *(source.label for source in experiment.text_sources.values()),
+        experiment.reasoner.label,
+        experiment.prompt.choice,
+        experiment_id[:8],
+    ]
+    return "-".join(re.sub(r"[^A-Za-z0-9_.]+", "_", word)[:32] for word in words)
+
+
+def named(experiment: Experiment) -> Experiment:
+    experiment_id = _experiment_id(experiment)
+    name = experiment.name or _readable_name(experiment, experiment_id)
+    return experiment.model_copy(update={"name": name, "experiment_id": experiment_id})
+
+
+def pinned_experiment(experiment: Experiment, workspace: Workspace) -> Experiment:
+    benchmark = find_benchmark(experiment.dataset.benchmark)
+    # Local files come first, so that a slip in a path is reported before the hub is asked anything.
+    pins: dict[str, Any] = {
+        "files": _outside_files(experiment, workspace),
+        "wording": load_wording(
+            workspace,
+            benchmark.wording(experiment.prompt),
+            experiment.prompt.wording,
+            benchmark.optional_placeholders,
+        ),
+        "dataset": experiment.dataset.model_copy(update=_dataset_pins(experiment, workspace)),
+        "packages": package_versions(),
+    }
+    for role, config in experiment.models.items():
+        needs_pictures = role == "captioner" or (role == "reasoner" and experiment.modality.pictures != "none")
+        pins[role] = registry.pinned(config, role, needs_pictures=needs_pictures)
+    return named(experiment.model_copy(update=pins))

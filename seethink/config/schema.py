@@ -1,0 +1,199 @@
+"""The checked form of an experiment. It is also the content of a run's config.yaml."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from seethink.errors import UserError, unknown
+from seethink.models.protocol import Generation
+
+FORMAT_VERSION = 1
+
+
+def _as_list(value: Any) -> Any:
+    return [] if value is None else value if isinstance(value, list | tuple) else [value]
+
+
+def _not_a_flag(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("expected a number, not true or false")
+    return value
+
+
+Strings = Annotated[list[str], BeforeValidator(_as_list)]
+Integer = Annotated[int, BeforeValidator(_not_a_flag)]
+Count = Annotated[Integer, Field(ge=1)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True
+    )
+
+
+Checked = TypeVar("Checked", bound=BaseModel)
+
+
+def validated(model: type[Checked], values: Mapping[str, Any], prefix: str) -> Checked:
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        # A misspelt key is the likely cause of whatever else is wrong.
+        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        key = ".".join(filter(None, [prefix, *(step for step in fault["loc"] if isinstance(step, str))]))
+        if fault["type"] == "extra_forbidden":
+            raise unknown("key", key, (f"{prefix}.{name}" for name in model.model_fields)) from error
+        if fault["type"] == "missing" or fault["input"] is None:
+            raise UserError(f"{key} is not set. Give it a value, as in {key}=...") from error
+        raise UserError(f"{key}: {fault['msg'].removeprefix('Value error, ')}; got {fault['input']!r}.") from error
+
+
+class DatasetConfig(Strict):
+    """Further keys are the benchmark's own options."""
+
+    model_config = ConfigDict(extra="allow")
+
+    choice: str
+    benchmark: str
+    source: Strings = Field(default_factory=list)
+    bundled: str | None = None
+    repo: str | None = None
+    revision: str | None = None
+    fingerprint: str | None = None
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return dict(self.model_extra or {})
+
+
+class SelectionConfig(Strict):
+    split: str | None = None
+    named: Strings = Field(default_factory=list)
+    ids: str | None = None
+    limit: Count | None = None
+    seed: Integer = 0
+
+    @property
+    def names_items(self) -> bool:
+        return bool(self.split or self.named or self.ids)
+
+
+class SubsetConfig(SelectionConfig):
+    choice: str
+    covered: bool = False
+    consensus: Strings = Field(default_factory=list)
+
+    @property
+    def filters(self) -> dict[str, list[str]]:
+        """The values that each of these item groups must have."""
+        return {group: values for group in ("consensus",) if (values := getattr(self, group))}
+
+
+class QuestionsConfig(Strict):
+    choice: str
+    types: Strings = Field(default_factory=list)
+
+
+class ModalityConfig(Strict):
+    choice: str
+    captions: bool = False
+    pictures: Literal["none", "separate"] = "none"
+
+
+class TextFileConfig(Strict):
+    """A role that files fill in place of a model."""
+
+    choice: str
+    path: Annotated[Strings, Field(min_length=1)]
+    key: str | None = None
+
+    @property
+    def label(self) -> str:
+        return self.key or self.choice
+
+
+class ModelConfig(Strict):
+    """A model in a role. Further keys are the back end's own settings."""
+
+    model_config = ConfigDict(extra="allow", serialize_by_alias=True)
+
+    choice: str
+    label: str
+    target: str = Field(alias="_target_")
+    sees_pictures: bool = False
+    instruction: str | None = None
+    max_new_tokens: Count | None = None
+    temperature: Annotated[float, Field(ge=0)] | None = None
+    top_p: Annotated[float, Field(gt=0, le=1)] | None = None
+    top_k: Count | None = None
+    repetition_penalty: Annotated[float, Field(gt=0)] | None = None
+    seed: Integer | None = None
+    attempt: Count = 1
+    accept_errors: Annotated[float, Field(ge=0, le=1)] = 0
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return dict(self.model_extra or {})
+
+    @property
+    def generation(self) -> Generation:
+        return Generation(**{field.name: getattr(self, field.name) for field in dataclasses.fields(Generation)})
+
+
+class PromptConfig(Strict):
+    choice: str
+    reasoning: bool = False
+    wording: str | None = None
+
+
+class RuntimeConfig(Strict):
+    """How the work is done. Nothing here can change a result, so nothing here reruns a stage."""
+
+    batch_size: Count = 8
+    concurrency: Count = 8
+    device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"
+
+
+TextSource = ModelConfig | TextFileConfig
+
+
+class Experiment(Strict):
+    """A role that the experiment does not use is None."""
+
+    format_version: int = FORMAT_VERSION
+    name: str | None = None
+    experiment_id: str | None = None
+    dataset: DatasetConfig
+    subset: SubsetConfig
+    support: SelectionConfig
+    questions: QuestionsConfig
+    modality: ModalityConfig
+    captioner: TextSource | None = None
+    reasoner: ModelConfig
+    prompt: PromptConfig
+    wording: dict[str, str] = Field(default_factory=dict)
+    files: dict[str, str] = Field(default_factory=dict)  # the hash of each outside file that is read
+    packages: dict[str, str] = Field(default_factory=dict)
+
+    @property
+    def text_sources(self) -> dict[str, TextSource]:
+        """The roles in use that turn pictures into text."""
+        return {role: source for role in ("captioner",) if (source := getattr(self, role))}
+
+    @property
+    def models(self) -> dict[str, ModelConfig]:
+        roles = self.text_sources | {"reasoner": self.reasoner}
+        return {role: config for role, config in roles.items() if isinstance(config, ModelConfig)}
+
+    @property
+    def reads_pictures(self) -> bool:
+        return self.modality.pictures != "none" or isinstance(self.captioner, ModelConfig)
+
+    @property
+    def filters(self) -> dict[str, list[str]]:
+        return self.subset.filters | ({"type": self.questions.types} if self.questions.types else {})
+
+    def file_digests(self, *paths: str | None) -> dict[str, str]:
+        return {path: self.files[path] for path in paths if path}

@@ -1,0 +1,73 @@
+"""Fingerprints of the code that a stage runs, found by reading imports rather than running them."""
+
+import ast
+import functools
+import importlib.util
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from seethink.files.digests import digest, file_digest
+
+
+def _source_file(module: str) -> Path | None:
+    top, *rest = module.split(".")
+    spec = importlib.util.find_spec(top)
+    if spec is None:
+        return None
+    if not spec.submodule_search_locations:
+        return Path(spec.origin) if spec.has_location and spec.origin and not rest else None
+    for location in spec.submodule_search_locations:
+        path = Path(location, *rest)
+        for candidate in (path / "__init__.py", *([path.with_suffix(".py")] if rest else [])):
+            if candidate.is_file():
+                return candidate
+    return None
+
+
+@functools.cache
+def _imported_names(source: bytes, package: str) -> frozenset[str]:
+    """Imports inside functions count too. Some of the names are attributes, which match no file."""
+    names: set[str] = set()
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            names.update(alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            names.update([base, *(f"{base}.{alias.name}" for alias in node.names)])
+    return frozenset(names)
+
+
+def _top_folder(module: str, path: Path) -> Path:
+    return path.parents[module.count(".") + (path.name == "__init__.py")]
+
+
+def reachable_modules(roots: Iterable[str], beside: Collection[str] = ()) -> dict[str, Path]:
+    """The roots and all that they import from their own packages, or from loose modules next to them.
+
+    Other installed libraries are left out, as are the packages named in `beside`.
+    """
+    pending = list(roots)
+    packages = {root.partition(".")[0] for root in pending}
+    folders = {_top_folder(root, path) for root in pending if (path := _source_file(root))}
+    loose = [folder for folder in folders if folder.name not in ("site-packages", "dist-packages")]
+    found: dict[str, Path] = {}
+    seen = set()
+    while pending:
+        module = pending.pop()
+        top = module.partition(".")[0]
+        if module in seen or top in beside:
+            continue
+        seen.add(module)
+        if top not in packages and not any((at / f"{top}.py").is_file() or (at / top).is_dir() for at in loose):
+            continue
+        parent = module.rpartition(".")[0]
+        pending += [parent] if parent else []
+        if path := _source_file(module):
+            found[module] = path
+            if path.suffix == ".py":
+                pending += _imported_names(path.read_bytes(), module if path.name == "__init__.py" else parent)
+    return found
+
+
+def code_digest(roots: Iterable[str], beside: Collection[str] = ()) -> str:
+    return digest({module: file_digest(path) for module, path in reachable_modules(roots, beside).items()})

@@ -1,0 +1,80 @@
+"""Content hashes of values, files and folders."""
+
+import contextlib
+import hashlib
+import json
+import os
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from seethink.errors import UserError
+from seethink.files.writing import encode_json, write_bytes
+
+# A file could change again within its time stamp's resolution, so a younger one is hashed every time.
+_SETTLED_AFTER_NS = 2_000_000_000
+_CLUTTER = ("__MACOSX", "__pycache__")
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class HashedFile:
+    path: Path
+    relative: str
+    sha256: str
+
+
+def _walk(folder: Path, recursive: bool, ancestors: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    real = folder.resolve()
+    if real in ancestors:
+        return
+    with os.scandir(folder) as entries:
+        visible = [entry for entry in entries if not entry.name.startswith(".") and entry.name not in _CLUTTER]
+    for entry in sorted(visible, key=lambda entry: entry.name):
+        if entry.is_dir():
+            yield from _walk(Path(entry.path), recursive, ancestors | {real}) if recursive else ()
+        elif entry.is_file():
+            yield Path(entry.path)
+        elif entry.is_symlink():
+            raise UserError(f"{entry.path}: a link to a file that is not there. Restore the file or drop the link.")
+
+
+def hash_files(root: Path, store: Path, recursive: bool = True) -> list[HashedFile]:
+    """A file, or every visible file under a folder. Unchanged files are not read again."""
+    memo_path = store / "digests/v1" / f"{digest(str(root.resolve()))}.json"
+    try:
+        remembered = json.loads(memo_path.read_bytes())
+    except (OSError, ValueError):
+        remembered = {}
+    paths, prefix = (_walk(root, recursive), len(root.parts)) if root.is_dir() else ([root], len(root.parts) - 1)
+    settled_before = time.time_ns() - _SETTLED_AFTER_NS
+    files, memo = [], {}
+    for path in paths:
+        relative, stat = "/".join(path.parts[prefix:]), path.stat()
+        stamp = f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_ino}"
+        known_stamp, sha256 = remembered.get(relative, ("", ""))
+        if known_stamp != stamp:
+            sha256 = file_digest(path)
+        if stat.st_ctime_ns < settled_before:
+            memo[relative] = [stamp, sha256]
+        files.append(HashedFile(path, relative, sha256))
+    if memo != remembered:
+        with contextlib.suppress(OSError):  # only a short cut: a read-only store still works
+            write_bytes(memo_path, encode_json(memo))
+    return files
+
+
+def content_digest(root: Path, store: Path) -> str:
+    """The same for the same content, wherever it lies and whenever it was written."""
+    files = hash_files(root, store)
+    return digest([(file.relative, file.sha256) for file in files]) if root.is_dir() else files[0].sha256

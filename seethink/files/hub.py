@@ -1,0 +1,48 @@
+"""The Hugging Face hub, with its failures as one line."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+from seethink.errors import UserError, one_line
+
+RepoKind = Literal["model", "dataset"]
+
+_FIXES = {
+    "model": "Check the id, the revision and your access (HF_TOKEN), or give a local folder as the model.",
+    "dataset": "Check the network and your access (HF_TOKEN), or set dataset.source to a local copy.",
+}
+
+
+@contextmanager
+def _fetching(repo: str, kind: RepoKind) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # the hub client and its HTTP library share no base class
+        reason = one_line(error, limit=160)
+        raise UserError(f"cannot fetch the {kind} '{repo}' from the hub ({reason}). {_FIXES[kind]}") from error
+
+
+def resolve_commit(repo: str, kind: RepoKind, revision: str | None) -> str:
+    """The commit that a branch or tag names now; without a network, the one that it last named."""
+    from huggingface_hub import resolve_revision
+
+    with _fetching(repo, kind):
+        return str(resolve_revision(repo, repo_type=kind, revision=revision).resolved)
+
+
+def download_files(repo: str, kind: RepoKind, commit: str, patterns: Sequence[str]) -> list[Path]:
+    from huggingface_hub import snapshot_download
+
+    with _fetching(repo, kind):
+        folder = Path(snapshot_download(repo, repo_type=kind, revision=commit, allow_patterns=list(patterns)))
+    # The folder also holds whatever earlier runs fetched.
+    return sorted({path for pattern in patterns for path in folder.glob(pattern)})
+
+
+def download_file(repo: str, kind: RepoKind, commit: str, name: str) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    with _fetching(repo, kind):
+        return Path(hf_hub_download(repo, name, repo_type=kind, revision=commit))

@@ -1,0 +1,46 @@
+"""Picture files as every back end sees them: upright, in RGB, on white."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from seethink.errors import UserError, one_line
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+# Part of every stored reply's key: raise it when a file would come out as other pixels.
+DECODING_VERSION = 1
+SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff")
+_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
+
+
+def _to_eight_bits(image: "Image") -> "Image":
+    """Pillow's own conversion clips deep greys to white instead of scaling them."""
+    import numpy as np
+    from PIL import Image as Pillow
+
+    values = np.asarray(image, dtype=np.float64)
+    full_scale = 1 if image.mode == "F" and values.max() <= 1 else 255 if image.mode == "F" else 65535
+    grey = np.rint(np.clip(values / full_scale, 0, 1) * 255).astype(np.uint8)
+    if "transparency" in image.info:
+        grey[values == image.info["transparency"]] = 255
+    return Pillow.fromarray(grey)
+
+
+def open_picture(path: Path, name: str) -> "Image":
+    """The format comes from the content, since many files are misnamed."""
+    from PIL import Image as Pillow
+    from PIL import ImageOps, UnidentifiedImageError
+
+    try:
+        with Pillow.open(path, formats=_FORMATS) as opened:
+            image = ImageOps.exif_transpose(opened)
+    except (OSError, ValueError, SyntaxError, Pillow.DecompressionBombError) as error:
+        reason = "not a known picture format" if isinstance(error, UnidentifiedImageError) else one_line(error)
+        raise UserError(
+            f"the picture '{name}' is damaged ({reason}). Replace it, or leave its item out with subset.ids."
+        ) from error
+    if image.mode.startswith(("I", "F")):
+        image = _to_eight_bits(image)
+    white = Pillow.new("RGBA", image.size, "white")
+    return Pillow.alpha_composite(white, image.convert("RGBA")).convert("RGB")

@@ -1,0 +1,104 @@
+"""Batched generation that gives each request the reply it would get alone."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+
+from seethink.errors import UserError
+from seethink.models.local.checkpoint import Checkpoint
+from seethink.models.local.sampling import SeededSampler, temperature
+from seethink.models.protocol import Reply, Request
+
+Replies = Iterator[tuple[Request, Reply]]
+
+
+def _batches(requests: Sequence[Request], size: int) -> Iterator[list[Request]]:
+    """Rows of like length waste the least padding; the longest go first, so that memory fails early."""
+    alike = defaultdict(list)
+    for request in requests:
+        alike[request.generation, len(request.pictures)].append(request)
+    for group in alike.values():
+        group.sort(key=lambda request: -len(request.text))
+        for start in range(0, len(group), size):
+            yield group[start : start + size]
+
+
+def _room(checkpoint: Checkpoint, request: Request, prompt_tokens: int) -> int:
+    """How many tokens the reply may have. None at all means that the prompt is too long."""
+    limit = checkpoint.context_length
+    if checkpoint.is_encoder_decoder:
+        free = limit if prompt_tokens <= limit else 0
+    else:
+        free = max(0, limit - prompt_tokens)
+    return min(free, request.generation.max_new_tokens or free)
+
+
+def _decode_batch(checkpoint: Checkpoint, batch: list[Request], inputs: Any, room: int) -> list[list[int]]:
+    model, generation = checkpoint.model, batch[0].generation
+    inputs = inputs.to(model.device)
+    for name, tensor in inputs.items():
+        if torch.is_tensor(tensor) and tensor.is_floating_point():
+            inputs[name] = tensor.to(model.dtype)
+    ids = inputs["input_ids"]
+    if not checkpoint.is_encoder_decoder:
+        # A repetition penalty ignores the mask, so pad with a token that the row holds anyway.
+        inputs["input_ids"] = torch.where(inputs["attention_mask"].bool(), ids, ids[:, -1:])
+    options: dict[str, Any] = {}
+    if temperature(batch[0], model.generation_config):
+        options["logits_processor"] = [SeededSampler(batch, model.generation_config)]
+    if generation.repetition_penalty:
+        options["repetition_penalty"] = generation.repetition_penalty
+    with torch.inference_mode():
+        output = model.generate(
+            **inputs,
+            **options,
+            max_new_tokens=room,
+            do_sample=False,
+            num_beams=1,
+            eos_token_id=checkpoint.end_tokens or None,
+            pad_token_id=checkpoint.tokenizer.pad_token_id,
+        )
+    rows: list[list[int]] = output[:, 1 if checkpoint.is_encoder_decoder else ids.shape[1] :].tolist()
+    return rows
+
+
+def _reply(checkpoint: Checkpoint, request: Request, tokens: list[int], prompt_tokens: int) -> Reply:
+    end = next((index for index, token in enumerate(tokens) if token in checkpoint.end_tokens), None)
+    return Reply(
+        checkpoint.decode(request, tokens[:end]),
+        "length" if end is None else "stop",
+        prompt_tokens=prompt_tokens,
+        completion_tokens=len(tokens) if end is None else end + 1,
+    )
+
+
+def _answer(checkpoint: Checkpoint, batch: list[Request]) -> Replies:
+    inputs = checkpoint.encode(batch)
+    lengths = inputs["attention_mask"].sum(dim=1).tolist()
+    by_room = defaultdict(list)
+    for request, length in zip(batch, lengths, strict=True):
+        by_room[_room(checkpoint, request, length)].append(request)
+    if len(by_room) > 1:  # rows near the end of the context cannot keep step with the others
+        for alike in by_room.values():
+            yield from _answer(checkpoint, alike)
+    elif 0 in by_room:
+        for request, length in zip(batch, lengths, strict=True):
+            error = (
+                f"the prompt has {length:,} tokens, too many for the model's context of "
+                f"{checkpoint.context_length:,}; shorten it, or choose a model with a longer context"
+            )
+            yield request, Reply(stop="error", error=error)
+    else:
+        rows = _decode_batch(checkpoint, batch, inputs, next(iter(by_room)))
+        for request, tokens, length in zip(batch, rows, lengths, strict=True):
+            yield request, _reply(checkpoint, request, tokens, length)
+
+
+def generate(checkpoint: Checkpoint, requests: Sequence[Request], batch_size: int) -> Replies:
+    for batch in _batches(requests, batch_size):
+        try:
+            yield from _answer(checkpoint, batch)
+        except torch.OutOfMemoryError as error:
+            raise UserError(f"out of memory with {len(batch)} requests at once. Lower runtime.batch_size.") from error

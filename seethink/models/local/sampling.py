@@ -1,0 +1,41 @@
+"""Sampling that depends on the seed and the request alone, never on the rest of the batch."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+import transformers
+
+from seethink.models.protocol import Request
+from seethink.store.replies import request_key
+
+
+class SeededSampler:
+    """Draws each row's token from that row's own generator, and leaves greedy search no other choice."""
+
+    def __init__(self, requests: Sequence[Request], defaults: Any) -> None:
+        generation = requests[0].generation
+        self._warpers = [transformers.TemperatureLogitsWarper(float(temperature(requests[0], defaults)))]
+        if generation.top_k:
+            self._warpers.append(transformers.TopKLogitsWarper(generation.top_k))
+        if generation.top_p:
+            self._warpers.append(transformers.TopPLogitsWarper(generation.top_p))
+        # The key holds the seed, so items are independent of each other and so are seeds.
+        self._generators = [torch.Generator().manual_seed(int(request_key(each)[:15], 16)) for each in requests]
+
+    def __call__(self, input_ids: Any, scores: Any) -> Any:
+        for warper in self._warpers:
+            scores = warper(input_ids, scores)
+        probabilities = scores.float().softmax(dim=-1).cpu()
+        draws = [
+            torch.multinomial(row, 1, generator=generator)
+            for row, generator in zip(probabilities, self._generators, strict=True)
+        ]
+        return torch.full_like(scores, -torch.inf).scatter(1, torch.stack(draws).to(scores.device), 0.0)
+
+
+def temperature(request: Request, defaults: Any) -> float:
+    """An unset temperature follows the checkpoint's own generation config."""
+    if request.generation.temperature is not None:
+        return request.generation.temperature
+    return float(defaults.temperature or 1.0) if defaults.do_sample else 0.0

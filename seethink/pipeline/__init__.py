@@ -1,0 +1,1 @@
+"""The stages, shared by DVC and `seethink run`."""

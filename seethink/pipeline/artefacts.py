@@ -1,0 +1,94 @@
+"""The files that pass between stages: JSON Lines, with a first line that describes the rest."""
+
+import dataclasses
+import itertools
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from pydantic import TypeAdapter
+
+from seethink.benchmarks.protocol import Conversation
+from seethink.errors import UserError
+from seethink.files.writing import write_json_lines
+from seethink.items import Example, Item, Label
+from seethink.models.protocol import Reply
+
+FORMAT_VERSION = 1
+Row = TypeVar("Row")
+
+
+@dataclass(frozen=True, slots=True)
+class PictureText:
+    """A picture's caption, or why it has none."""
+
+    name: str
+    text: str | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Prompted:
+    """The conversations of an item, or why it cannot be asked."""
+
+    id: str
+    conversations: tuple[Conversation, ...] = ()
+    error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Answered:
+    id: str
+    variant: str
+    turn: int
+    reply: Reply
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+
+
+@dataclass(frozen=True)
+class Artefact(Generic[Row]):
+    name: str
+    row_type: type[Row]
+
+    @cached_property
+    def _adapter(self) -> TypeAdapter[Row]:
+        return TypeAdapter(self.row_type)
+
+    def write(self, work: Path, rows: Iterable[Row] = (), **header: Any) -> None:
+        lines = itertools.chain([{"format_version": FORMAT_VERSION, **header}], rows)
+        write_json_lines(work / self.name, lines, default=_fields)
+
+    def _lines(self, work: Path) -> Iterator[Any]:
+        path = work / self.name
+        fix = "Run `dvc pull`, or `dvc repro --force` to make it again from the stored replies."
+        try:
+            with path.open("rb") as file:
+                header = json.loads(file.readline())
+                if header["format_version"] != FORMAT_VERSION:
+                    raise UserError(f"{path}: written by another release of seethink. {fix}")
+                yield header
+                for line in file:
+                    yield self._adapter.validate_python(json.loads(line))
+        except (FileNotFoundError, ValueError, KeyError) as error:
+            raise UserError(f"{path}: missing or damaged. {fix}") from error
+
+    def header(self, work: Path) -> dict[str, Any]:
+        return dict(next(self._lines(work)))
+
+    def read(self, work: Path) -> Iterator[Row]:
+        return itertools.islice(self._lines(work), 1, None)
+
+
+MANIFEST = Artefact("manifest.jsonl", Example)
+EVALUATED = Artefact("evaluated.jsonl", Item)
+SUPPORT = Artefact("support.jsonl", Example)
+LABELS = Artefact("labels.jsonl", Label)
+CAPTIONS = Artefact("captions.jsonl", PictureText)
+PROMPTS = Artefact("prompts.jsonl", Prompted)
+REPLIES = Artefact("replies.jsonl", Answered)

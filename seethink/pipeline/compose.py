@@ -1,0 +1,57 @@
+"""compose: params.yaml and conf/ become one checked, exact experiment. It is quick and free of torch."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from seethink.config.catalogue import Catalogue
+from seethink.config.checking import checked_experiment
+from seethink.config.composing import compose_settings
+from seethink.config.overrides import read_overrides
+from seethink.config.pinning import pinned_experiment
+from seethink.config.schema import Experiment, RuntimeConfig, validated
+from seethink.files.code import code_digest
+from seethink.files.digests import digest
+from seethink.files.writing import write_yaml
+from seethink.pipeline import runner
+from seethink.workspace import Workspace
+
+
+def compose(workspace: Workspace, arguments: Sequence[str] = ()) -> tuple[Experiment, RuntimeConfig]:
+    workspace.make_importable()
+    catalogue = Catalogue(workspace)
+    settings = compose_settings(catalogue, read_overrides(workspace, arguments))
+    runtime = validated(RuntimeConfig, settings["runtime"], "runtime")
+    seeing = [name for name, node in catalogue.groups["reasoner"].items() if node.get("sees_pictures")]
+    return pinned_experiment(checked_experiment(settings, seeing), workspace), runtime
+
+
+def stage_code(name: str, experiment: Experiment) -> list[str]:
+    """The modules from which everything that the stage runs is imported."""
+    stage = runner.load_stage(name)
+    return [runner.__name__, runner.stage_module(name), *stage.plugins(stage.configure(experiment))]
+
+
+def _fingerprint(name: str, experiment: Experiment) -> Any:
+    section = runner.load_stage(name).configure(experiment)
+    if section is None:
+        return "none"
+    settings = {field.name: getattr(section, field.name) for field in dataclasses.fields(section)}
+    return {
+        "settings": digest(to_jsonable_python(settings, by_alias=True))[:16],
+        "code": code_digest(stage_code(name, experiment))[:16],
+    }
+
+
+def write_resolved(workspace: Workspace) -> None:
+    """Each entry of `stages` is a stage's DVC parameter: when it changes, the stage runs again."""
+    experiment, runtime = compose(workspace)
+    resolved = {
+        "format_version": experiment.format_version,
+        "config": experiment.model_dump(),
+        "runtime": runtime.model_dump(),
+        "stages": {name: _fingerprint(name, experiment) for name in runner.STAGES},
+    }
+    write_yaml(workspace.root / runner.RESOLVED, resolved)

@@ -1,0 +1,57 @@
+"""Reaching a dataset's files, for whichever stage needs them."""
+
+import itertools
+from collections.abc import Collection
+from pathlib import Path
+
+from seethink.benchmarks.protocol import Needs, find_benchmark, loader
+from seethink.config.schema import DatasetConfig, Experiment, SelectionConfig
+from seethink.errors import UserError, first_few
+from seethink.files.digests import HashedFile
+from seethink.models.protocol import PictureFile
+from seethink.store.sources import PictureShelf, hub_sources, source_files
+from seethink.workspace import Workspace
+
+
+def local_sources(dataset: DatasetConfig, workspace: Workspace) -> list[Path]:
+    if dataset.source:
+        return [workspace.locate(source, "dataset.source") for source in dataset.source]
+    return workspace.overlays(dataset.bundled)[-1:] if dataset.bundled else []
+
+
+def dataset_needs(experiment: Experiment) -> Needs:
+    benchmark = find_benchmark(experiment.dataset.benchmark)
+
+    def splits_of(selection: SelectionConfig) -> Collection[str]:
+        holding = {split for name in selection.named for split in benchmark.named_sets[name]}
+        # A named set is loaded whole, to tell an id that is gone from one in another split.
+        return holding | ({selection.split} if selection.split else set()) or benchmark.splits
+
+    selections = [experiment.subset, *([experiment.support] if experiment.support.names_items else [])]
+    splits = {split for selection in selections for split in splits_of(selection)}
+    return Needs(
+        splits=() if splits == set(benchmark.splits) else tuple(sorted(splits)),
+        named_sets=tuple(sorted({name for selection in selections for name in selection.named})),
+    )
+
+
+def dataset_files(dataset: DatasetConfig, needs: Needs, workspace: Workspace) -> list[HashedFile]:
+    sources = local_sources(dataset, workspace)
+    if not sources:
+        assert dataset.repo and dataset.revision, "compose pins the hub dataset"
+        sources = hub_sources(dataset.repo, dataset.revision, loader(dataset.benchmark).hub_patterns(needs))
+    return source_files(sources, workspace.store)
+
+
+def fetch_pictures(experiment: Experiment, workspace: Workspace, pictures: Collection[PictureFile]) -> None:
+    """Puts the pictures where `PictureFile.path` says, and checks that each one opens."""
+    shelf = PictureShelf(workspace.store)
+    if lacking := shelf.lacking(pictures):
+        files = dataset_files(experiment.dataset, dataset_needs(experiment), workspace)
+        loose = (file.path.read_bytes() for file in files if file.sha256 in lacking)
+        embedded = loader(experiment.dataset.benchmark).embedded_pictures(files)
+        if gone := shelf.stock(lacking, itertools.chain(loose, embedded)):
+            names = sorted(picture.name for picture in pictures if picture.sha256 in gone)
+            raise UserError(f"the dataset changed during the run, and lost {first_few(names)}. Run again.")
+    for picture in sorted(pictures, key=lambda picture: picture.name):
+        picture.open()

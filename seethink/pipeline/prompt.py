@@ -1,0 +1,56 @@
+"""prompt: what the reasoner will be asked about each item."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from seethink.benchmarks.protocol import PromptContext, prompter
+from seethink.config.schema import Experiment, ModalityConfig, PromptConfig
+from seethink.items import Item
+from seethink.pipeline.artefacts import CAPTIONS, EVALUATED, PROMPTS, SUPPORT, PictureText, Prompted
+from seethink.pipeline.context import Context
+
+Texts = Mapping[str, PictureText]
+
+
+@dataclass(frozen=True)
+class Section:
+    benchmark: str
+    prompt: PromptConfig
+    modality: ModalityConfig
+    wording: dict[str, str]
+
+
+def configure(experiment: Experiment) -> Section:
+    return Section(experiment.dataset.benchmark, experiment.prompt, experiment.modality, experiment.wording)
+
+
+def plugins(section: Section) -> list[str]:
+    return [f"{section.benchmark}.prompt"]
+
+
+def _lacking_text(item: Item, needed: Sequence[Texts]) -> str | None:
+    for texts in needed:
+        for picture in item.pictures:
+            row = texts.get(picture.name, PictureText(picture.name, error="it is not covered"))
+            if row.text is None:
+                return f"the picture '{picture.name}' has no text: {row.error}"
+    return None
+
+
+def _usable(texts: Texts) -> dict[str, str]:
+    return {name: row.text for name, row in texts.items() if row.text is not None}
+
+
+def run(section: Section, context: Context) -> None:
+    captions = {row.name: row for row in CAPTIONS.read(context.work)}
+    needed = [captions] if section.modality.captions else []
+    support = [example for example in SUPPORT.read(context.work) if not _lacking_text(example.item, needed)]
+    given = PromptContext(section.prompt, section.modality, section.wording, _usable(captions), support)
+    conversations = prompter(section.benchmark).conversations
+
+    def prompted(item: Item) -> Prompted:
+        if error := _lacking_text(item, needed):
+            return Prompted(item.id, error=error)
+        return Prompted(item.id, tuple(conversations(item, given)))
+
+    PROMPTS.write(context.work, map(prompted, EVALUATED.read(context.work)))

@@ -1,0 +1,59 @@
+"""Running one stage, the same way under DVC and under `seethink run`."""
+
+import importlib
+from pathlib import Path
+from typing import Any, Protocol, cast
+
+from seethink.config.schema import Experiment, RuntimeConfig, validated
+from seethink.errors import UserError, exit_on_fault, unknown
+from seethink.files.reading import read_mapping
+from seethink.pipeline.context import Context
+from seethink.workspace import Workspace
+
+STAGES = ("download", "select", "caption", "prompt", "reason", "score")
+RESOLVED = Path("outputs/resolved.yaml")
+
+
+class Stage(Protocol):
+    def configure(self, experiment: Experiment) -> Any:
+        """The stage's section: a dataclass of all that it depends on, or None if it is not needed."""
+        ...
+
+    def plugins(self, section: Any) -> list[str]:
+        """The modules that it imports by name."""
+        ...
+
+    def run(self, section: Any, context: Context) -> None: ...
+
+
+def stage_module(name: str) -> str:
+    return f"seethink.pipeline.{name}"
+
+
+def load_stage(name: str) -> Stage:
+    return cast(Stage, importlib.import_module(stage_module(name)))
+
+
+def execute(name: str, experiment: Experiment, context: Context) -> None:
+    stage = load_stage(name)
+    stage.run(stage.configure(experiment), context)
+
+
+def run_stage(name: str) -> None:
+    """Runs one stage of the workspace's DVC pipeline. The files in stages/ call this."""
+    with exit_on_fault():
+        workspace = Workspace.current()
+        workspace.make_importable()
+        if name == "compose":
+            # By name, so that the other stages neither import Hydra nor rerun when compose is edited.
+            importlib.import_module(stage_module(name)).write_resolved(workspace)
+            return
+        if name not in STAGES:
+            raise unknown("stage", name, ("compose", *STAGES))
+        if not (workspace.root / RESOLVED).exists():
+            raise UserError(f"{RESOLVED} is missing. Run `dvc repro`, which composes it first.")
+        resolved = read_mapping(workspace.root / RESOLVED)
+        experiment = validated(Experiment, resolved.get("config", {}), f"{RESOLVED}: config")
+        runtime = validated(RuntimeConfig, resolved.get("runtime", {}), f"{RESOLVED}: runtime")
+        outputs = workspace.root / "outputs"
+        execute(name, experiment, Context(experiment, runtime, workspace, outputs / "work", outputs / "current"))

@@ -1,0 +1,71 @@
+"""`seethink init`: a new workspace, with git and DVC ready."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+from seethink.errors import UserError, one_line
+from seethink.files.writing import write_bytes
+from seethink.workspace import BUNDLED
+
+# The choices of conf/ are not copied: the packaged ones apply, so that an upgrade reaches the workspace.
+_COPIED = (
+    ".dvc/.gitignore",
+    ".dvc/config",
+    ".dvcignore",
+    "conf/README.md",
+    "data/.gitignore",
+    "data/sample*/**/*",
+    "dvc.yaml",
+    "outputs/.gitignore",
+    "params.yaml",
+    "stages/*.py",
+)
+_GITIGNORE = b".seethink/\n.venv/\n__pycache__/\n"
+_README = b"""# A seethink workspace
+
+Choose an experiment in `params.yaml`, then run it with seethink's environment active:
+
+    dvc repro                              # writes outputs/current/
+    seethink run reasoner=flan_t5_base     # a variation, in outputs/runs/
+    seethink list                          # every choice
+"""
+
+
+def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(["git", "-C", str(folder), *arguments], capture_output=True, text=True, check=False)
+
+
+def _start_repository(folder: Path, names: list[str]) -> None:
+    """DVC's experiments and diffs need a first commit."""
+    has_identity = all(_git(folder, "config", key).stdout.strip() for key in ("user.name", "user.email"))
+    identity = [] if has_identity else ["-c", "user.name=seethink", "-c", "user.email=seethink@localhost"]
+    for command in (
+        ["init"],
+        ["add", "--force", *names],
+        [*identity, "commit", "-m", "Start a seethink workspace"],
+    ):
+        if (result := _git(folder, *command)).returncode:
+            raise UserError(f"{folder}: git failed ({one_line(Exception(result.stderr))}). Commit the files by hand.")
+
+
+def init_workspace(folder: Path) -> None:
+    if not shutil.which("git"):
+        raise UserError("git is not installed, and DVC needs it. Install git and run again.")
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"{folder} is a file. Give a new or empty folder.")
+    files = {
+        path.relative_to(BUNDLED).as_posix(): path.read_bytes()
+        for pattern in _COPIED
+        for path in sorted(BUNDLED.glob(pattern))
+        if path.is_file()
+    }
+    if clashes := [name for name in files if (folder / name).exists()]:
+        raise UserError(f"{folder / clashes[0]} already exists, and nothing was changed. Give a new or empty folder.")
+    for name, content in ((".gitignore", _GITIGNORE), ("README.md", _README)):
+        if not (folder / name).exists():
+            files[name] = content
+    for name, content in files.items():
+        write_bytes(folder / name, content)
+    if not (folder / ".git").exists():
+        _start_repository(folder, list(files))

@@ -1,0 +1,1 @@
+"""What outlives a run: model replies, pictures and unpacked archives."""

@@ -1,0 +1,25 @@
+"""The store's folder and its format version."""
+
+from pathlib import Path
+
+from seethink.errors import UserError
+from seethink.files.reading import read_mapping
+from seethink.files.writing import write_bytes, write_json
+
+FORMAT_VERSION = 1
+
+
+def open_store(store: Path) -> Path:
+    """Makes the store if it is new, and refuses one that a later release wrote."""
+    marker = store / "store.json"
+    if not marker.exists():
+        if not store.exists() or not any(store.iterdir()):
+            write_bytes(store / ".gitignore", b"*\n")
+        write_json(marker, {"format_version": FORMAT_VERSION})
+    version = read_mapping(marker).get("format_version")
+    if version != FORMAT_VERSION:
+        raise UserError(
+            f"{marker}: the store has format {version}, and this release reads {FORMAT_VERSION}. "
+            "Upgrade seethink, or point SEETHINK_STORE at another folder."
+        )
+    return store

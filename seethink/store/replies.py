@@ -1,0 +1,95 @@
+"""The response store: every model call that finished, kept once.
+
+Each model has a folder, and each writer appends to a file of its own there, which is safe on a network
+file system. A line is `<key> <crc32> <reply as JSON>`; one that fails its checksum is passed over.
+"""
+
+import dataclasses
+import json
+import os
+import time
+import uuid
+import zlib
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any
+
+from seethink.files.digests import digest
+from seethink.files.pictures import DECODING_VERSION
+from seethink.files.writing import encode_json, write_json
+from seethink.models.protocol import Part, Reply, Request
+from seethink.store.layout import FORMAT_VERSION, open_store
+from seethink.store.locks import exclusive
+
+_KEY_LENGTH = 64
+_REPLY_FIELDS = {field.name for field in dataclasses.fields(Reply)}
+
+
+def without_unset(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Unset values stay out of keys, so that a setting added later leaves stored replies valid."""
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _part_key(part: Part) -> Any:
+    return part if isinstance(part, str) else {"picture": part.sha256, "decoding": DECODING_VERSION}
+
+
+def request_key(request: Request, attempt: int = 1) -> str:
+    return digest(
+        {
+            "messages": [[message.role, [_part_key(part) for part in message.parts]] for message in request.messages],
+            "generation": without_unset(dataclasses.asdict(request.generation)),
+            "attempt": attempt,
+        }
+    )
+
+
+def _checksum(key: bytes, payload: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(key + payload)
+
+
+class ReplyStore:
+    """The replies of one model. `identity` is everything about the model that can change a reply."""
+
+    def __init__(self, store: Path, identity: Mapping[str, Any]) -> None:
+        self._identity = dict(identity)
+        self._folder = open_store(store) / "replies" / digest(self._identity)[:32]
+
+    def find(self, keys: Collection[str]) -> dict[str, Reply]:
+        """The earliest record of a key wins, so that what a run once read it reads again."""
+        wanted = {key.encode() for key in keys}
+        found = {}
+        for path in sorted(self._folder.glob("*.log")):
+            with path.open("rb") as file:
+                for line in file:
+                    key = line[:_KEY_LENGTH]
+                    if key not in wanted:
+                        continue
+                    checksum, _, payload = line[_KEY_LENGTH + 1 :].rstrip(b"\r\n").partition(b" ")
+                    if checksum == _checksum(key, payload):
+                        fields = json.loads(payload)
+                        found[key.decode()] = Reply(**{name: fields[name] for name in _REPLY_FIELDS & set(fields)})
+                        wanted.remove(key)
+        return found
+
+    def locked(self) -> AbstractContextManager[None]:
+        return exclusive(self._folder / "lock", "calling the same model")
+
+    @contextmanager
+    def writer(self) -> Iterator[Callable[[str, Reply], None]]:
+        write_json(self._folder / "model.json", {"format_version": FORMAT_VERSION, "identity": self._identity})
+        path = self._folder / f"{time.time_ns():020d}-{uuid.uuid4().hex[:12]}.log"
+        with path.open("xb") as file:
+
+            def append(key: str, reply: Reply) -> None:
+                payload = encode_json(without_unset(dataclasses.asdict(reply)))
+                file.write(b" ".join((key.encode(), _checksum(key.encode(), payload), payload)) + b"\n")
+                file.flush()
+
+            try:
+                yield append
+            finally:
+                os.fsync(file.fileno())
+                if not file.tell():
+                    path.unlink()

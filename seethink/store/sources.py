@@ -1,0 +1,76 @@
+"""A dataset's files, from the hub, folders or archives, and the pictures among them by content."""
+
+import hashlib
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+
+from seethink.errors import UserError, first_few
+from seethink.files import archives, hub
+from seethink.files.digests import HashedFile, content_digest, digest, file_digest, hash_files
+from seethink.files.writing import staged, write_bytes
+from seethink.models.protocol import PictureFile
+from seethink.store.layout import open_store
+from seethink.store.locks import exclusive
+
+
+def sources_digest(sources: Sequence[Path], store: Path) -> str:
+    return digest([content_digest(source, open_store(store)) for source in sources])
+
+
+def _unpacked(archive: Path, store: Path) -> Path:
+    folder = store / "archives" / content_digest(archive, store)[:32]
+    if not folder.exists():
+        with exclusive(folder.with_suffix(".lock"), f"unpacking {archive.name}"):
+            if not folder.exists():
+                with staged(folder) as partial:
+                    archives.unpack(archive, partial)
+    return folder
+
+
+def source_files(sources: Sequence[Path], store: Path) -> list[HashedFile]:
+    """Every file of the sources in their order. Messages name it by `relative`, as the user knows it."""
+    files = []
+    for source in sources:
+        root = _unpacked(source, open_store(store)) if archives.is_archive(source) else source
+        prefix = source if root.is_dir() else source.parent
+        files += [HashedFile(file.path, f"{prefix}/{file.relative}", file.sha256) for file in hash_files(root, store)]
+    return files
+
+
+def hub_sources(repo: str, commit: str, patterns: Sequence[str]) -> list[Path]:
+    sources = hub.download_files(repo, "dataset", commit, patterns)
+    if not sources:
+        raise UserError(
+            f"the hub dataset '{repo}' has no file like {first_few(patterns)} at {commit[:12]}. "
+            "Set dataset.revision to one that has, or dataset.source to a local copy."
+        )
+    return sources
+
+
+class PictureShelf:
+    """Copies of the pictures that models were shown, named by their hash."""
+
+    def __init__(self, store: Path) -> None:
+        self._folder = open_store(store) / "pictures"
+
+    def path(self, sha256: str) -> Path:
+        return self._folder / sha256[:2] / sha256
+
+    def lacking(self, pictures: Iterable[PictureFile]) -> set[str]:
+        return {
+            picture.sha256
+            for picture in pictures
+            if not picture.path.is_file() or file_digest(picture.path) != picture.sha256
+        }
+
+    def stock(self, wanted: Collection[str], contents: Iterable[bytes]) -> set[str]:
+        """Keeps the wanted ones among `contents`, and returns the hashes that are still lacking."""
+        lacking = set(wanted)
+        for content in contents if lacking else ():
+            sha256 = hashlib.sha256(content).hexdigest()
+            if sha256 in lacking:
+                write_bytes(self.path(sha256), content)
+                lacking.remove(sha256)
+                if not lacking:
+                    break
+        return lacking
