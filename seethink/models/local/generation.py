@@ -28,10 +28,9 @@ def _batches(requests: Sequence[Request], size: int) -> Iterator[list[Request]]:
 def _room(checkpoint: Checkpoint, request: Request, prompt_tokens: int) -> int:
     """How many tokens the reply may have. None at all means that the prompt is too long."""
     limit = checkpoint.context_length
-    if checkpoint.is_encoder_decoder:
-        free = limit if prompt_tokens <= limit else 0
-    else:
-        free = max(0, limit - prompt_tokens)
+    if prompt_tokens > limit:
+        return 0
+    free = limit if checkpoint.is_encoder_decoder else limit - prompt_tokens
     return min(free, request.generation.max_new_tokens or free)
 
 
