@@ -1,3 +1,3 @@
 backend: transformers
-roles: [reasoner]
+roles: [summariser, reasoner]
 model: google/flan-t5-base

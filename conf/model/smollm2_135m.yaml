@@ -1,3 +1,3 @@
 backend: transformers
-roles: [reasoner]
+roles: [summariser, reasoner]
 model: HuggingFaceTB/SmolLM2-135M-Instruct

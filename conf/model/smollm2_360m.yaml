@@ -1,3 +1,3 @@
 backend: transformers
-roles: [reasoner]
+roles: [summariser, reasoner]
 model: HuggingFaceTB/SmolLM2-360M-Instruct

@@ -1,5 +1,5 @@
 backend: transformers
-roles: [captioner, reasoner]
+roles: [captioner, summariser, reasoner]
 model: HuggingFaceTB/SmolVLM-256M-Instruct
 processor:
   # Tiling enlarges even a small picture to 17 tiles. Figures with small print may need it.

@@ -8,7 +8,7 @@ from seethink.files.reading import read_mapping
 from seethink.workspace import Workspace
 
 GROUPS = ("dataset", "subset", "questions", "modality", "captioner", "summariser", "reasoner", "prompt")
-ROLES = ("captioner", "reasoner")
+ROLES = ("captioner", "summariser", "reasoner")
 _BUILDING_BLOCKS = ("model", "backend", "role")
 
 Node = dict[str, Any]
@@ -44,16 +44,17 @@ class Catalogue:
             self._files[group, path.stem] = path
 
     def _offer_models(self) -> None:
-        """A model is defined once, and becomes a choice of each role that it lists."""
+        """A model is defined once, and becomes a choice of each role that it lists, with its `as_<role>` keys."""
         for name, model in self.groups.pop("model").items():
             roles = model.pop("roles", None)
             if not roles or not isinstance(roles, list):
                 raise UserError(f"{self._files['model', name]}: list what it can do, as in `roles: [reasoner]`.")
             model.setdefault("sees_pictures", "captioner" in roles)
+            in_role = {role: model.pop(f"as_{role}", None) or {} for role in ROLES}
             for role in roles:
                 if role not in ROLES:
                     raise unknown("role", role, ROLES, str(self._files["model", name]))
-                self.groups[role][name] = merged(model, self.groups[role].get(name, {}))
+                self.groups[role][name] = merged(merged(model, in_role[role]), self.groups[role].get(name, {}))
                 self._files.setdefault((role, name), self._files["model", name])
         for role in ROLES:
             for name, node in self.groups[role].items():
@@ -64,7 +65,7 @@ class Catalogue:
         backend = node.pop("backend", None)
         if backend is not None and backend not in self.groups["backend"]:
             raise unknown("backend", backend, self.groups["backend"], str(self._files[role, name]))
-        defaults = merged(self.groups["role"][role], self.groups["backend"].get(backend, {}))
+        defaults = self.groups["role"]["any"] | self.groups["role"][role] | self.groups["backend"].get(backend, {})
         return merged({"label": name, "sees_pictures": role == "captioner"} | defaults, node)
 
     @property

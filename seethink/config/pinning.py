@@ -62,8 +62,8 @@ def _experiment_id(experiment: Experiment) -> str:
     for key, section in essence.items():
         if isinstance(section, dict) and key != "wording":
             config = getattr(experiment, key)
-            section.pop("choice", None)
-            section.pop("label", None)
+            for incidental in ("choice", "label", "accept_errors", "price_input", "price_output", "max_cost"):
+                section.pop(incidental, None)
             if section.get("ids"):
                 section["ids"] = experiment.files[section["ids"]]
             if isinstance(config, TextFileConfig):

@@ -25,6 +25,7 @@ def _not_a_flag(value: Any) -> Any:
 Strings = Annotated[list[str], BeforeValidator(_as_list)]
 Integer = Annotated[int, BeforeValidator(_not_a_flag)]
 Count = Annotated[Integer, Field(ge=1)]
+Money = Annotated[float, Field(ge=0)]
 
 
 class Strict(BaseModel):
@@ -132,6 +133,9 @@ class ModelConfig(Strict):
     seed: Integer | None = None
     attempt: Count = 1
     accept_errors: Annotated[float, Field(ge=0, le=1)] = 0
+    price_input: Money | None = None  # for a million tokens
+    price_output: Money | None = None
+    max_cost: Money | None = None
 
     @property
     def settings(self) -> dict[str, Any]:

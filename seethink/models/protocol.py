@@ -75,6 +75,7 @@ class Reply:
     error: str | None = None
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    served_model: str | None = None  # the id that a server says it answered with
 
     @property
     def failed(self) -> bool:

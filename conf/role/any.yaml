@@ -1,0 +1,11 @@
+# What a model is given in every role. The role's own file, the back end's and the model's come on top.
+temperature: 0
+top_p: null
+top_k: null
+repetition_penalty: null
+seed: null          # with a temperature above 0, each seed is an independent repeat
+attempt: 1          # any other number asks afresh, and keeps the earlier replies
+accept_errors: 0    # the share of calls that may fail for a passing reason
+price_input: null   # for a million tokens
+price_output: null
+max_cost: null      # the most that this role's new calls may cost in one run

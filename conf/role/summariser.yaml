@@ -1,0 +1,1 @@
+max_new_tokens: 96
