@@ -226,3 +226,16 @@ def agreement(scorer, cases):
         )
         for case in cases
     )
+
+
+@pytest.mark.parametrize(
+    ("held_out", "count", "careful_agrees", "official_agrees"),
+    [(False, 283, 282, 197), (True, 313, 310, 203)],
+)
+def test_agreement_with_the_model_labelled_cases(reference, held_out, count, careful_agrees, official_agrees):
+    """Only counts are compared: a rule tuned on a held-out case would void the held-out figure."""
+    lines = (reference / "multi/scoring/cases.jsonl").read_text(encoding="utf-8").splitlines()
+    cases = [case for case in map(json.loads, lines) if isinstance(case["prediction"], str)]
+    half = [case for case in cases if is_held_out(case) == held_out]
+    figures = len(half), agreement(careful, half), agreement(official, half)
+    assert figures == (count, careful_agrees, official_agrees)
