@@ -31,6 +31,24 @@ stages:
       - outputs/resolved.yaml: [stages.caption]
     outs: [outputs/work/captions.jsonl]
 
+  summarise:
+    cmd: python -m stages.summarise
+    deps:
+      - stages/summarise.py
+      - outputs/work/evaluated.jsonl
+      - outputs/work/support.jsonl
+      - outputs/work/captions.jsonl
+    params:
+      - outputs/resolved.yaml: [stages.summarise]
+    outs: [outputs/work/summaries.jsonl]
+
+  ocr:
+    cmd: python -m stages.ocr
+    deps: [stages/ocr.py, outputs/work/evaluated.jsonl, outputs/work/support.jsonl]
+    params:
+      - outputs/resolved.yaml: [stages.ocr]
+    outs: [outputs/work/ocr.jsonl]
+
   prompt:
     cmd: python -m stages.prompt
     deps:
@@ -38,6 +56,8 @@ stages:
       - outputs/work/evaluated.jsonl
       - outputs/work/support.jsonl
       - outputs/work/captions.jsonl
+      - outputs/work/summaries.jsonl
+      - outputs/work/ocr.jsonl
     params:
       - outputs/resolved.yaml: [stages.prompt]
     outs: [outputs/work/prompts.jsonl]
@@ -56,6 +76,8 @@ stages:
       - outputs/work/evaluated.jsonl
       - outputs/work/labels.jsonl
       - outputs/work/captions.jsonl
+      - outputs/work/summaries.jsonl
+      - outputs/work/ocr.jsonl
       - outputs/work/prompts.jsonl
       - outputs/work/replies.jsonl
     params:

@@ -4,6 +4,7 @@ defaults:
   - questions: all
   - modality: caption
   - captioner: smolvlm_256m
+  - ocr: easyocr
   - summariser: none
   - reasoner: smollm2_360m
   - prompt: direct

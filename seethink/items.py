@@ -20,6 +20,16 @@ class Picture:
 
 
 @dataclass(frozen=True, slots=True)
+class Stack:
+    """One picture made of others, top to bottom and centred on black. With none it is a blank."""
+
+    pictures: tuple[Picture, ...]
+
+
+Part = str | Picture | Stack
+
+
+@dataclass(frozen=True, slots=True)
 class Item:
     """A question. `[IMAGE_n]` in its text stands for `pictures[n - 1]`. Nothing here gives the answer away."""
 

@@ -1,3 +1,4 @@
 # Captions made elsewhere, looked up by the picture's name.
-path: null  # a file, or a list in which later files win
+path: null  # a file, or a list in which later files win; by default the dataset's own (MULTI)
 key: null   # which captioner, where the files hold several
+label: null

@@ -2,3 +2,4 @@
 benchmark: seethink.benchmarks.flip
 source: null
 bundled: data/sample
+languages: [en]

@@ -1,1 +1,1 @@
-types: []
+types: []  # of MULTI: SA, MA, FB, OP, other

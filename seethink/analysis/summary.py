@@ -8,6 +8,7 @@ def headline(metrics: Mapping[str, Any]) -> str:
     statuses = ", ".join(f"{count:,} {status}" for status, count in metrics["status"].items() if count)
     items = f"{metrics['n']:,} items ({statuses})"
     if metrics["score"] is None:
-        return f"no score: there are no answers or points for these {items}"
+        return f"cannot score: the dataset has no answers or points for these {items}"
     interval = f"95% interval {metrics['ci_low']:.1f} to {metrics['ci_high']:.1f}"
-    return f"score {metrics['score']:.1f}% ({interval}) on {items}"
+    careful = f"; read carefully, {metrics['careful']['score']:.1f}%" if "careful" in metrics else ""
+    return f"score {metrics['score']:.1f}% ({interval}) on {items}{careful}"

@@ -6,12 +6,13 @@ Each stage imports only the module that it needs, which is why an edit to a scor
 import importlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, Protocol, cast
 
 from seethink.config.schema import Experiment, ModalityConfig, PromptConfig, Strict
 from seethink.errors import UserError, one_line
 from seethink.files.digests import HashedFile
-from seethink.items import Example, Item, Label, Picture
+from seethink.items import Example, Item, Label, Part
 
 Status = Literal["ok", "unparsed", "refused", "truncated", "error", "missing"]
 
@@ -26,6 +27,10 @@ class Benchmark:
     named_sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # with the splits that hold them
     filters: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # with their values, where fixed
     options: type[Strict] = Strict  # its own keys under `dataset`
+    prompt_options: frozenset[str] = frozenset()  # the keys under `prompt` that it takes, beyond the common ones
+    ships_texts: bool = False  # whether its files include captions and OCR text
+    ocr_separator: str = " "
+    imports_cover_recorded_items: bool = False  # otherwise an item that a file lacks is `missing`
     optional_placeholders: frozenset[str] = frozenset()
     refine: Callable[[Experiment], Experiment] = lambda experiment: experiment  # its own checks and defaults
 
@@ -36,6 +41,8 @@ class Needs:
 
     splits: tuple[str, ...] = ()
     named_sets: tuple[str, ...] = ()
+    knowledge: bool = False
+    options: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -53,6 +60,14 @@ class Loader(Protocol):
         """The pictures that lie inside other files."""
         ...
 
+    def text_files(self, files: Sequence[HashedFile], role: str) -> dict[str, HashedFile]:
+        """The dataset's own caption or OCR files by key. Only asked of a benchmark that ships them."""
+        ...
+
+    def spellings(self, item: Item, group: str) -> Collection[str]:
+        """Every value by which `subset.<group>` selects the item."""
+        ...
+
     def item_id(self, written: str) -> str:
         """An id in one spelling, however a user's file writes it."""
         ...
@@ -66,20 +81,21 @@ class Loader(Protocol):
 class Conversation:
     """What a reasoner is asked about one item. Each turn is sent with the replies to those before it."""
 
-    turns: tuple[tuple[str | Picture, ...], ...]
+    turns: tuple[tuple[Part, ...], ...]
     system: str = ""
     variant: str = "main"
 
 
 @dataclass(frozen=True)
 class PromptContext:
-    """Captions are by picture name. Support items come with their labels; evaluated items never do."""
+    """Captions and OCR text are by picture name. Support items come with their labels; evaluated items never do."""
 
     prompt: PromptConfig
     modality: ModalityConfig
     wording: Mapping[str, str]
     captions: Mapping[str, str] = field(default_factory=dict)
-    support: Collection[Example] = ()
+    ocr: Mapping[str, str] = field(default_factory=dict)
+    support: Sequence[Example] = ()
 
 
 class Prompter(Protocol):
@@ -94,6 +110,7 @@ class Response:
     status: Status | None = None
     cut_off: bool = False
     prompt: str = ""
+    answer: str | None = None  # where only the answer is known, not the words that gave it
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +139,28 @@ class Scorer(Protocol):
     def metrics(self, graded: Sequence[Graded]) -> dict[str, Any]:
         """The figures beside the score, its interval and the status counts."""
         ...
+
+
+@dataclass(frozen=True)
+class Recording:
+    """One run's answers from a file that another tool wrote."""
+
+    responses: dict[str, Response]
+    roles: dict[str, str] = field(default_factory=dict)  # the name of the model in each role
+    origin: dict[str, str] = field(default_factory=dict)  # whatever else tells it from the file's other runs
+    groups: dict[str, dict[str, str]] = field(default_factory=dict)  # by item, where the file's own count
+    options: dict[str, Any] = field(default_factory=dict)  # `dataset` options that it was scored with
+    is_whole: bool = False  # it is known to hold every item that its run selected
+
+
+class Exchange(Protocol):
+    """The optional module `exchange`: the formats of the benchmark's own tools."""
+
+    def read_recordings(self, path: Path) -> list[Recording]: ...
+
+
+def exchange(package: str) -> Exchange:
+    return cast(Exchange, importlib.import_module(f"{package}.exchange"))
 
 
 def find_benchmark(package: str) -> Benchmark:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from seethink.items import Picture
+from seethink.items import Part
 
-Parts = tuple[str | Picture, ...]
+Parts = tuple[Part, ...]
 
 # Only `{lower_case}` is a placeholder, so most LaTeX and JSON needs no escaping; `{{x}}` gives `{x}`.
 _PLACEHOLDER = re.compile(r"\{\{([a-z_]{1,40})\}\}|\{([a-z_]{1,40})\}")
@@ -15,9 +15,14 @@ def placeholders(template: str) -> set[str]:
     return {found[2] for found in _PLACEHOLDER.finditer(template) if found[2]}
 
 
-def joined(pieces: Iterable[str | Picture]) -> Parts:
+def escaped(text: str) -> str:
+    """A template that gives exactly this text."""
+    return re.sub(r"\{[a-z_]{1,40}\}", r"{\g<0>}", text)
+
+
+def joined(pieces: Iterable[Part]) -> Parts:
     """Neighbouring texts become one, and empty ones go."""
-    parts: list[str | Picture] = []
+    parts: list[Part] = []
     for piece in pieces:
         if isinstance(piece, str) and parts and isinstance(parts[-1], str):
             parts[-1] += piece
@@ -32,7 +37,7 @@ def between(separator: str, blocks: Iterable[Parts]) -> Parts:
 
 def fill(template: str, /, **values: str | Parts) -> Parts:
     """Values are never read as templates, so braces inside a caption stay text."""
-    pieces: list[str | Picture] = []
+    pieces: list[Part] = []
     position = 0
     for found in _PLACEHOLDER.finditer(template):
         value = f"{{{found[1]}}}" if found[1] else values[found[2]]

@@ -11,6 +11,10 @@ _COMMANDS = {
     "init": "init",
     "list": "listing",
     "run": "run",
+    "import": "importing",
+    "export": "export",
+    "disagreements": "disagreements",
+    "wording": "wording",
 }
 
 
@@ -32,6 +36,12 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    arguments = _parser().parse_args(argv)
+    parser = _parser()
+    arguments, rest = parser.parse_known_args(argv)
+    # argparse takes positional arguments only up to the first option.
+    if rest and (not hasattr(arguments, "overrides") or any(word.startswith("-") for word in rest)):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    if rest:
+        arguments.overrides += rest
     with exit_on_fault():
         arguments.command(arguments)

@@ -7,8 +7,8 @@ from seethink.errors import UserError, unknown
 from seethink.files.reading import read_mapping
 from seethink.workspace import Workspace
 
-GROUPS = ("dataset", "subset", "questions", "modality", "captioner", "summariser", "reasoner", "prompt")
-ROLES = ("captioner", "summariser", "reasoner")
+GROUPS = ("dataset", "subset", "questions", "modality", "captioner", "ocr", "summariser", "reasoner", "prompt")
+ROLES = ("captioner", "ocr", "summariser", "reasoner")
 _BUILDING_BLOCKS = ("model", "backend", "role")
 
 Node = dict[str, Any]
@@ -66,7 +66,7 @@ class Catalogue:
         if backend is not None and backend not in self.groups["backend"]:
             raise unknown("backend", backend, self.groups["backend"], str(self._files[role, name]))
         defaults = self.groups["role"]["any"] | self.groups["role"][role] | self.groups["backend"].get(backend, {})
-        return merged({"label": name, "sees_pictures": role == "captioner"} | defaults, node)
+        return merged({"label": name, "sees_pictures": role in ("captioner", "ocr")} | defaults, node)
 
     @property
     def defaults(self) -> dict[str, str]:

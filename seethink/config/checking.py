@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Collection
+from pathlib import PurePath
 from typing import Any
 
 from seethink.benchmarks.protocol import Benchmark, find_benchmark
+from seethink.benchmarks.templates import placeholders
 from seethink.config import schema
 from seethink.config.catalogue import GROUPS, Node
 from seethink.config.schema import Experiment, ModelConfig, TextFileConfig, TextSource, validated
@@ -30,9 +32,64 @@ def _model(settings: Node, role: str) -> ModelConfig:
     return config
 
 
-def _text_source(settings: Node, role: str) -> TextSource:
-    is_file = "_target_" not in settings[role]
-    return validated(TextFileConfig, settings[role], role) if is_file else _model(settings, role)
+def _text_source(settings: Node, role: str, benchmark: Benchmark) -> TextSource:
+    if "_target_" in settings[role]:
+        return _model(settings, role)
+    source = validated(TextFileConfig, settings[role] | {"label": settings[role].get("label") or ""}, role)
+    if source.in_dataset and (role == "summariser" or not benchmark.ships_texts):
+        raise UserError(f"{role}.path is not set. Give the file to read, as in {role}.path=texts.json.")
+    if source.published and not source.base_url:
+        raise UserError(f"{role}.base_url is not set. Give the address under which {role}.published lies.")
+    label = source.label or source.key or (PurePath(source.path[-1]).stem if source.path else source.choice)
+    return source.model_copy(update={"label": label} | ({"published": {}, "base_url": None} if source.path else {}))
+
+
+def _settle_questions(captioner: Node, summarised: bool) -> None:
+    """The extended questions stay only where they will be asked."""
+    if "_target_" not in captioner:
+        return
+    extended = captioner.pop("extended", "auto")
+    if extended not in ("auto", True, False):
+        raise unknown("captioner.extended", extended, ("auto", "true", "false"))
+    if not (summarised if extended == "auto" else extended):
+        captioner["questions"] = None
+    elif not captioner.get("instruction") or not captioner.get("questions"):
+        raise UserError(
+            f"captioner={captioner['choice']} has no instruction or no questions, so it cannot give extended "
+            "captions. Choose another captioner, or summarise its plain captions with captioner.extended=false."
+        )
+
+
+def _text_sources(settings: Node, modality: schema.ModalityConfig, benchmark: Benchmark) -> dict[str, TextSource]:
+    """Only the roles that the modality reads. Summaries from a file need no captions."""
+    sources = {}
+    if modality.captions:
+        if settings["summariser"].keys() != {"choice"}:
+            sources["summariser"] = _text_source(settings, "summariser", benchmark)
+        summariser = sources.get("summariser")
+        if isinstance(summariser, ModelConfig) and placeholders(summariser.instruction or "") != {"qa_pairs"}:
+            raise UserError("summariser.instruction must hold {qa_pairs}, and no other placeholder.")
+        if not isinstance(summariser, TextFileConfig):
+            _settle_questions(settings["captioner"], summarised=summariser is not None)
+            sources["captioner"] = _text_source(settings, "captioner", benchmark)
+    if modality.ocr:
+        sources["ocr"] = _text_source(settings, "ocr", benchmark)
+    return sources
+
+
+def _check_prompt(experiment: Experiment, benchmark: Benchmark) -> None:
+    prompt = experiment.prompt
+    taken = {"choice", "reasoning", "wording"} | benchmark.prompt_options
+    for key in sorted(prompt.model_dump(exclude_defaults=True).keys() - taken, key=lambda key: key != "style"):
+        if key == "style":
+            raise UserError(
+                f"prompt={prompt.choice} cannot work with dataset={experiment.dataset.choice}. "
+                "Valid choices: direct, cot."
+            )
+        raise UserError(
+            f"prompt.{key} cannot work with dataset={experiment.dataset.choice}. "
+            f"Valid choices: {', '.join(f'prompt.{name}' for name in sorted(taken - {'choice', 'style'}))}."
+        )
 
 
 def _spelt_as_in(valid: Collection[str], given: str, what: str) -> str:
@@ -59,23 +116,22 @@ def _check_selection(experiment: Experiment, benchmark: Benchmark) -> None:
             values[:] = [_spelt_as_in(known, value, key) for value in values]
     if experiment.support.limit and not experiment.support.names_items:
         raise UserError("support.limit needs items to choose from. Set support.split, support.named or support.ids.")
-    reads_files = any(isinstance(source, TextFileConfig) for source in experiment.text_sources.values())
-    if experiment.subset.covered and not reads_files:
+    if experiment.subset.covered and not experiment.text_files:
         raise UserError("subset.covered keeps the items that a text file covers, but this run reads none. Unset it.")
 
 
 def _check_pictures_are_seen(experiment: Experiment, seeing_reasoners: Collection[str]) -> None:
-    if experiment.modality.pictures != "none" and not experiment.reasoner.sees_pictures:
-        raise UserError(
-            f"modality={experiment.modality.choice} needs a reasoner that sees pictures, and "
-            f"reasoner={experiment.reasoner.choice} does not. Valid choices: {', '.join(seeing_reasoners)}."
-        )
-    captioner = experiment.captioner
-    if isinstance(captioner, ModelConfig) and not captioner.sees_pictures:
-        raise UserError(f"captioner={captioner.choice} is marked as not seeing pictures. Choose another.")
+    for role, model in experiment.models.items():
+        if experiment.shows_pictures_to(role) and not model.sees_pictures:
+            fix = f"Valid choices: {', '.join(seeing_reasoners)}." if role == "reasoner" else "Choose another."
+            raise UserError(
+                f"modality={experiment.modality.choice} shows pictures to the {role}, and {role}={model.choice} "
+                f"does not see them. {fix} If this model does, set {role}.sees_pictures=true."
+            )
 
 
-def checked_experiment(settings: Node, seeing_reasoners: Collection[str]) -> Experiment:
+def checked_experiment(settings: Node, seeing_reasoners: Collection[str], recorded: bool = False) -> Experiment:
+    """For `recorded` answers no model is needed, so none is checked."""
     known = {*GROUPS, *_PLAIN_SECTIONS, "name", "runtime"}
     if stray := sorted(settings.keys() - known):
         raise unknown("key", stray[0], known, "conf/config.yaml")
@@ -86,12 +142,17 @@ def checked_experiment(settings: Node, seeing_reasoners: Collection[str]) -> Exp
     parts: dict[str, Any] = {key: validated(model, settings[key], key) for key, model in _PLAIN_SECTIONS.items()}
     benchmark = find_benchmark(parts["dataset"].benchmark)
     validated(benchmark.options, parts["dataset"].options, "dataset")
-    if settings["reasoner"].get("max_new_tokens") == "auto":
-        settings["reasoner"]["max_new_tokens"] = benchmark.reply_tokens(parts["prompt"])
-    if parts["modality"].captions:
-        parts["captioner"] = _text_source(settings, "captioner")
-    experiment = Experiment(name=name, reasoner=_model(settings, "reasoner"), **parts)
+    if recorded:
+        parts["modality"] = schema.ModalityConfig(choice="recorded")
+        parts["reasoner"] = schema.RecordedConfig(choice="recorded", label="recorded")
+    else:
+        if settings["reasoner"].get("max_new_tokens") == "auto":
+            settings["reasoner"]["max_new_tokens"] = benchmark.reply_tokens(parts["prompt"])
+        parts |= _text_sources(settings, parts["modality"], benchmark)
+        parts["reasoner"] = _model(settings, "reasoner")
+    experiment = Experiment(name=name, **parts)
 
+    _check_prompt(experiment, benchmark)
     _check_selection(experiment, benchmark)
     _check_pictures_are_seen(experiment, seeing_reasoners)
     return benchmark.refine(experiment)

@@ -3,10 +3,12 @@
 import contextlib
 import importlib.metadata
 import re
+from collections.abc import Sequence
 from typing import Any
 
+from seethink.analysis.runs import find_run
 from seethink.benchmarks.protocol import find_benchmark
-from seethink.config.schema import Experiment, ModelConfig, TextFileConfig
+from seethink.config.schema import Experiment, ModelConfig, RecordedConfig, TextFileConfig
 from seethink.config.wording import load_wording
 from seethink.errors import UserError
 from seethink.files import hub
@@ -21,9 +23,8 @@ _PACKAGES = ("seethink", "torch", "transformers", "tokenizers", "pillow", "hydra
 
 def _outside_files(experiment: Experiment, workspace: Workspace) -> dict[str, str]:
     named = [("subset.ids", experiment.subset.ids), ("support.ids", experiment.support.ids)]
-    for role, source in experiment.text_sources.items():
-        if isinstance(source, TextFileConfig):
-            named += [(f"{role}.path", path) for path in source.path]
+    named += [("prompt.run", experiment.history_file)]
+    named += [(f"{role}.path", path) for role, source in experiment.text_files.items() for path in source.path]
     digests = {}
     for setting, path in named:
         if path:
@@ -57,26 +58,38 @@ def _experiment_id(experiment: Experiment) -> str:
     # Defaults are left out, so that a key added in a later release renames no run.
     essence = experiment.model_dump(
         exclude_defaults=True,
-        exclude={"name": True, "packages": True, "files": True, "dataset": {"source"}, "prompt": {"wording"}},
+        exclude={
+            "name": True,
+            "packages": True,
+            "files": True,
+            "dataset": {"source"},
+            "prompt": {"wording"},
+            "origin": {"file"},
+        },
     )
     for key, section in essence.items():
-        if isinstance(section, dict) and key != "wording":
+        if isinstance(section, dict) and key not in ("wording", "origin"):
             config = getattr(experiment, key)
+            if isinstance(config, RecordedConfig):
+                continue
             for incidental in ("choice", "label", "accept_errors", "price_input", "price_output", "max_cost"):
                 section.pop(incidental, None)
+            if key == "prompt" and experiment.history_file:
+                section["run"] = experiment.files[experiment.history_file]
             if section.get("ids"):
                 section["ids"] = experiment.files[section["ids"]]
             if isinstance(config, TextFileConfig):
                 section["path"] = [experiment.files[path] for path in config.path]
+                section.pop("base_url", None)
             if isinstance(config, ModelConfig):
                 own = {name: value for name, value in section.items() if name not in config.settings}
                 essence[key] = own | {"_target_": registry.identity(config)}
     return digest(essence)[:12]
 
 
-def _readable_name(experiment: Experiment, experiment_id: str) -> str:
+def _name_words(experiment: Experiment) -> list[str]:
     subset = experiment.subset
-    words = [
+    return [
         experiment.dataset.choice,
         f"{subset.choice}{subset.limit or ''}",
         *([experiment.questions.choice] if experiment.questions.types else []),
@@ -84,18 +97,28 @@ def _readable_name(experiment: Experiment, experiment_id: str) -> str:
         *(source.label for source in experiment.text_sources.values()),
         experiment.reasoner.label,
         experiment.prompt.choice,
-        experiment_id[:8],
     ]
-    return "-".join(re.sub(r"[^A-Za-z0-9_.]+", "_", word)[:32] for word in words)
 
 
-def named(experiment: Experiment) -> Experiment:
+def named(experiment: Experiment, words: Sequence[str] = ()) -> Experiment:
+    """With its id and, unless the user chose a name, one made of `words` or else of its choices."""
     experiment_id = _experiment_id(experiment)
-    name = experiment.name or _readable_name(experiment, experiment_id)
+    safe = (re.sub(r"[^A-Za-z0-9_.]+", "_", word)[:32].strip("._") for word in words or _name_words(experiment))
+    name = experiment.name or "-".join(filter(None, safe))[:200] + f"-{experiment_id[:8]}"
     return experiment.model_copy(update={"name": name, "experiment_id": experiment_id})
 
 
+def _with_history_folder(experiment: Experiment, workspace: Workspace) -> Experiment:
+    if not experiment.prompt.run:
+        return experiment
+    folder = find_run(experiment.prompt.run, workspace)
+    inside = next((base for base in (workspace.root, workspace.main_checkout) if folder.is_relative_to(base)), None)
+    path = (folder.relative_to(inside) if inside else folder).as_posix()
+    return experiment.model_copy(update={"prompt": experiment.prompt.model_copy(update={"run": path})})
+
+
 def pinned_experiment(experiment: Experiment, workspace: Workspace) -> Experiment:
+    experiment = _with_history_folder(experiment, workspace)
     benchmark = find_benchmark(experiment.dataset.benchmark)
     # Local files come first, so that a slip in a path is reported before the hub is asked anything.
     pins: dict[str, Any] = {
@@ -110,6 +133,5 @@ def pinned_experiment(experiment: Experiment, workspace: Workspace) -> Experimen
         "packages": package_versions(),
     }
     for role, config in experiment.models.items():
-        needs_pictures = role == "captioner" or (role == "reasoner" and experiment.modality.pictures != "none")
-        pins[role] = registry.pinned(config, role, needs_pictures=needs_pictures)
-    return named(experiment.model_copy(update=pins))
+        pins[role] = registry.pinned(config, role, needs_pictures=experiment.shows_pictures_to(role))
+    return experiment.model_copy(update=pins)

@@ -63,6 +63,7 @@ class DatasetConfig(Strict):
     repo: str | None = None
     revision: str | None = None
     fingerprint: str | None = None
+    languages: Strings = Field(default_factory=list)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -85,11 +86,15 @@ class SubsetConfig(SelectionConfig):
     choice: str
     covered: bool = False
     consensus: Strings = Field(default_factory=list)
+    pictures: Strings = Field(default_factory=list)
+    subject: Strings = Field(default_factory=list)
+    education: Strings = Field(default_factory=list)
 
     @property
     def filters(self) -> dict[str, list[str]]:
         """The values that each of these item groups must have."""
-        return {group: values for group in ("consensus",) if (values := getattr(self, group))}
+        groups = ("consensus", "pictures", "subject", "education")
+        return {group: values for group in groups if (values := getattr(self, group))}
 
 
 class QuestionsConfig(Strict):
@@ -100,19 +105,30 @@ class QuestionsConfig(Strict):
 class ModalityConfig(Strict):
     choice: str
     captions: bool = False
-    pictures: Literal["none", "separate"] = "none"
+    ocr: bool = False
+    pictures: Literal["none", "separate", "stacked"] = "none"
 
 
 class TextFileConfig(Strict):
-    """A role that files fill in place of a model."""
+    """A role that files fill in place of a model: the user's, else published ones, else the dataset's own."""
 
     choice: str
-    path: Annotated[Strings, Field(min_length=1)]
+    label: str
+    path: Strings = Field(default_factory=list)
     key: str | None = None
+    base_url: str | None = None
+    published: dict[str, Annotated[str, Field(pattern="^[0-9a-f]{64}$")]] = Field(default_factory=dict)
 
     @property
-    def label(self) -> str:
-        return self.key or self.choice
+    def in_dataset(self) -> bool:
+        return not self.path and not self.published
+
+
+class RecordedConfig(Strict):
+    """A role that was filled elsewhere, of which only the name is known."""
+
+    choice: Literal["recorded", "ensemble"]
+    label: str
 
 
 class ModelConfig(Strict):
@@ -125,6 +141,7 @@ class ModelConfig(Strict):
     target: str = Field(alias="_target_")
     sees_pictures: bool = False
     instruction: str | None = None
+    questions: list[str] | None = None  # a captioner asks each of them in place of its instruction
     max_new_tokens: Count | None = None
     temperature: Annotated[float, Field(ge=0)] | None = None
     top_p: Annotated[float, Field(gt=0, le=1)] | None = None
@@ -150,6 +167,19 @@ class PromptConfig(Strict):
     choice: str
     reasoning: bool = False
     wording: str | None = None
+    # A benchmark says which of the rest it takes.
+    style: Literal["plain", "reframed", "reframed_wording", "history"] = "plain"
+    seed: Integer = 0
+    run: str | None = None
+    k: Count | None = None
+    language: Literal["zh", "en"] | None = None
+    system: Literal["separate", "merged", "none"] = "separate"
+    background: bool = True
+    knowledge: bool = False
+    example: bool = False
+    captions: Literal["appended", "inline"] = "appended"
+    in_turn: bool = False
+    blank_picture: bool = False
 
 
 class RuntimeConfig(Strict):
@@ -174,9 +204,12 @@ class Experiment(Strict):
     support: SelectionConfig
     questions: QuestionsConfig
     modality: ModalityConfig
-    captioner: TextSource | None = None
-    reasoner: ModelConfig
+    captioner: TextSource | RecordedConfig | None = None
+    summariser: TextSource | RecordedConfig | None = None
+    ocr: TextSource | None = None
+    reasoner: ModelConfig | RecordedConfig
     prompt: PromptConfig
+    origin: dict[str, Any] = Field(default_factory=dict)  # where answers that were not asked for here came from
     wording: dict[str, str] = Field(default_factory=dict)
     files: dict[str, str] = Field(default_factory=dict)  # the hash of each outside file that is read
     packages: dict[str, str] = Field(default_factory=dict)
@@ -184,16 +217,28 @@ class Experiment(Strict):
     @property
     def text_sources(self) -> dict[str, TextSource]:
         """The roles in use that turn pictures into text."""
-        return {role: source for role in ("captioner",) if (source := getattr(self, role))}
+        sources = {"captioner": self.captioner, "summariser": self.summariser, "ocr": self.ocr}
+        return {role: source for role, source in sources.items() if isinstance(source, TextSource)}
 
     @property
     def models(self) -> dict[str, ModelConfig]:
-        roles = self.text_sources | {"reasoner": self.reasoner}
+        roles = {**self.text_sources, "reasoner": self.reasoner}
         return {role: config for role, config in roles.items() if isinstance(config, ModelConfig)}
 
     @property
     def reads_pictures(self) -> bool:
-        return self.modality.pictures != "none" or isinstance(self.captioner, ModelConfig)
+        return any(map(self.shows_pictures_to, self.models))
+
+    def shows_pictures_to(self, role: str) -> bool:
+        return role in ("captioner", "ocr") or (role == "reasoner" and self.modality.pictures != "none")
+
+    @property
+    def text_files(self) -> dict[str, TextFileConfig]:
+        return {role: source for role, source in self.text_sources.items() if isinstance(source, TextFileConfig)}
+
+    @property
+    def history_file(self) -> str | None:
+        return f"{self.prompt.run}/predictions.jsonl" if self.prompt.run else None
 
     @property
     def filters(self) -> dict[str, list[str]]:
@@ -201,3 +246,9 @@ class Experiment(Strict):
 
     def file_digests(self, *paths: str | None) -> dict[str, str]:
         return {path: self.files[path] for path in paths if path}
+
+    def text_digests(self, source: TextSource) -> dict[str, str | None]:
+        """What a role's files hold, where its own settings do not already say."""
+        if not isinstance(source, TextFileConfig):
+            return {}
+        return {"dataset": self.dataset.fingerprint} if source.in_dataset else dict(self.file_digests(*source.path))

@@ -23,7 +23,7 @@ Row = TypeVar("Row")
 
 @dataclass(frozen=True, slots=True)
 class PictureText:
-    """A picture's caption, or why it has none."""
+    """A picture's caption, summary or OCR text, or why it has none."""
 
     name: str
     text: str | None = None
@@ -90,5 +90,7 @@ EVALUATED = Artefact("evaluated.jsonl", Item)
 SUPPORT = Artefact("support.jsonl", Example)
 LABELS = Artefact("labels.jsonl", Label)
 CAPTIONS = Artefact("captions.jsonl", PictureText)
+SUMMARIES = Artefact("summaries.jsonl", PictureText)
+OCR = Artefact("ocr.jsonl", PictureText)
 PROMPTS = Artefact("prompts.jsonl", Prompted)
 REPLIES = Artefact("replies.jsonl", Answered)

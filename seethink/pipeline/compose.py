@@ -10,7 +10,7 @@ from seethink.config.catalogue import Catalogue
 from seethink.config.checking import checked_experiment
 from seethink.config.composing import compose_settings
 from seethink.config.overrides import read_overrides
-from seethink.config.pinning import pinned_experiment
+from seethink.config.pinning import named, pinned_experiment
 from seethink.config.schema import Experiment, RuntimeConfig, validated
 from seethink.files.code import code_digest
 from seethink.files.digests import digest
@@ -19,13 +19,17 @@ from seethink.pipeline import runner
 from seethink.workspace import Workspace
 
 
-def compose(workspace: Workspace, arguments: Sequence[str] = ()) -> tuple[Experiment, RuntimeConfig]:
+def compose(
+    workspace: Workspace, arguments: Sequence[str] = (), recorded: bool = False
+) -> tuple[Experiment, RuntimeConfig]:
+    """An experiment for `recorded` answers is left unnamed, since one file can hold many runs."""
     workspace.make_importable()
     catalogue = Catalogue(workspace)
     settings = compose_settings(catalogue, read_overrides(workspace, arguments))
     runtime = validated(RuntimeConfig, settings["runtime"], "runtime")
     seeing = [name for name, node in catalogue.groups["reasoner"].items() if node.get("sees_pictures")]
-    return pinned_experiment(checked_experiment(settings, seeing), workspace), runtime
+    experiment = pinned_experiment(checked_experiment(settings, seeing, recorded), workspace)
+    return (experiment if recorded else named(experiment)), runtime
 
 
 def stage_code(name: str, experiment: Experiment) -> list[str]:

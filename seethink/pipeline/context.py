@@ -1,19 +1,20 @@
 """What a running stage can reach."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property, partial
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from seethink.config.schema import Experiment, ModelConfig, RuntimeConfig
 from seethink.errors import UserError
-from seethink.files.digests import file_digest
-from seethink.items import Picture
+from seethink.files.digests import HashedFile, digest, file_digest
+from seethink.files.stacking import write_stack
+from seethink.items import Picture, Stack
 from seethink.models.caller import Caller
 from seethink.models.protocol import PictureFile
 from seethink.pipeline import usage
-from seethink.pipeline.datasets import fetch_pictures
+from seethink.pipeline.datasets import dataset_files, dataset_needs, fetch_pictures
 from seethink.store.sources import PictureShelf
 from seethink.workspace import Workspace
 
@@ -27,14 +28,31 @@ class Context:
     workspace: Workspace
     work: Path  # the artefacts between stages
     out: Path  # the run folder
+    _stacks: dict[PictureFile, list[PictureFile]] = field(default_factory=dict)
 
     @cached_property
     def _shelf(self) -> PictureShelf:
         return PictureShelf(self.workspace.store)
 
-    def picture_file(self, picture: Picture) -> PictureFile:
+    def picture_file(self, picture: Picture | Stack) -> PictureFile:
+        """The file itself is made only if a model has to be shown it."""
+        if isinstance(picture, Stack):
+            layers = [self.picture_file(layer) for layer in picture.pictures]
+            recipe = digest({"stack": [layer.sha256 for layer in layers]})
+            stack = PictureFile(recipe, self._shelf.path(recipe), " + ".join(each.name for each in layers) or "blank")
+            self._stacks[stack] = layers
+            return stack
         assert picture.sha256, "select has checked that the pictures are there"
         return PictureFile(picture.sha256, self._shelf.path(picture.sha256), picture.name)
+
+    def _fetch(self, pictures: Collection[PictureFile]) -> None:
+        plain = {layer for picture in pictures for layer in self._stacks.get(picture, [picture])}
+        fetch_pictures(self._experiment, self.workspace, plain)
+        for stack in self._stacks.keys() & pictures:
+            write_stack(stack.path, [layer.open() for layer in self._stacks[stack]])
+
+    def dataset_files(self) -> list[HashedFile]:
+        return dataset_files(self._experiment.dataset, dataset_needs(self._experiment), self.workspace)
 
     def outside_file(self, path: str, setting: str) -> Path:
         found = self.workspace.locate(path, setting)
@@ -44,7 +62,6 @@ class Context:
 
     @contextmanager
     def calling(self, config: ModelConfig, role: str, stage: str) -> Iterator[Caller]:
-        fetch = partial(fetch_pictures, self._experiment, self.workspace)
-        with Caller(config, role, self.workspace.store, self.runtime, fetch) as caller:
+        with Caller(config, role, self.workspace.store, self.runtime, self._fetch) as caller:
             yield caller
         usage.leave_receipt(self.work, stage, caller.spent)

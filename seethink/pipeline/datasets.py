@@ -29,7 +29,11 @@ def dataset_needs(experiment: Experiment) -> Needs:
 
     selections = [experiment.subset, *([experiment.support] if experiment.support.names_items else [])]
     splits = {split for selection in selections for split in splits_of(selection)}
+    if experiment.prompt.run and not experiment.support.names_items:  # exemplars could lie anywhere
+        splits = set(benchmark.splits)
     return Needs(
+        knowledge=experiment.prompt.knowledge,
+        options=experiment.dataset.options,
         splits=() if splits == set(benchmark.splits) else tuple(sorted(splits)),
         named_sets=tuple(sorted({name for selection in selections for name in selection.named})),
     )

@@ -1,12 +1,13 @@
 """Giving every picture of a run a text, from a model or from files."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from seethink.config.schema import Experiment, ModelConfig, TextFileConfig, TextSource
 from seethink.errors import UserError, announce
 from seethink.items import Item, Picture
-from seethink.models.protocol import Message, Reply, Request
+from seethink.models.caller import Caller
+from seethink.models.protocol import Message, Part, Reply, Request
 from seethink.models.registry import backend_module
 from seethink.models.thinking import after_thinking
 from seethink.pipeline.artefacts import EVALUATED, SUPPORT, Artefact, PictureText
@@ -19,15 +20,14 @@ class Section:
     role: str
     source: TextSource
     benchmark: str
-    files: dict[str, str]
+    files: dict[str, str | None]
 
 
 def section_for(role: str, experiment: Experiment) -> Section | None:
     source = experiment.text_sources.get(role)
     if source is None:
         return None
-    paths = source.path if isinstance(source, TextFileConfig) else []
-    return Section(role, source, experiment.dataset.benchmark, experiment.file_digests(*paths))
+    return Section(role, source, experiment.dataset.benchmark, experiment.text_digests(source))
 
 
 def plugins(section: Section) -> list[str]:
@@ -35,7 +35,7 @@ def plugins(section: Section) -> list[str]:
     return [f"{section.benchmark}.load", *backend]
 
 
-def text_of(name: str, reply: Reply) -> PictureText:
+def _text_of(name: str, reply: Reply) -> PictureText:
     """A call that failed, refused or ran out before its answer is an error, never an empty text."""
     if reply.failed or reply.stop == "refusal":
         return PictureText(name, error=reply.error or "the model refused")
@@ -43,10 +43,6 @@ def text_of(name: str, reply: Reply) -> PictureText:
     if text is None or (reply.stop == "length" and not text.strip()):
         return PictureText(name, error="the reply was cut off before it said anything; raise max_new_tokens")
     return PictureText(name, text.strip())
-
-
-def _pictures(items: Sequence[Item]) -> list[Picture]:
-    return list(dict.fromkeys(picture for item in items for picture in item.pictures))
 
 
 def _from_files(section: Section, source: TextFileConfig, evaluated: list[Item], context: Context) -> dict[str, str]:
@@ -57,38 +53,54 @@ def _from_files(section: Section, source: TextFileConfig, evaluated: list[Item],
         rest = len(evaluated) - len(uncovered)
         fix = f"Set subset.covered=true to select only covered items ({rest:,} of these are), or add a file."
         raise UserError(
-            f"{section.role}.path ({', '.join(source.path)}) does not cover {len(uncovered):,} of the "
-            f"{len(evaluated):,} selected items, such as {uncovered[0].id} with its picture '{name}'. {fix}"
+            f"{section.role}={source.choice} ({', '.join(source.path) or source.label}) does not cover "
+            f"{len(uncovered):,} of the {len(evaluated):,} selected items, such as {uncovered[0].id} with its "
+            f"picture '{name}'. {fix}"
         )
     return texts
 
 
-def describe(section: Section | None, context: Context, stage: str, artefact: Artefact[PictureText]) -> None:
+def _with_support(
+    section: Section, evaluated: list[Item], context: Context, is_usable: Callable[[Picture], bool]
+) -> list[Picture]:
+    """The distinct pictures of the evaluated items, and of the support items that can be described."""
+    support = [example.item for example in SUPPORT.read(context.work)]
+    usable = [item for item in support if all(map(is_usable, item.pictures))]
+    if left_out := len(support) - len(usable):
+        announce(f"the {section.role} does not cover {left_out:,} of {len(support):,} support items; they are left out")
+    return list(dict.fromkeys(picture for item in evaluated + usable for picture in item.pictures))
+
+
+def describe(
+    section: Section | None,
+    context: Context,
+    stage: str,
+    artefact: Artefact[PictureText],
+    ask: Callable[[Caller, list[Picture]], Iterable[PictureText]],
+    is_usable: Callable[[Picture], bool] = lambda picture: picture.sha256 is not None,
+) -> None:
+    """Writes the artefact: empty, from files, or from what `ask` gets out of the model."""
     if section is None:
         artefact.write(context.work, calls=0)
         return
-    evaluated = list(EVALUATED.read(context.work))
-    support = [example.item for example in SUPPORT.read(context.work)]
-    source = section.source
+    evaluated, source = list(EVALUATED.read(context.work)), section.source
     if isinstance(source, TextFileConfig):
         texts = _from_files(section, source, evaluated, context)
-        usable = [item for item in support if all(picture.name in texts for picture in item.pictures)]
-    else:
-        usable = [item for item in support if all(picture.sha256 for picture in item.pictures)]
-    if left_out := len(support) - len(usable):
-        announce(f"the {section.role} does not cover {left_out:,} of {len(support):,} support items; they are left out")
-    pictures = _pictures(evaluated + usable)
-    if isinstance(source, TextFileConfig):
+        pictures = _with_support(section, evaluated, context, lambda picture: picture.name in texts)
         artefact.write(context.work, (PictureText(each.name, texts[each.name]) for each in pictures), calls=0)
         return
-    instruction = (source.instruction,) if source.instruction else ()
-    requests = [
-        Request((Message("user", (context.picture_file(picture), *instruction)),), source.generation)
-        for picture in pictures
-    ]
     with context.calling(source, section.role, stage) as caller:
-        replies = caller.ask(requests)
-    if cut_off := sum(reply.stop == "length" for reply in replies):
-        announce(f"{cut_off:,} of {len(replies):,} texts end at {section.role}.max_new_tokens")
-    rows = (text_of(picture.name, reply) for picture, reply in zip(pictures, replies, strict=True))
+        rows = list(ask(caller, _with_support(section, evaluated, context, is_usable)))
     artefact.write(context.work, rows, calls=caller.calls)
+
+
+def ask_each(caller: Caller, role: str, messages: Mapping[str, tuple[Part, ...]]) -> list[PictureText]:
+    """One call for each picture's name, with its message."""
+    replies = caller.ask([Request((Message("user", parts),), caller.config.generation) for parts in messages.values()])
+    if cut_off := sum(reply.stop == "length" for reply in replies):
+        announce(f"{cut_off:,} of {len(replies):,} texts end at {role}.max_new_tokens")
+    return [_text_of(name, reply) for name, reply in zip(messages, replies, strict=True)]
+
+
+def showing(pictures: list[Picture], instruction: str | None, context: Context) -> dict[str, tuple[Part, ...]]:
+    return {each.name: (context.picture_file(each), *([instruction] if instruction else [])) for each in pictures}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from seethink.benchmarks.protocol import PromptContext, prompter
 from seethink.config.schema import Experiment, ModalityConfig, PromptConfig
 from seethink.items import Item
-from seethink.pipeline.artefacts import CAPTIONS, EVALUATED, PROMPTS, SUPPORT, PictureText, Prompted
+from seethink.pipeline.artefacts import CAPTIONS, EVALUATED, OCR, PROMPTS, SUMMARIES, SUPPORT, PictureText, Prompted
 from seethink.pipeline.context import Context
 
 Texts = Mapping[str, PictureText]
@@ -18,10 +18,12 @@ class Section:
     prompt: PromptConfig
     modality: ModalityConfig
     wording: dict[str, str]
+    summarised: bool
 
 
 def configure(experiment: Experiment) -> Section:
-    return Section(experiment.dataset.benchmark, experiment.prompt, experiment.modality, experiment.wording)
+    summarised = experiment.summariser is not None
+    return Section(experiment.dataset.benchmark, experiment.prompt, experiment.modality, experiment.wording, summarised)
 
 
 def plugins(section: Section) -> list[str]:
@@ -42,10 +44,12 @@ def _usable(texts: Texts) -> dict[str, str]:
 
 
 def run(section: Section, context: Context) -> None:
-    captions = {row.name: row for row in CAPTIONS.read(context.work)}
-    needed = [captions] if section.modality.captions else []
+    modality = section.modality
+    captions = {row.name: row for row in (SUMMARIES if section.summarised else CAPTIONS).read(context.work)}
+    ocr = {row.name: row for row in OCR.read(context.work)}
+    needed = [texts for texts, is_read in ((captions, modality.captions), (ocr, modality.ocr)) if is_read]
     support = [example for example in SUPPORT.read(context.work) if not _lacking_text(example.item, needed)]
-    given = PromptContext(section.prompt, section.modality, section.wording, _usable(captions), support)
+    given = PromptContext(section.prompt, modality, section.wording, _usable(captions), _usable(ocr), support)
     conversations = prompter(section.benchmark).conversations
 
     def prompted(item: Item) -> Prompted:

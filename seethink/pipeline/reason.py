@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 from seethink.benchmarks.protocol import Conversation
 from seethink.config.schema import Experiment, ModelConfig
-from seethink.items import Picture
 from seethink.models.protocol import Message, Reply, Request
 from seethink.models.registry import backend_module
 from seethink.models.thinking import after_thinking
@@ -19,6 +18,7 @@ class Section:
 
 
 def configure(experiment: Experiment) -> Section:
+    assert isinstance(experiment.reasoner, ModelConfig), "recorded answers enter at score"
     return Section(experiment.dataset.benchmark, experiment.reasoner)
 
 
@@ -42,7 +42,7 @@ class _Dialogue:
         for number, turn in enumerate(self.conversation.turns[: len(self.replies) + 1]):
             if number:
                 messages.append(Message("assistant", (after_thinking(self.replies[number - 1].text) or "",)))
-            parts = tuple(context.picture_file(part) if isinstance(part, Picture) else part for part in turn)
+            parts = tuple(part if isinstance(part, str) else context.picture_file(part) for part in turn)
             messages.append(Message("user", parts))
         return Request(tuple(messages), reasoner.generation)
 

@@ -3,14 +3,16 @@
 import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
-from seethink.benchmarks.protocol import loader
+from seethink.benchmarks.protocol import find_benchmark, loader
 from seethink.config.schema import Experiment, SelectionConfig, SubsetConfig, TextFileConfig
-from seethink.errors import UserError, announce, first_few
+from seethink.errors import UserError, announce, first_few, unknown
 from seethink.files.reading import read_ids
 from seethink.items import Example
 from seethink.pipeline.artefacts import EVALUATED, LABELS, MANIFEST, SUPPORT
 from seethink.pipeline.context import Context
+from seethink.pipeline.exemplars import History, exemplars, history_of
 from seethink.pipeline.text_files import read_text_files
 
 
@@ -22,20 +24,19 @@ class Section:
     filters: dict[str, list[str]]
     covering: dict[str, TextFileConfig]
     needs_pictures: bool
-    files: dict[str, str]
+    history: History | None
+    files: dict[str, Any]
 
 
 def configure(experiment: Experiment) -> Section:
     subset, support = experiment.subset, experiment.support
-    covering = {
-        role: source
-        for role, source in experiment.text_sources.items()
-        if subset.covered and isinstance(source, TextFileConfig)
+    history = history_of(experiment)
+    covering = experiment.text_files if subset.covered or history else {}
+    files = experiment.file_digests(subset.ids, support.ids, experiment.history_file) | {
+        role: experiment.text_digests(source) for role, source in covering.items()
     }
-    covering_paths = [path for source in covering.values() for path in source.path]
-    files = experiment.file_digests(subset.ids, support.ids, *covering_paths)
-    benchmark = experiment.dataset.benchmark
-    return Section(benchmark, subset, support, experiment.filters, covering, experiment.reads_pictures, files)
+    benchmark, reads_pictures = experiment.dataset.benchmark, experiment.reads_pictures
+    return Section(benchmark, subset, support, experiment.filters, covering, reads_pictures, history, files)
 
 
 def plugins(section: Section) -> list[str]:
@@ -96,16 +97,28 @@ class _Selector:
             if example.item.id in ids and selection.split in (None, example.item.groups.get("split"))
         ]
 
+    def _filtered(self, chosen: list[Example], group: str, values: list[str]) -> list[Example]:
+        spellings = loader(self._section.benchmark).spellings
+        if not find_benchmark(self._section.benchmark).filters[group]:  # compose could not know the values
+            known = {spelling for example in self.examples for spelling in spellings(example.item, group)}
+            if stray := [value for value in values if value not in known]:
+                raise unknown(f"subset.{group}", stray[0], known)
+        return [example for example in chosen if not set(values).isdisjoint(spellings(example.item, group))]
+
+    def covered(self, chosen: list[Example]) -> list[Example]:
+        for role, source in self._section.covering.items():
+            texts = read_text_files(source, role, self._section.benchmark, self._context, quiet=True)
+            chosen = [each for each in chosen if all(picture.name in texts for picture in each.item.pictures)]
+        return chosen
+
     def evaluated(self) -> list[Example]:
         section = self._section
         chosen = self.matching(section.subset, "subset")
         for group, values in section.filters.items():
-            chosen = [example for example in chosen if example.item.groups[group] in values]
-        for role, source in section.covering.items():
-            texts = read_text_files(source, role, section.benchmark, self._context, quiet=True)
-            before = len(chosen)
-            chosen = [each for each in chosen if all(picture.name in texts for picture in each.item.pictures)]
-            announce(f"{role}.path covers {len(chosen):,} of {before:,} items; the others are left out")
+            chosen = self._filtered(chosen, group, values)
+        if section.subset.covered:
+            before, chosen = len(chosen), self.covered(chosen)
+            announce(f"the text files cover {len(chosen):,} of {before:,} items; the others are left out")
         if not chosen:
             raise UserError(
                 f"none of the dataset's {len(self.examples):,} loaded items meets all of the subset's conditions. "
@@ -136,10 +149,15 @@ def run(section: Section, context: Context) -> None:
     if section.needs_pictures:
         _require_pictures(evaluated)
     support = []
-    if section.support.names_items:
+    if section.support.names_items or section.history:
         taken = {example.item.id for example in evaluated}
         free = [example for example in selector.matching(section.support, "support") if example.item.id not in taken]
         support = seeded_sample(free, section.support.limit, section.support.seed)
+    if section.history:
+        shown = selector.covered(support)
+        if section.needs_pictures:
+            shown = [each for each in shown if all(picture.sha256 for picture in each.item.pictures)]
+        support = exemplars(section.history, shown, context)
     EVALUATED.write(context.work, (example.item for example in evaluated))
     LABELS.write(context.work, (example.label for example in evaluated))
     SUPPORT.write(context.work, support)

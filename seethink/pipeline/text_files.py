@@ -1,10 +1,14 @@
 """A role that is filled from files: `captioner=file` and its like."""
 
+from pathlib import Path
+
 from seethink.benchmarks.protocol import loader
 from seethink.config.schema import TextFileConfig
 from seethink.errors import UserError, announce, unknown
 from seethink.files.captions import Texts, read_picture_texts
+from seethink.files.digests import HashedFile
 from seethink.pipeline.context import Context
+from seethink.store.downloads import published_file
 
 
 def _keys(texts: Texts) -> set[str]:
@@ -19,21 +23,47 @@ def _chosen_key(source: TextFileConfig, role: str, files: dict[str, Texts]) -> s
             f"{role}.path holds several sets of texts. Choose one with {role}.key: {', '.join(sorted(keys))}."
         )
     for path, texts in files.items():
-        if source.key is not None and (held := _keys(texts) or keys) != set() and source.key not in held:
+        if source.key is not None and (held := _keys(texts)) and source.key not in held:
             raise unknown(f"{role}.key", source.key, held, path)
     return source.key or next(iter(keys), None)
+
+
+def _shipped_file(source: TextFileConfig, role: str, benchmark: str, context: Context) -> HashedFile:
+    shipped = loader(benchmark).text_files(context.dataset_files(), role)
+    if not shipped:
+        raise UserError(f"the dataset has no file for {role}=file. Give one as {role}.path.")
+    if source.key is None and len(shipped) > 1:
+        raise UserError(f"the dataset has several files for {role}=file. Set {role}.key: {', '.join(shipped)}.")
+    if source.key is not None and source.key not in shipped:
+        raise unknown(f"{role}.key", source.key, shipped)
+    return shipped[source.key or next(iter(shipped))]
+
+
+def _paths(source: TextFileConfig, role: str, benchmark: str, context: Context) -> list[tuple[str, Path]]:
+    """Each file as the user knows it, and where it lies."""
+    if source.in_dataset:
+        file = _shipped_file(source, role, benchmark, context)
+        return [(file.relative, file.path)]
+    if source.path:
+        return [(path, context.outside_file(path, f"{role}.path")) for path in source.path]
+    fix = f"Try again, or give your own copy as {role}.path."
+    return [
+        (name, published_file(str(source.base_url), name, sha256, context.workspace.store, fix))
+        for name, sha256 in source.published.items()
+    ]
 
 
 def read_text_files(
     source: TextFileConfig, role: str, benchmark: str, context: Context, quiet: bool = False
 ) -> dict[str, str]:
     """Texts by picture name. A later file wins."""
-    files = {path: read_picture_texts(context.outside_file(path, f"{role}.path")) for path in source.path}
+    paths = _paths(source, role, benchmark, context)
+    files = {name: read_picture_texts(path) for name, path in paths}
     key = _chosen_key(source, role, files)
     spelling = loader(benchmark).picture_name
     merged: dict[str, str] = {}
     conflicts: set[str] = set()
-    for path in source.path:
+    for path, _ in paths:
         own: dict[str, str] = {}
         for written, by_key in files[path]:
             text = by_key.get(key, by_key.get(None))

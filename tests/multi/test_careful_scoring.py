@@ -203,9 +203,7 @@ def test_thinking_is_never_read(thinking, reply, kind, position):
 
 
 @quick
-@given(
-    st.lists(st.sampled_from("ABCDEFGHJKLM"), min_size=1, unique=True), st.sampled_from(["", " ", "、", "\n"])
-)
+@given(st.lists(st.sampled_from("ABCDEFGHJKLM"), min_size=1, unique=True), st.sampled_from(["", " ", "、", "\n"]))
 def test_any_set_of_options_is_read(options, separator):
     label = "".join(sorted(options))
     assert careful.mark(separator.join(options), label, "MA", "start").answer == label
@@ -221,9 +219,7 @@ def agreement(scorer, cases):
     """How many cases get the model-labelled careful score, or the official one where there is none."""
     return sum(
         scorer.mark(case["prediction"], case["label"], KINDS[case["type"]], case["answer_position"]).score
-        == pytest.approx(
-            case["official_score"] if case["careful_score"] is None else case["careful_score"], abs=1e-6
-        )
+        == pytest.approx(case["official_score"] if case["careful_score"] is None else case["careful_score"], abs=1e-6)
         for case in cases
     )
 

@@ -134,9 +134,7 @@ def test_every_reference_case(reference):
         kind = KINDS[case["type"]]
         result = official.mark(case["prediction"], case["label"], kind, case["answer_position"])
         assert result.score == pytest.approx(case["official_score"], abs=1e-9), case["id"]
-        assert (result.total, result.refused) == (case["official_total"], case["official_rejected"]), case[
-            "id"
-        ]
+        assert (result.total, result.refused) == (case["official_total"], case["official_rejected"]), case["id"]
         if kind != "other":  # for which the cases record no cleaned text
             assert official.clean(case["prediction"]) == case["official_cleaned"], case["id"]
 

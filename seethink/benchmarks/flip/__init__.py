@@ -2,7 +2,7 @@
 
 from seethink.benchmarks.protocol import Benchmark
 from seethink.config.schema import Experiment
-from seethink.errors import announce
+from seethink.errors import UserError, announce
 
 SPLITS = ("train", "validation", "test")
 SIDES = ("Left", "Right")  # answers 1 and 2
@@ -11,8 +11,20 @@ STACK_SIZE = 4
 
 
 def _refine(experiment: Experiment) -> Experiment:
-    if experiment.modality.choice == "text":
+    prompt, modality = experiment.prompt, experiment.modality
+    if modality.choice == "text":
         announce("a flip has no text of its own, so modality=text only measures which side the model prefers")
+    if modality.choice == "recorded":
+        return experiment
+    if prompt.style != "plain" and not (modality.captions or modality.ocr):
+        raise UserError(
+            f"prompt={prompt.choice} cannot work with modality={modality.choice}, since it quotes the pictures' "
+            "texts. Valid choices: caption, ocr, caption_ocr."
+        )
+    if prompt.style != "plain" and prompt.reasoning:
+        raise UserError(f"prompt={prompt.choice} has no wording that asks for reasoning. Use prompt=cot.")
+    if prompt.style == "history" and not (prompt.run and prompt.k):
+        raise UserError("prompt=history needs exemplars. Set prompt.run to a finished run's name, and prompt.k.")
     return experiment
 
 
@@ -29,6 +41,8 @@ BENCHMARK = Benchmark(
         "short_validation": SPLITS,
     },
     filters={"consensus": CONSENSUS},
+    prompt_options=frozenset({"style", "seed", "run", "k"}),
+    imports_cover_recorded_items=True,
     optional_placeholders=frozenset({"position"}),
     refine=_refine,
 )

@@ -15,7 +15,7 @@ from seethink.files.pictures import SUFFIXES
 from seethink.files.reading import parse_json, read_text
 from seethink.items import Example, Item, Label, Picture, slot
 
-__all__ = ["embedded_pictures", "hub_patterns", "item_id", "load", "picture_name"]
+__all__ = ["embedded_pictures", "hub_patterns", "item_id", "load", "picture_name", "spellings"]
 
 _NO_SPLIT = "none"
 _TEXT = "\n".join("".join(slot(stack * STACK_SIZE + row + 1) for row in range(STACK_SIZE)) for stack in range(2))
@@ -23,6 +23,10 @@ _TEXT = "\n".join("".join(slot(stack * STACK_SIZE + row + 1) for row in range(ST
 
 def hub_patterns(needs: Needs) -> list[str]:
     return [f"data/{split}-*.parquet" for split in needs.splits or SPLITS]
+
+
+def spellings(item: Item, group: str) -> list[str]:
+    return [item.groups[group]]
 
 
 def _split(*names: str) -> str:

@@ -1,37 +1,93 @@
 """Asking about a flip. The left stack is always story 1."""
 
-from seethink.benchmarks.flip import STACK_SIZE
+import string
+
+from seethink.benchmarks.flip import SIDES, STACK_SIZE
 from seethink.benchmarks.protocol import Conversation, PromptContext
 from seethink.benchmarks.templates import Parts, between, fill, fill_text
-from seethink.items import Item, Picture
+from seethink.errors import UserError
+from seethink.files.digests import digest
+from seethink.items import Example, Item, Picture, Stack
 
 
-def _on_one_line(caption: str) -> str:
-    """As in the paper, so that a caption can break neither its line nor its quotes."""
-    return caption.replace("\n", "").replace('"', "'")
+def _description(picture: Picture, context: PromptContext) -> str:
+    wording, modality = context.wording, context.modality
+    text = context.captions[picture.name] if modality.captions else wording["unseen_picture"]
+    if modality.ocr and (ocr := context.ocr[picture.name]):
+        text = fill_text(wording["caption_and_ocr" if modality.captions else "ocr_alone"], caption=text, ocr=ocr)
+    elif modality.ocr and not modality.captions:
+        text = wording["no_ocr"]
+    # As in the paper, so that a caption can break neither its line nor its quotes.
+    return text.replace("\n", "").replace('"', "'")
 
 
-def _line(position: int, picture: Picture, context: PromptContext) -> Parts:
+def _stacks(item: Item) -> tuple[tuple[Picture, ...], tuple[Picture, ...]]:
+    return item.pictures[:STACK_SIZE], item.pictures[STACK_SIZE:]
+
+
+def _story(stack: tuple[Picture, ...], context: PromptContext) -> Parts:
     wording = context.wording
-    if context.modality.pictures != "none":
-        return fill(wording["picture_line"], position=str(position), picture=(picture,))
-    caption = context.captions[picture.name] if context.modality.captions else wording["unseen_picture"]
-    return fill(wording["story_line"], position=str(position), caption=_on_one_line(caption))
+    if context.modality.pictures == "stacked":
+        return (Stack(stack),)
+    lines = (
+        fill(wording["picture_line"], position=str(position), picture=(picture,))
+        if context.modality.pictures == "separate"
+        else fill(wording["story_line"], position=str(position), caption=_description(picture, context))
+        for position, picture in enumerate(stack, 1)
+    )
+    return between(wording["story_line_separator"], lines)
 
 
 def stories(item: Item, context: PromptContext) -> Parts:
-    left, right = (
-        between(
-            context.wording["story_line_separator"],
-            (_line(position, picture, context) for position, picture in enumerate(stack, 1)),
-        )
-        for stack in (item.pictures[:STACK_SIZE], item.pictures[STACK_SIZE:])
-    )
+    left, right = (_story(stack, context) for stack in _stacks(item))
     return fill(context.wording["stories"], left=left, right=right)
 
 
+def _reframed(item: Item, context: PromptContext) -> Parts:
+    """The letters follow a hash of the captions alone, so they are the same whichever order is the story."""
+    left, right = ([_description(picture, context) for picture in stack] for stack in _stacks(item))
+    captions = sorted({*left, *right}, key=lambda caption: digest([context.prompt.seed, item.id, caption]))
+    letters = dict(zip(captions, string.ascii_uppercase, strict=False))
+    return fill(
+        context.wording["reframed_orders_prompt"],
+        lettered_captions="\n".join(f"{letter}: {caption}" for caption, letter in letters.items()),
+        left_letters=str([letters[caption] for caption in left]),
+        right_letters=str([letters[caption] for caption in right]),
+    )
+
+
+def _exemplar(example: Example, context: PromptContext) -> Parts:
+    true_answer = SIDES.index(str(example.label.answer)) + 1
+    return fill(
+        context.wording["history_correct" if example.label.details["answered_rightly"] else "history_wrong"],
+        stories=stories(example.item, context),
+        true_answer=str(true_answer),
+        opposite_answer=str(3 - true_answer),
+    )
+
+
+def _history(item: Item, context: PromptContext) -> Parts:
+    if len(context.support) != context.prompt.k:
+        raise UserError(
+            f"only {len(context.support)} of the {context.prompt.k} exemplars have texts for all their pictures. "
+            "Choose other exemplars with prompt.seed."
+        )
+    shown = between(context.wording["history_separator"], (_exemplar(each, context) for each in context.support))
+    return fill(context.wording["history_prompt"], exemplars=shown, stories=stories(item, context))
+
+
+def _question(item: Item, context: PromptContext) -> Parts:
+    prompt = context.prompt
+    if prompt.style == "reframed":
+        return _reframed(item, context)
+    if prompt.style == "history":
+        return _history(item, context)
+    name = {"none": "story", "separate": "picture", "stacked": "stacked"}[context.modality.pictures]
+    if prompt.style == "reframed_wording":
+        name = prompt.style
+    template = context.wording[f"{name}_cot_prompt" if prompt.reasoning else f"{name}_prompt"]
+    return fill(template, stories=stories(item, context))
+
+
 def conversations(item: Item, context: PromptContext) -> list[Conversation]:
-    shown = "picture" if context.modality.pictures != "none" else "story"
-    template = context.wording[f"{shown}_cot_prompt" if context.prompt.reasoning else f"{shown}_prompt"]
-    question = fill(template, stories=stories(item, context))
-    return [Conversation((question,), fill_text(context.wording["system"]))]
+    return [Conversation((_question(item, context),), fill_text(context.wording["system"]))]

@@ -14,6 +14,8 @@ from seethink.items import Item, Label
 def grade(item: Item, label: Label, response: Response, experiment: Experiment) -> Verdict:
     if response.status:
         return Verdict(None, response.status, 0, 1)
+    if response.answer:
+        return Verdict(response.answer, "ok", int(response.answer == label.answer), 1)
     reading = read_choice(
         response.text, prompt=response.prompt, cut_off=response.cut_off, reasoning=experiment.prompt.reasoning
     )

@@ -14,9 +14,7 @@ _NUMBERING = re.compile(
     r"|(?i:blank) ?\d|\[MASK\] ?(?:\d(?=:)|=)?)? ?:?"
 )
 _FINAL_STOP = re.compile(r"(?:[。.,、;]|(?<![0-9n)])!)$")  # 5! is a factorial
-_WRAPPED = re.compile(
-    r"^(?:\{(.+)\}|[\"“‘'「《【](.+)[\"”’'」》】]|[(\[]([^,]+)[)\]]|[*_]{1,2}([^*_]+)[*_]{1,2})$"
-)
+_WRAPPED = re.compile(r"^(?:\{(.+)\}|[\"“‘'「《【](.+)[\"”’'」》】]|[(\[]([^,]+)[)\]]|[*_]{1,2}([^*_]+)[*_]{1,2})$")
 _ASIDE = re.compile(r"\((?![^()]*或)(?=[^()]*[\u4e00-\u9fff]|[a-z]+ [a-z])[^()]*+\)$")
 _NAMED_VALUE = re.compile(r"^[A-Za-z] ?=(?![^=]*=)")
 # An attached single letter is more often a variable than a unit, and "mg" a weight in physics.
@@ -32,9 +30,7 @@ _SYMBOLS = {
     **{"\\dfrac": "\\frac", "\\tfrac": "\\frac", "^\\circ": "°", "^{\\circ}": "°", "\\%": "%", "−": "-"},
     **{"\\{": "{", "\\}": "}", "、": ",", "∶": ":"},
 }
-_SYMBOL = re.compile(
-    "|".join(re.escape(symbol) + ("(?![a-z])" if symbol[-1].isalpha() else "") for symbol in _SYMBOLS)
-)
+_SYMBOL = re.compile("|".join(re.escape(symbol) + ("(?![a-z])" if symbol[-1].isalpha() else "") for symbol in _SYMBOLS))
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+-")
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _TERM = r"-?(?:\d{1,30}|[A-Za-zπ]|√\d{1,9})"
@@ -111,9 +107,7 @@ def _notation(text: str) -> str:
 
 def _all_found(answers: set[str], among: set[str]) -> bool:
     values = {_value(other) for other in among} - {None}
-    return all(
-        answer in among or _uncapitalised(answer) in among or _value(answer) in values for answer in answers
-    )
+    return all(answer in among or _uncapitalised(answer) in among or _value(answer) in values for answer in answers)
 
 
 def _uncapitalised(answer: str) -> str:

@@ -151,9 +151,7 @@ _CLAUSE_END = re.compile(r" ?(?:$|[\n.。,;:!(]|[两三四]个?选?项|[-–—]
 _OPTION_LABEL = re.compile(r"(?:^|(?<=[ ,;、。]))\(?([A-M])(?:[.):]|、(?![A-M]\b))", re.M)
 
 _WRONG = r"错|不(?:正确|对|符|合|成立|选|是|可能)|有误|排除|[✗×❌]|\b(?:wrong|incorrect|false|not)\b|n['’]t\b"
-_RIGHT = (
-    r"正确|对(?![a-zA-Z\u4e00-\u9fff])|对的|符合|当选|答案|[✓✔√✅]|\b(?:correct|right|true|answer|best)\b"
-)
+_RIGHT = r"正确|对(?![a-zA-Z\u4e00-\u9fff])|对的|符合|当选|答案|[✓✔√✅]|\b(?:correct|right|true|answer|best)\b"
 _VERDICT_LEAD = (
     r" ?:? ?(?:[两三四]个?选?项)?(?:的?(?:说法|表述|叙述))?[都均也才]?[是为]?最?"
     r"(?:(?:is|are) (?:both |also |the )?|is|are)?"
@@ -295,9 +293,7 @@ def _standing_first(text: str, several: bool) -> str | None:
     if not found or (_OPTION_LABEL.match(line) and len(_labelled_parts(text)) > 1):
         return None
     rest = line[found.end() :]
-    set_apart = (
-        re.match(r" ?[。,;(]|[.:、]| (?![a-z])| (?:because|since)\b|因为", rest) or found[0][-1] in ")】"
-    )
+    set_apart = re.match(r" ?[。,;(]|[.:、]| (?![a-z])| (?:because|since)\b|因为", rest) or found[0][-1] in ")】"
     if not set_apart and not re.search("[,;]", found[0]):
         return None
     if _CALLED_WRONG.match(rest) and not re.search("[,;]", found[0]):

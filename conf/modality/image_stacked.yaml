@@ -1,0 +1,2 @@
+# FLIP: the reasoner sees each story as one tall picture.
+pictures: stacked

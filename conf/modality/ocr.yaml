@@ -1,0 +1,2 @@
+# The reasoner reads the text that stands in each picture.
+ocr: true

@@ -1,0 +1,4 @@
+# OCR text made elsewhere, looked up by the picture's name.
+path: null  # a file, or a list in which later files win; by default the dataset's own (MULTI)
+key: null   # which set, where there are several
+label: null

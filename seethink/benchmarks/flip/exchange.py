@@ -1,0 +1,61 @@
+"""Answers recorded by the authors' scripts. Their `acc` marks are never read."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+from seethink.benchmarks.flip import SIDES
+from seethink.benchmarks.flip.tasks import item_id
+from seethink.benchmarks.protocol import Recording, Response
+from seethink.benchmarks.recorded_table import read_recorded_table
+from seethink.errors import UserError
+from seethink.files.reading import read_json
+from seethink.files.tables import is_table
+
+_ANSWERS = {"left": SIDES[0], "1": SIDES[0], "right": SIDES[1], "2": SIDES[1]}
+
+
+@functools.lru_cache(maxsize=64)
+def _response(guess: str) -> Response:
+    """A side, a note of failure, or a model's whole reply."""
+    word = guess.strip().lower()
+    if word in _ANSWERS:
+        return Response(guess, answer=_ANSWERS[word])
+    # Only the tail of a failed reply survives, and a digit in a tail is no answer.
+    if word == "unparsed" or word.startswith("failed, model_response"):
+        return Response(guess, "unparsed")
+    return Response(guess, "error") if word.startswith(("error", "failed")) else Response(guess)
+
+
+def _recording(reasoner: str, texts: str, results: Any, path: Path) -> Recording:
+    if not isinstance(results, dict):
+        raise UserError(f"{path}: flips_res of {reasoner} with {texts} is not an object of flips. Fetch it again.")
+    responses = {}
+    for flip, result in results.items():
+        guess = result.get("guess") if isinstance(result, dict) else None
+        if not isinstance(guess, str | int) or item_id(flip) in responses:
+            raise UserError(f"{path}: {flip} has no guess, or stands twice, under {reasoner} with {texts}. Mend it.")
+        # Whatever is not a side is the script's note of a failure, never a reply to read.
+        response = _response(str(guess))
+        responses[item_id(flip)] = response if response.answer or response.status else Response(str(guess), "error")
+    summariser, _, captioner = texts.rpartition("__")
+    roles = {"captioner": captioner, "summariser": summariser, "reasoner": reasoner}
+    return Recording(responses, {role: name for role, name in roles.items() if name})
+
+
+def read_recordings(path: Path) -> list[Recording]:
+    if is_table(path):
+        return read_recorded_table(path, item_id, _response)
+    content = read_json(path)
+    recordings = [
+        _recording(reasoner, texts, run["flips_res"], path)
+        for reasoner, runs in (content.items() if isinstance(content, dict) else ())
+        for texts, run in (runs.items() if isinstance(runs, dict) else ())
+        if isinstance(run, dict) and "flips_res" in run
+    ]
+    if not recordings:
+        raise UserError(
+            f'{path}: not a FLIP result file, which has {{"<reasoner>": {{"<captioner>": {{"flips_res": ...}}}}}}. '
+            "For MULTI's prediction.json add dataset=multi; a table needs the suffix .csv or .tsv."
+        )
+    return recordings

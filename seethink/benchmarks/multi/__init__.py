@@ -1,0 +1,63 @@
+"""MULTI (Zhu, Xu, Chen, Yu and others, 2025): Chinese exam questions with and without pictures."""
+
+from typing import Any
+
+from seethink.benchmarks.multi.points import Kind, Position
+from seethink.benchmarks.protocol import Benchmark
+from seethink.config.schema import Experiment, Strict
+from seethink.errors import UserError, announce
+
+KINDS: dict[str, Kind] = {"单选": "SA", "多选": "MA", "填空": "FB", "解答": "OP", "其他": "other"}
+PICTURE_CLASSES = ("NI", "SI", "MI")  # none, one, several
+PICTURE_WORDS = ("none", "one", "several")
+LEVELS = {"初中": "JuH", "高中": "SeH", "大学": "Uni", "社会": "Society", "其他": "Other"}
+SUBJECT_LEVELS = {"驾考": "Driv", "行测": "AAT"}  # the leaderboard counts these apart, whatever their level
+
+
+class Options(Strict):
+    answer_position: Position | None = None
+    problem_file: str | None = None
+    knowledge_file: str | None = None
+
+
+def _refine(experiment: Experiment) -> Experiment:
+    prompt, modality = experiment.prompt, experiment.modality
+    if modality.pictures == "stacked":
+        raise UserError(
+            f"modality={modality.choice} cannot work with dataset={experiment.dataset.choice}, whose pictures form "
+            "no stories. Valid choices: text, caption, ocr, caption_ocr, image."
+        )
+    applies = {
+        "in_turn": modality.pictures != "none",
+        "blank_picture": modality.pictures != "none",
+        "captions": modality.captions or modality.ocr,
+    }
+    settled: dict[str, Any] = {"language": prompt.language or "zh"}
+    for key in sorted(prompt.model_dump(exclude_defaults=True).keys() & applies.keys()):
+        if not applies[key]:  # back to its default, so that a sweep runs this experiment once
+            announce(f"prompt.{key} changes nothing with modality={modality.choice}")
+            settled[key] = type(prompt).model_fields[key].default
+    position = experiment.dataset.options.get("answer_position") or ("end" if prompt.reasoning else "start")
+    dataset = experiment.dataset.model_copy(update={"answer_position": position})
+    return experiment.model_copy(update={"prompt": prompt.model_copy(update=settled), "dataset": dataset})
+
+
+BENCHMARK = Benchmark(
+    wording=lambda prompt: f"multi_{prompt.language}",
+    reply_tokens=lambda prompt: 1024 if prompt.reasoning else 256,
+    named_sets={"elite": ()},
+    filters={
+        "type": tuple(KINDS.values()),
+        "pictures": (*PICTURE_CLASSES, *PICTURE_WORDS, "0", "1", "2"),
+        "subject": (),
+        "education": (*LEVELS, *LEVELS.values(), *SUBJECT_LEVELS.values()),
+    },
+    options=Options,
+    prompt_options=frozenset(
+        {"language", "system", "background", "knowledge", "example", "captions", "in_turn", "blank_picture"}
+    ),
+    ships_texts=True,
+    ocr_separator="、",
+    optional_placeholders=frozenset({"topic", "type"}),
+    refine=_refine,
+)

@@ -1,0 +1,126 @@
+"""The official tool's prediction.json, and the submission zip that holds it."""
+
+import zipfile
+import zlib
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from seethink.analysis.runs import Run
+from seethink.benchmarks.multi import KINDS, PICTURE_CLASSES, official
+from seethink.benchmarks.multi.load import item_id
+from seethink.benchmarks.multi.problems import picture_class
+from seethink.benchmarks.protocol import Recording, Response, Status
+from seethink.benchmarks.recorded_table import read_recorded_table
+from seethink.errors import UserError, one_line
+from seethink.files.reading import parse_json, read_json
+from seethink.files.tables import is_table
+from seethink.files.writing import encode_json, staged
+from seethink.items import PICTURE_SLOT
+
+# Replies that were not graded are exported empty, so that the official scorer gives them nothing either.
+_UNGRADED: tuple[Status, ...] = ("truncated", "error", "missing", "refused")
+
+
+def _response(record: dict[str, Any], where: str) -> Response:
+    prediction = record.get("prediction")
+    if prediction is None:
+        return Response(status="missing")
+    lines = prediction if isinstance(prediction, list) else [prediction]  # as the official extractor writes it
+    if not all(isinstance(line, str | int | float) for line in lines):
+        raise UserError(f"{where}: the prediction is not text. Give it as a string.")
+    text, status = "\n".join(map(str, lines)), record.get("seethink_status")
+    return Response(status=status) if not text and status in _UNGRADED else Response(text)
+
+
+def _recording(content: Any, args: Any, path: Path) -> Recording:
+    if not isinstance(content, dict) or not content or not all(isinstance(each, dict) for each in content.values()):
+        raise UserError(f"{path}: not MULTI's prediction.json, which is an object of records by question id.")
+    responses, groups = {}, {}
+    for key, record in content.items():
+        question = item_id(str(record.get("question_id", key)))
+        if question in responses:
+            raise UserError(f"{path}: the question {question} stands twice. Remove one.")
+        responses[question] = _response(record, f"{path}, {question}")
+        # The official scorer takes a question's picture class from this file, not from the dataset.
+        if isinstance(count := record.get("question_image_number"), int) and count >= 0:
+            groups[question] = {"pictures": picture_class(count)}
+    args = args if isinstance(args, dict) else {}
+    model, ours = args.get("model_version") or args.get("model"), args.get("seethink")
+    position = ours.get("answer_position") if isinstance(ours, dict) else "end" if args.get("cot") else None
+    return Recording(
+        responses,
+        roles={"reasoner": str(model)} if model else {},
+        groups=groups,
+        options={"answer_position": position} if position in ("start", "end") else {},
+        is_whole=ours is not None,
+    )
+
+
+def _from_zip(path: Path) -> Recording:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = {PurePosixPath(name).name: name for name in archive.namelist()}
+            if sum(PurePosixPath(name).name == "prediction.json" for name in archive.namelist()) != 1:
+                raise UserError(f"{path}: a submission holds exactly one prediction.json. Pack it again.")
+            files = {
+                name: parse_json(archive.read(members[name]).decode("utf-8-sig"), f"{path}/{name}")
+                for name in members.keys() & {"prediction.json", "args.json"}
+            }
+    except (zipfile.BadZipFile, zlib.error, UnicodeDecodeError, EOFError, RuntimeError) as error:
+        raise UserError(f"{path}: cannot be unpacked ({one_line(error)}). Pack it again.") from error
+    return _recording(files["prediction.json"], files.get("args.json"), path)
+
+
+def read_recordings(path: Path) -> list[Recording]:
+    if is_table(path):
+        return read_recorded_table(path, item_id, Response)
+    return [_from_zip(path) if path.suffix.lower() == ".zip" else _recording(read_json(path), None, path)]
+
+
+def _record(row: dict[str, Any], item: dict[str, Any]) -> dict[str, Any]:
+    picture_count = len(set(PICTURE_SLOT.findall(item["text"])))
+    if picture_class(picture_count) != row["groups"]["pictures"]:  # an import keeps its file's class
+        picture_count = PICTURE_CLASSES.index(row["groups"]["pictures"])
+    record = {"question_id": row["id"], "question_image_number": picture_count, "prediction": row["response"]}
+    refused_in_words = row["status"] == "refused" and official.mark(row["response"], "", "SA", "start").refused
+    if row["status"] in _UNGRADED and not refused_in_words:
+        record |= {"prediction": "", "seethink_status": row["status"], "seethink_response": row["response"]}
+    return record
+
+
+def _args(run: Run) -> dict[str, Any]:
+    """The run in the official tool's flags. Only listed settings go in, so no address or key can."""
+    config = run.config
+    prompt, modality, subset = config["prompt"], config["modality"], config["subset"]
+    groups = [row["groups"] for row in run.predictions()]
+    return {
+        "model": run.label("reasoner"),
+        "model_version": config["reasoner"].get("model"),
+        "output_name": run.name,
+        "prediction_file": "prediction.json",
+        "input_type": 2 if modality["pictures"] != "none" else int(modality["captions"] or modality["ocr"]),
+        "caption_file": " + ".join(filter(None, map(run.label, ("captioner", "summariser", "ocr")))) or None,
+        "knowledge_file": "MULTI-Extend" if prompt["knowledge"] else None,
+        "questions_type": sorted({list(KINDS.values()).index(each["type"]) for each in groups}),
+        "image_type": sorted({PICTURE_CLASSES.index(each["pictures"]) for each in groups}),
+        "subset": ",".join(subset["named"]) or (PurePosixPath(subset["ids"]).name if subset["ids"] else None),
+        "subject": ",".join(subset["subject"]) or None,
+        "eval_num": subset["limit"] or -1,
+        "random": bool(subset["limit"]),
+        "cot": prompt["reasoning"],
+        "few_shot": int(prompt["example"]),
+        "cap_in_cnt": prompt["captions"] == "inline",
+        "in_turn": prompt["in_turn"],
+        "blank_image": prompt["blank_picture"],
+        "no_sys": prompt["system"] == "none",
+        "no_background": not prompt["background"],
+        "lang": prompt["language"],
+        "seethink": {"format_version": 1, "answer_position": config["dataset"]["answer_position"]},
+    }
+
+
+def write_submission(run: Run, path: Path) -> None:
+    records = {row["id"]: _record(row, item) for row, item in zip(run.predictions(), run.items(), strict=True)}
+    with staged(path) as partial, zipfile.ZipFile(partial, "w") as archive:
+        for name, content in (("prediction.json", records), ("args.json", _args(run))):
+            archive.writestr(zipfile.ZipInfo(name), encode_json(content, indent=4), zipfile.ZIP_DEFLATED)

@@ -1,0 +1,109 @@
+"""MULTI's release, whose files are found by role whatever their version suffix."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+from typing import Any
+
+from seethink.benchmarks.multi import LEVELS, PICTURE_CLASSES, PICTURE_WORDS
+from seethink.benchmarks.multi.problems import Release, picture_name
+from seethink.benchmarks.protocol import Dataset, Needs
+from seethink.errors import UserError, announce, unknown
+from seethink.files.digests import HashedFile
+from seethink.files.pictures import SUFFIXES
+from seethink.files.reading import parse_json, read_ids, read_text
+from seethink.items import Example, Item
+
+__all__ = ["embedded_pictures", "hub_patterns", "item_id", "load", "picture_name", "spellings", "text_files"]
+
+
+def hub_patterns(needs: Needs) -> list[str]:
+    return ["MULTI_v1.3.1_20251016_release.zip"]
+
+
+def embedded_pictures(files: Sequence[HashedFile]) -> Iterator[bytes]:
+    return iter(())
+
+
+def item_id(written: str) -> str:
+    return written.strip()
+
+
+def spellings(item: Item, group: str) -> list[str]:
+    value = item.groups[group]
+    if group == "pictures":
+        return [value, PICTURE_WORDS[PICTURE_CLASSES.index(value)], str(PICTURE_CLASSES.index(value))]
+    if group == "education":
+        return [value, item.details["level"], LEVELS[item.details["level"]]]
+    return [value, item.id.partition("_")[0]] if group == "subject" else [value]
+
+
+def _in_role(files: Sequence[HashedFile], prefix: str, suffix: str) -> list[HashedFile]:
+    named = (file for file in files if file.path.name.lower().startswith(prefix) and file.path.suffix.lower() == suffix)
+    return list({(file.path.name, file.sha256): file for file in named}.values())
+
+
+def text_files(files: Sequence[HashedFile], role: str) -> dict[str, HashedFile]:
+    """By the last word of the name, as in `blip`, or by the whole name where that is not enough."""
+    found = _in_role(files, {"captioner": "caption", "ocr": "ocr"}[role], ".csv")
+    by_word = {file.path.stem.rpartition("_")[2]: file for file in found}
+    return by_word if len(by_word) == len(found) else {file.path.stem: file for file in found}
+
+
+def _one_file(candidates: list[HashedFile], what: str, fix: str) -> HashedFile:
+    if len(candidates) != 1:
+        names = ", ".join(file.relative for file in candidates)
+        found = f"several {what} files ({names}). {fix}" if candidates else f"no {what} file ({what}*.json). Add it."
+        raise UserError(f"dataset.source holds {found}")
+    return candidates[0]
+
+
+def _chosen_file(files: Sequence[HashedFile], what: str, needs: Needs) -> HashedFile:
+    candidates = _in_role(files, what, ".json")
+    if name := needs.options.get(f"{what}_file"):
+        named = [file for file in files if file.path.name == PurePath(name).name]
+        if not named:
+            raise unknown(f"dataset.{what}_file", name, (file.path.name for file in candidates))
+        return named[-1]
+    if what == "problem":  # the `_release` file is the same problems without their answers
+        candidates = [file for file in candidates if not file.path.stem.endswith("_release")] or candidates
+    return _one_file(candidates, what, f"Choose one with dataset.{what}_file.")
+
+
+def _read_object(file: HashedFile) -> dict[str, Any]:
+    content = parse_json(read_text(file.path), file.relative)
+    if isinstance(content, list) and all(isinstance(each, dict) and "problem_id" in each for each in content):
+        keyed = {str(each["problem_id"]): each for each in content}
+        if len(keyed) < len(content):
+            raise UserError(f"{file.relative}: a problem_id stands twice. Remove one.")
+        content = keyed
+    if not isinstance(content, dict) or not content or not all(isinstance(each, dict) for each in content.values()):
+        raise UserError(f"{file.relative}: expected an object of entries by id, as in MULTI's release.")
+    return content
+
+
+def _elite_ids(files: Sequence[HashedFile], needs: Needs) -> list[str] | None:
+    candidates = _in_role(files, "hard_list", ".json")
+    if "elite" not in needs.named_sets and len(candidates) != 1:
+        return None
+    return [written for _, written in read_ids(_one_file(candidates, "hard_list", "Remove all but one.").path)]
+
+
+def load(files: Sequence[HashedFile], needs: Needs) -> Dataset:
+    file = _chosen_file(files, "problem", needs)
+    problems, elite = _read_object(file), _elite_ids(files, needs)
+    release = Release(
+        has_answers=any(any(problem.get("problem_answer_list") or ()) for problem in problems.values()),
+        picture_hashes={picture_name(f.relative): f.sha256 for f in files if f.path.suffix.lower() in SUFFIXES},
+        knowledge=_read_object(_chosen_file(files, "knowledge", needs)) if needs.knowledge else {},
+        elite=None if elite is None else frozenset(elite),
+    )
+    if not release.has_answers:
+        announce(f"{file.path.name} has no answers: this run can predict and export, but cannot score")
+    examples: list[Example] = []
+    for problem_id, problem in problems.items():
+        try:
+            examples += release.examples(problem_id, problem)
+        except (KeyError, ValueError, TypeError, AttributeError) as error:
+            cause = f"the key {error} is missing" if isinstance(error, KeyError) else error
+            raise UserError(f"{file.relative}: the problem {problem_id} is damaged ({cause}). Mend it.") from error
+    return Dataset(examples, {"elite": elite} if elite and needs.named_sets else {})

@@ -1,0 +1,103 @@
+"""MULTI's score follows the leaderboard's rules. A careful score stands beside it."""
+
+import dataclasses
+import math
+import re
+from collections.abc import Sequence
+from typing import Any, cast
+
+from seethink.analysis.scores import breakdown, estimate, percent
+from seethink.benchmarks.multi import careful, official
+from seethink.benchmarks.multi.points import Kind, total_points
+from seethink.benchmarks.protocol import Graded, Response, Status, Verdict
+from seethink.config.schema import Experiment
+from seethink.items import Item, Label
+from seethink.models.thinking import after_thinking
+
+_OPENS_WITH_LETTERS = re.compile(
+    r"\W{0,8}(?:(?:答案[为是]?|(?i:answer(?: is)?))\W{1,8})?[A-Z](?:[,，、 ]{0,2}[A-Z]){0,12}(?:[\n.。:：)）*]|$)"
+)
+_LEADERBOARD = {
+    "Education": ("education", ("JuH", "SeH", "Uni", "Driv", "AAT")),
+    "Image": ("pictures", ("NI", "SI", "MI")),
+    "Type": ("type", ("SA", "MA", "FB", "OP")),
+}
+
+
+def _answered_before_the_cut(text: str, kind: Kind, experiment: Experiment) -> bool:
+    """A reply that hit the token limit counts only if it began with its answer, as it was asked to."""
+    visible = (after_thinking(text) or "").strip()
+    if kind in ("OP", "other"):
+        return bool(visible)
+    if experiment.prompt.reasoning or experiment.dataset.options["answer_position"] == "end":
+        return False
+    # The official rules read the last paragraph, which must then be the one that was begun with.
+    return "\n\n" not in visible and ("\n" in visible if kind == "FB" else bool(_OPENS_WITH_LETTERS.match(visible)))
+
+
+def grade(item: Item, label: Label, response: Response, experiment: Experiment) -> Verdict:
+    kind, position = cast(Kind, item.groups["type"]), experiment.dataset.options["answer_position"]
+    failure = response.status
+    if not failure and response.cut_off and not _answered_before_the_cut(response.text, kind, experiment):
+        failure = "truncated"
+    text, truth = "" if failure else response.answer or response.text, label.answer or ""
+    by_rules, meant = (scorer.mark(text, truth, kind, position) for scorer in (official, careful))
+    status: Status = failure or ("refused" if by_rules.refused else "ok" if by_rules.answer else "unparsed")
+    is_public = label.answer is not None
+    details = {
+        "careful_answer": meant.answer,
+        "careful_score": meant.score if is_public else None,
+        "careful_refused": meant.refused or failure == "refused",
+    }
+    if not is_public:
+        return Verdict(by_rules.answer, status, None, None, details)
+    return Verdict(by_rules.answer, status, by_rules.score, total_points(truth, kind), details)
+
+
+def _carefully(graded: Sequence[Graded]) -> list[Graded]:
+    verdicts = (dataclasses.replace(row.verdict, score=row.verdict.details["careful_score"]) for row in graded)
+    return [Graded(row.item, row.label, verdict) for row, verdict in zip(graded, verdicts, strict=True)]
+
+
+def scores_differ(score: float | None, careful_score: float | None) -> bool:
+    return not math.isclose(score or 0, careful_score or 0, abs_tol=1e-6)
+
+
+def _refusals(graded: Sequence[Graded]) -> dict[str, Any]:
+    """Shares of the questions and of the points that were really asked."""
+    refused = [row for row in graded if row.verdict.status == "refused"]
+    points = [math.fsum(row.verdict.total or 0 for row in rows) for rows in (refused, graded)]
+    return {"share_of_questions": percent(len(refused), len(graded)), "share_of_points": percent(*points)}
+
+
+def _leaderboard(figures: dict[str, Any], overall: float) -> dict[str, Any]:
+    """The leaderboard's own layout: one decimal, and no group without points."""
+    board: dict[str, Any] = {"Overall": round(overall, 1)}
+    for title, (group, names) in _LEADERBOARD.items():
+        scores = {name: figures[f"by_{group}"].get(name, {}).get("score") for name in names}
+        if group == "type":
+            scores["MAAcc"] = figures["ma_accuracy"]
+        board[title] = {name: round(score, 1) for name, score in scores.items() if score is not None}
+    return board
+
+
+def metrics(graded: Sequence[Graded]) -> dict[str, Any]:
+    classes = sorted({row.groups["pictures"] for row in graded})
+    refusals = {"all": _refusals(graded)} | {
+        name: _refusals([row for row in graded if row.groups["pictures"] == name]) for name in classes
+    }
+    overall = estimate(graded)["score"]
+    if overall is None:
+        return {"refusals": refusals}
+    multiple = [row.verdict for row in graded if row.groups["type"] == "MA"]
+    differing = sum(scores_differ(row.verdict.score, row.verdict.details["careful_score"]) for row in graded)
+    refused = sum(row.verdict.details["careful_refused"] for row in graded)
+    figures: dict[str, Any] = {
+        "careful": estimate(_carefully(graded)) | {"differing": differing, "refused": refused},
+        "ma_accuracy": percent(sum(verdict.score == verdict.total for verdict in multiple), len(multiple)),
+        **{f"by_{group}": breakdown(graded, group) for group in ("education", "pictures", "type", "subject")},
+        "refusals": refusals,
+    }
+    if elite := [row for row in graded if row.groups.get("set") == "elite"]:
+        figures["elite"] = estimate(elite)
+    return figures | {"leaderboard": _leaderboard(figures, overall)}

@@ -1,0 +1,25 @@
+"""Several pictures as one, the way the FLIP paper stacks a story."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from seethink.files.writing import staged
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_BLANK_SIZE = (224, 224)
+
+
+def write_stack(path: Path, layers: Sequence["Image"]) -> None:
+    """Top to bottom, centred on black, not resized."""
+    from PIL import Image as Pillow
+
+    size = (max(each.width for each in layers), sum(each.height for each in layers)) if layers else _BLANK_SIZE
+    stack, top = Pillow.new("RGB", size, "black"), 0
+    for layer in layers:
+        stack.paste(layer, ((stack.width - layer.width) // 2, top))
+        top += layer.height
+    with staged(path) as partial:
+        stack.save(partial, "PNG", compress_level=1)
