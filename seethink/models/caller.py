@@ -10,7 +10,7 @@ from types import TracebackType
 from seethink.config.schema import ModelConfig, RuntimeConfig
 from seethink.errors import UserError, announce
 from seethink.models import registry
-from seethink.models.protocol import Backend, PictureFile, Reply, Request
+from seethink.models.protocol import Backend, Drainable, PictureFile, Reply, Request
 from seethink.store.replies import ReplyStore, request_key
 
 
@@ -25,6 +25,19 @@ class Spent:
     cost: float = 0.0
 
 
+def check_prices(config: ModelConfig, role: str) -> None:
+    """A missing price would count as zero, and a cap would then never be reached."""
+    unset = [f"{role}.{name}" for name in ("price_input", "price_output") if getattr(config, name) is None]
+    if len(unset) == 1 or (unset and config.max_cost):
+        needs = f"{role}.max_cost" if config.max_cost else "counting the cost"
+        raise UserError(f"{needs} needs {' and '.join(unset)}. Give the price of a million tokens, even if it is 0.")
+
+
+def _lacks_usage(reply: Reply) -> bool:
+    was_billed = reply.stop in ("stop", "length")
+    return was_billed and (not reply.prompt_tokens or (bool(reply.text) and not reply.completion_tokens))
+
+
 class Caller:
     """One model in one role. The model is loaded on the first miss, and freed when the block ends."""
 
@@ -36,6 +49,7 @@ class Caller:
         runtime: RuntimeConfig,
         fetch_pictures: Callable[[Collection[PictureFile]], None],
     ) -> None:
+        check_prices(config, role)
         self.config = config
         self.spent = Spent()
         self._role = role
@@ -44,11 +58,25 @@ class Caller:
         self._store = ReplyStore(store, registry.identity(config))
         self._backend: Backend | None = None
         self._replies: dict[str, Reply] = {}
+        self._unmetered = 0
 
     @property
     def calls(self) -> int:
         """The distinct requests so far, stored or not."""
         return len(self._replies)
+
+    @property
+    def served_models(self) -> list[str]:
+        """The ids that a server answered with, over all replies so far, stored or not."""
+        return sorted({reply.served_model for reply in self._replies.values() if reply.served_model})
+
+    @property
+    def worth(self) -> Spent:
+        """The tokens of all replies so far, stored or not, and their cost at the configured prices."""
+        worth = Spent()
+        for reply in self._replies.values():
+            self._add(worth, reply)
+        return worth
 
     def __enter__(self) -> "Caller":
         return self
@@ -59,6 +87,8 @@ class Caller:
             gc.collect()
         if error is None:
             self._report_failures()
+            if self._unmetered and (self.config.price_input or self.config.price_output):
+                announce(f"the {self._role}'s cost leaves out {self._unmetered:,} replies that had no token counts")
 
     def ask(self, requests: Sequence[Request]) -> list[Reply]:
         keys = [request_key(request, self.config.attempt) for request in requests]
@@ -70,6 +100,12 @@ class Caller:
                     self._compute(missing)
         return [self._replies[key] for key in keys]
 
+    def stored(self, requests: Sequence[Request]) -> list[Reply | None]:
+        """A look in the store, which calls nothing and counts nothing."""
+        keys = [request_key(request, self.config.attempt) for request in requests]
+        found = self._store.find(keys)
+        return [found.get(key) for key in keys]
+
     def _not_stored(self, requests: dict[str, Request]) -> dict[str, Request]:
         self._replies |= self._store.find(requests.keys() - self._replies.keys())
         return {key: request for key, request in requests.items() if key not in self._replies}
@@ -77,6 +113,7 @@ class Caller:
     def _compute(self, missing: dict[str, Request]) -> None:
         from tqdm import tqdm
 
+        self._check_cap(len(missing))
         # A damaged picture should stop the run before a model is loaded, not hours into it.
         self._fetch_pictures({picture for request in missing.values() for picture in request.pictures})
         waiting = {request: key for key, request in missing.items()}
@@ -85,23 +122,57 @@ class Caller:
             self._backend = registry.build(self.config, self._runtime)
         progress = tqdm(total=len(waiting), desc=f"{self._role} {self.config.label}", unit="call", smoothing=0)
         with self._store.writer() as append, progress:
-            for request, reply in self._backend.generate(list(waiting)):
-                key = waiting.pop(request, None)
-                if key is None or not isinstance(reply, Reply) or not isinstance(reply.text, str):
-                    raise UserError(f"{self.config.target} must yield each request once, with a Reply of text.")
+
+            def keep(request: Request, reply: Reply) -> None:
                 if not reply.failed:
-                    append(key, reply)
-                self._replies[key] = reply
-                self._count(reply)
+                    append(waiting[request], reply)
+                self._replies[waiting.pop(request)] = reply
+                self.spent.computed += 1
+                self._unmetered += _lacks_usage(reply)
+                self._add(self.spent, reply)
                 progress.update()
+
+            self._collect(self._backend, waiting, keep)
         self.spent.seconds += time.monotonic() - started
         if waiting:
+            self._check_cap(len(waiting))
             raise UserError(f"{self.config.target} gave no reply to {len(waiting):,} of its requests.")
 
-    def _count(self, reply: Reply) -> None:
-        self.spent.computed += 1
-        self.spent.prompt_tokens += reply.prompt_tokens
-        self.spent.completion_tokens += reply.completion_tokens
+    def _collect(self, backend: Backend, waiting: Collection[Request], keep: Callable[[Request, Reply], None]) -> None:
+        try:
+            for request, reply in backend.generate(list(waiting)):
+                if request not in waiting or not isinstance(reply, Reply) or not isinstance(reply.text, str):
+                    raise UserError(f"{self.config.target} must yield each request once, with a Reply of text.")
+                keep(request, reply)
+                if self._is_capped:
+                    break
+        finally:
+            # Whether the cap, a fault or Ctrl-C ended the loop, the calls in flight are paid for.
+            for request, reply in backend.drain() if isinstance(backend, Drainable) else ():
+                if request in waiting:
+                    keep(request, reply)
+
+    def _add(self, total: Spent, reply: Reply) -> None:
+        total.prompt_tokens += reply.prompt_tokens
+        total.completion_tokens += reply.completion_tokens
+        price_input, price_output = self.config.price_input or 0, self.config.price_output or 0
+        total.cost = (total.prompt_tokens * price_input + total.completion_tokens * price_output) / 1_000_000
+
+    @property
+    def _is_capped(self) -> bool:
+        cap = self.config.max_cost
+        return cap is not None and (self.spent.cost >= cap or self._unmetered > 0)
+
+    def _check_cap(self, left: int) -> None:
+        if not self._is_capped:
+            return
+        setting, kept = f"{self._role}.max_cost", f"Finished calls are kept, and {left:,} are left."
+        if self._unmetered:
+            raise UserError(f"{setting} cannot be kept to, as the model reports no token counts. {kept} Unset it.")
+        raise UserError(
+            f"{setting}={self.config.max_cost:g} is reached: {self.spent.computed:,} calls cost {self.spent.cost:g}. "
+            f"{kept} Raise it, or run again to spend as much again."
+        )
 
     def _report_failures(self) -> None:
         failed = [reply for reply in self._replies.values() if reply.failed]

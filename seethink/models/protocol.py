@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
 
 from seethink.files.pictures import open_picture
 
@@ -87,4 +87,13 @@ class Backend(Protocol):
 
     def generate(self, requests: Sequence[Request]) -> Iterable[tuple[Request, Reply]]:
         """Yields every request with its reply, in any order, as soon as that reply is finished."""
+        ...
+
+
+@runtime_checkable
+class Drainable(Protocol):
+    """A back end that has calls in flight while it yields, which are paid for even if the run stops."""
+
+    def drain(self) -> Iterable[tuple[Request, Reply]]:
+        """Starts no further call, and yields those in flight as they finish. It may repeat the last one yielded."""
         ...
