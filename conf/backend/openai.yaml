@@ -1,0 +1,15 @@
+_target_: seethink.models.hosted.OpenAIBackend
+base_url: null               # the root of the API, such as http://127.0.0.1:8000/v1
+model: null                  # as the server names it
+token_limit_key: max_tokens  # or max_completion_tokens
+thinking_tokens: 0           # added to max_new_tokens, since thinking counts towards the limit
+reasoning_effort: null
+extra_body: {}               # further fields of every request
+
+# These cannot change a reply, so stored replies outlive a change to them.
+api_key_env: null            # the name of the variable that holds the key; null sends no key
+unsupported: []              # settings that the service ignores or rejects; setting one is an error
+timeout: 600                 # seconds for one attempt
+retries: 6                   # after a passing fault
+requests_per_minute: null
+give_up_after: 10            # failed calls in a row that stop the run

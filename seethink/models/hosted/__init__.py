@@ -1,0 +1,45 @@
+"""Models behind an OpenAI-compatible server. The SDK is imported only when a call must be made."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from seethink.config.schema import RuntimeConfig
+from seethink.errors import announce
+from seethink.models.hosted.flight import Flight
+from seethink.models.hosted.settings import HostedSettings
+from seethink.models.protocol import Reply, Request
+from seethink.models.registry import BuiltInBackend
+
+
+class OpenAIBackend(BuiltInBackend):
+    Settings = HostedSettings
+    name = "openai"
+    version = 1
+    transient = frozenset({"api_key_env", "unsupported", "timeout", "retries", "requests_per_minute", "give_up_after"})
+
+    def __init__(self, runtime: RuntimeConfig, **settings: Any) -> None:
+        from seethink.models.hosted.server import Server
+
+        self._settings = HostedSettings(**settings)
+        self._flight = Flight(Server(self._settings).answer, self._settings, runtime.concurrency)
+
+    @classmethod
+    def pin(cls, settings: dict[str, Any], *, role: str, needs_pictures: bool) -> dict[str, Any]:
+        checked = HostedSettings(**settings)
+        checked.check(role)
+        if checked.api_key_env and not checked.key:
+            # Only a note: a run whose replies are all stored needs no key.
+            announce(f"{checked.api_key_env} is not set, so the run will stop at the first {role} call not stored")
+        return settings | {"base_url": checked.base_url.rstrip("/")}
+
+    @classmethod
+    def identity(cls, settings: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in super().identity(settings).items() if value}
+
+    def generate(self, requests: Sequence[Request]) -> Iterable[tuple[Request, Reply]]:
+        for generation in {request.generation for request in requests}:
+            self._settings.check_generation(generation)
+        return self._flight.fly(requests)
+
+    def drain(self) -> Iterable[tuple[Request, Reply]]:
+        return self._flight.drain()

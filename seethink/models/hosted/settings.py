@@ -1,0 +1,82 @@
+"""A hosted model's settings. No message here repeats a value that may hold a secret."""
+
+import dataclasses
+import os
+import re
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import Field
+
+from seethink.config.schema import Count, Integer, Strict
+from seethink.errors import UserError
+from seethink.models.protocol import Generation
+
+Positive = Annotated[float, Field(gt=0)]
+Parameter = Literal["temperature", "top_p", "top_k", "repetition_penalty", "seed", "reasoning_effort"]
+
+SAMPLING = ("temperature", "top_p", "top_k", "repetition_penalty", "seed")
+_SET_ELSEWHERE = {"model", "messages", "max_tokens", "max_completion_tokens", "reasoning_effort", *SAMPLING}
+
+
+def _is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and " " not in url
+    except ValueError:
+        return False
+
+
+class HostedSettings(Strict):
+    base_url: str
+    model: Annotated[str, Field(min_length=1)]
+    api_key_env: str | None = None
+    token_limit_key: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    thinking_tokens: Annotated[Integer, Field(ge=0)] = 0
+    reasoning_effort: str | None = None
+    extra_body: dict[str, Any] | None = None
+    unsupported: list[Parameter] = Field(default_factory=list)
+    timeout: Annotated[Positive, Field(le=86_400)] = 600
+    retries: Annotated[Integer, Field(ge=0)] = 6
+    requests_per_minute: Positive | None = None
+    give_up_after: Count = 10
+
+    @property
+    def key(self) -> str:
+        return os.environ.get(self.api_key_env, "").strip() if self.api_key_env else ""
+
+    @property
+    def where(self) -> str:
+        return f"{self.model} at {self.base_url}"
+
+    def check(self, role: str) -> None:
+        """Not validators, since their messages quote the value."""
+        if any(mark in self.base_url for mark in "@?#"):
+            raise UserError(
+                f"{role}.base_url holds credentials or a query, which the run folder would record. "
+                f"Give the plain address, and name the variable that holds the key in {role}.api_key_env."
+            )
+        if not _is_web_address(self.base_url) or self.base_url.rstrip("/").endswith("/chat/completions"):
+            raise UserError(f"{role}.base_url is not the root of an API. Give one such as http://127.0.0.1:8000/v1.")
+        name = self.api_key_env
+        if name and name not in os.environ and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+            raise UserError(
+                f"{role}.api_key_env takes the name of an environment variable, such as MY_API_KEY, and not the key."
+            )
+        for key in self.extra_body or {}:
+            if key in _SET_ELSEWHERE:
+                raise UserError(f"{role}.extra_body.{key} is sent from the {role}'s own settings. Set it there.")
+            if key in ("stream", "n"):
+                raise UserError(f"{role}.extra_body.{key} cannot work, as a call gives one whole reply. Remove it.")
+        self.check_generation(Generation())
+
+    def check_generation(self, generation: Generation) -> None:
+        """A setting that the service ignores would be recorded as if it had applied."""
+        values = dataclasses.asdict(generation) | {"reasoning_effort": self.reasoning_effort}
+        for name in self.unsupported:
+            if values[name] is not None:
+                repeats = " For independent repeats, vary `attempt`." if name == "seed" else ""
+                raise UserError(
+                    f"{self.where} ignores or rejects `{name}`. "
+                    f"Set it to null, or take it out of `unsupported` if the service now applies it.{repeats}"
+                )

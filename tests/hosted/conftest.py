@@ -1,0 +1,44 @@
+import os
+
+import pytest
+from faulty_server import FaultyServer
+
+from seethink.models.hosted.pacing import Pacer
+
+
+@pytest.fixture(autouse=True)
+def no_real_keys(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1", prepend=",")
+    for name in list(os.environ):
+        if name.startswith("OPENAI_") or name.endswith("_API_KEY"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def waits(monkeypatch):
+    """The seconds that calls would have waited. None of them really does."""
+    asked, wait = [], Pacer._wait
+
+    def record(pacer, seconds):
+        if seconds:
+            asked.append(seconds)
+        wait(pacer, 0)
+
+    monkeypatch.setattr(Pacer, "_wait", record)
+    return asked
+
+
+@pytest.fixture
+def server():
+    with FaultyServer() as server:
+        yield server
+
+
+@pytest.fixture
+def stored_replies(lab):
+    """Counts the replies of hosted models in the store."""
+
+    def count():
+        return sum(log.read_bytes().count(b'"served_model"') for log in lab.root.rglob("replies/*/*.log"))
+
+    return count

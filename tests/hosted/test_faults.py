@@ -1,0 +1,195 @@
+import socket
+import threading
+import time
+from email.utils import formatdate
+
+import pytest
+from faulty_server import DROP, HANG, PATIENCE, Answer, completion, failure
+
+from seethink.models.hosted.flight import Flight
+
+PASSING = {
+    "429": failure(429),
+    "500": failure(500),
+    "408": failure(408),
+    "dropped": DROP,
+    "cut short": Answer(b'{"choi', headers={"Content-Length": 100, "Connection": "close"}),
+    "not JSON": Answer(b"<html>\xff gateway</html>", headers={"Content-Type": "text/html"}),
+    "broken JSON": Answer(b'{"choices": ['),
+    "other JSON": Answer([1, 2]),
+    "error in a 200": failure(200),
+    "aborted": completion("Solution: 2", finish="abort"),
+}
+
+
+def statuses(run):
+    return {status: count for status, count in run.metrics["status"].items() if count}
+
+
+@pytest.mark.parametrize("fault", PASSING)
+def test_a_passing_fault_is_retried(lab, server, fault):
+    server.script = lambda request: PASSING[fault] if request.attempt < 3 else completion()
+
+    run = lab.run(*server.role(), "subset.limit=2")
+
+    assert [row["response"] for row in run.predictions] == ["Solution: 1"] * 2
+    assert (len(server.requests), run.usage["reason"]["computed"]) == (6, 2)
+
+
+def test_a_time_out_is_retried_and_then_named(lab, server):
+    server.script = lambda request: HANG
+
+    message = lab.fails("run", *server.role(timeout=0.05, retries=1), "subset.limit=1")
+
+    server.await_requests(2)
+    assert "`timeout` of 0.05 s" in message
+
+
+def test_faults_that_outlast_the_retries_fail_the_stage_and_only_they_are_asked_again(lab, server, waits):
+    server.script = lambda request: failure(503, "overloaded") if request.item == 3 else completion()
+
+    message = lab.fails("run", *server.role(retries=3))
+
+    assert "1 of 12 calls" in message and "HTTP 503: overloaded" in message
+    assert len(server.requests) == 11 + 4
+    assert all(least <= wait <= least * 1.25 for wait, least in zip(waits, [1, 2, 4], strict=True))
+
+    accepted = lab.run(*server.role(retries=0, accept_errors=0.1))
+    assert (accepted.metrics["n"], statuses(accepted)) == (12, {"ok": 11, "error": 1})
+
+    server.script = lambda request: completion()
+    assert statuses(lab.run(*server.role())) == {"ok": 12}
+    assert len(server.requests) == 15 + 1 + 1
+
+
+@pytest.mark.parametrize("header", ["seconds", "milliseconds", "date"])
+def test_retry_after_is_honoured(lab, server, waits, header):
+    headers = {
+        "seconds": lambda: {"Retry-After": 300},
+        "milliseconds": lambda: {"Retry-After-Ms": 300_000},
+        "date": lambda: {"Retry-After": formatdate(time.time() + 300, usegmt=True)},
+    }[header]
+    server.script = lambda request: failure(429, headers=headers()) if request.attempt == 1 else completion()
+
+    lab.run(*server.role(), "subset.limit=1")
+
+    assert waits == [pytest.approx(300, abs=20 if header == "date" else 0.25)]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        failure(400, "that field is unknown"),
+        Answer([{"error": {"code": 400, "message": "that field is unknown"}}], 400),
+        Answer({"detail": "that field is unknown"}, 422),
+        Answer(b"that field\nis unknown", 413),
+    ],
+)
+def test_a_rejected_item_is_an_error_with_the_servers_message_and_is_not_retried(lab, server, stored_replies, answer):
+    server.script = lambda request: answer if request.item == 2 else completion()
+
+    run = lab.run(*server.role(), "subset.limit=3")
+
+    assert [row["error"] for row in run.predictions if "error" in row] == [
+        f"HTTP {answer.status}: that field is unknown"
+    ]
+    assert statuses(run) == {"ok": 2, "error": 1} and "that field is unknown" in lab.err
+    assert (len(server.requests), stored_replies()) == (3, 2)
+
+
+@pytest.mark.parametrize("answer", [failure(400), completion(None, "length"), completion(None, refusal="No.")])
+def test_a_failed_caption_makes_its_item_an_error(lab, server, answer):
+    server.script = lambda request: answer if request.item == 1 else completion("a drawing")
+
+    run = lab.run(*server.role("captioner"), "subset.limit=2")
+
+    assert statuses(run) == {"ok": 1, "error": 1}
+    assert len(lab.calls()) == 1
+
+
+@pytest.mark.parametrize(
+    ("answer", "said"),
+    [
+        (failure(401, "wrong key"), "HTTP 401: wrong key. Check `api_key_env`"),
+        (Answer([{"error": {"message": "API key not valid."}}], 400), "API key not valid. Check `api_key_env`"),
+        (failure(429, "no funds", "insufficient_quota"), "no funds. Add credit"),
+        (failure(400, "Your credit balance is too low"), "Add credit"),
+        (failure(429, headers={"Retry-After": 7200}), "a wait of 120 minutes"),
+        (failure(404, "no such model"), "no such model. Check `model`"),
+        (Answer(b"", 307, {"Location": "/v2/chat/completions"}), "moved to /v2"),
+    ],
+)
+def test_a_fault_of_the_account_or_address_stops_at_once(lab, server, waits, answer, said):
+    server.script = lambda request: answer
+
+    assert said in lab.fails("run", *server.role(accept_errors=1), "runtime.concurrency=1")
+    assert (len(server.requests), waits) == (1, [])
+
+
+def test_a_server_that_is_down_stops_the_run_at_once(lab, server, waits):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        message = lab.fails("run", *server.role(base_url=f"http://127.0.0.1:{deaf.getsockname()[1]}/v1"))
+
+    assert "no connection" in message and "Start the server" in message
+    assert waits == []
+
+
+@pytest.mark.parametrize(("status", "attempts"), [(400, 1), (500, 2)])
+def test_a_server_that_begins_to_fail_every_call_is_given_up(lab, server, stored_replies, status, attempts):
+    server.script = lambda request: completion("a drawing") if request.item <= 5 else failure(status, "never again")
+
+    message = lab.fails("run", *server.role("captioner", retries=1), "runtime.concurrency=1")
+
+    assert "10 calls in a row" in message and "never again" in message
+    assert (len(server.requests), stored_replies()) == (5 + 10 * attempts, 5)
+
+
+def test_quick_rejections_do_not_outvote_a_slow_reply(lab, server, monkeypatch):
+    failing, note = threading.Event(), Flight._note
+
+    def noting(flight, reply):
+        note(flight, reply)
+        if flight._is_failing:
+            failing.set()
+
+    def script(request):
+        if request.item == 1:
+            failing.wait(PATIENCE)
+        return failure(400) if 2 <= request.item <= 4 else completion()
+
+    monkeypatch.setattr(Flight, "_note", noting)
+    server.script = script
+
+    assert statuses(lab.run(*server.role(give_up_after=3), "runtime.concurrency=2")) == {"ok": 9, "error": 3}
+
+
+def test_items_that_overflow_the_context_never_stop_a_run_or_its_rerun(lab, server):
+    overflow = failure(400, "This model's maximum context length is 8 tokens")
+    server.script = lambda request: completion() if request.item == 12 else overflow
+
+    for _ in range(2):
+        assert statuses(lab.run(*server.role(give_up_after=2), "runtime.concurrency=1")) == {"ok": 1, "error": 11}
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [
+        (completion(None, "length"), "truncated"),
+        (completion(None, "stop"), "truncated"),
+        (completion("", "stop"), "truncated"),
+        (completion(None, "length", reasoning="Solution: 1"), "truncated"),
+        (completion("<think>Solution: 1", "length"), "truncated"),
+        (Answer({"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 10}}), "truncated"),
+        (completion(None, refusal="Not that."), "refused"),
+        (completion("Solution: 1", "content_filter"), "refused"),
+    ],
+)
+def test_a_reply_without_an_answer_is_paid_for_once(lab, server, answer, status):
+    server.script = lambda request: answer
+
+    run = lab.run(*server.role(), "subset.limit=1")
+    assert (statuses(run), run.usage["reason"]["tokens"]) == ({status: 1}, 110)
+
+    lab.run(*server.role(), "subset.limit=1")
+    assert len(server.requests) == 1

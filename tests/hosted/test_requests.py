@@ -1,0 +1,197 @@
+import base64
+import hashlib
+import io
+
+import pytest
+from faulty_server import FaultyServer, completion
+from PIL import Image
+
+from seethink.models.hosted import payload
+from seethink.models.hosted.settings import HostedSettings
+from seethink.models.protocol import Message, PictureFile, Request
+
+GREEDY = {"max_tokens": 32, "temperature": 0}
+PRESETS = {
+    "openai_compatible": (None, GREEDY),
+    "vllm": (None, GREEDY),
+    "llama_cpp": (None, GREEDY),
+    "ollama": (None, GREEDY),
+    "anthropic": ("ANTHROPIC_API_KEY", GREEDY),
+    "gemini": ("GEMINI_API_KEY", {"max_tokens": 16416, "temperature": 0}),
+    "openai": ("OPENAI_API_KEY", {"max_completion_tokens": 32, "temperature": 0}),
+    "openai_reasoning": ("OPENAI_API_KEY", {"max_completion_tokens": 16416}),
+    "gpt_4_turbo": (
+        "OPENAI_API_KEY",
+        {"model": "gpt-4-turbo-2024-04-09", "max_completion_tokens": 32, "temperature": 0},
+    ),
+    "o3_mini": (
+        "OPENAI_API_KEY",
+        {"model": "o3-mini-2025-01-31", "max_completion_tokens": 16416, "reasoning_effort": "low"},
+    ),
+    "gemini_1_5_pro": ("GEMINI_API_KEY", {"model": "gemini-1.5-pro-002", "max_tokens": 32}),
+    "gemini_1_5_flash": ("GEMINI_API_KEY", {"model": "gemini-1.5-flash-002", "max_tokens": 32}),
+}
+
+
+def settings_sent(request):
+    return {key: value for key, value in request.body.items() if key != "messages"}
+
+
+def decoded(part):
+    kind, _, content = part["image_url"]["url"].removeprefix("data:").partition(";base64,")
+    image = Image.open(io.BytesIO(base64.b64decode(content)))
+    assert kind == image.get_format_mimetype()
+    return image
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_preset_sends_its_own_key_and_only_what_it_sets(lab, server, monkeypatch, preset):
+    variable, expected = PRESETS[preset]
+    for name in ("OPENAI_API_KEY", "GEMINI_API_KEY", "ANTHROPIC_API_KEY"):
+        monkeypatch.setenv(name, f"value-of-{name}")
+    model = {} if "model" in expected else {"model": "m"}
+
+    lab.run(*server.role(preset=preset, **model), "subset.limit=1")
+
+    (request,) = server.requests
+    assert (request.path, request.headers["content-type"]) == ("/v1/chat/completions", "application/json")
+    assert settings_sent(request) == model | expected
+    assert request.headers.get("authorization") == (variable and f"Bearer value-of-{variable}")
+    assert all(isinstance(message["content"], str) for message in request.body["messages"])
+
+
+def test_every_setting_reaches_the_server(lab, server):
+    sampling = {"temperature": 0.5, "top_p": 0.9, "top_k": 5, "repetition_penalty": 1.1, "seed": 0}
+    overrides = server.role(**sampling, max_new_tokens=7, thinking_tokens=100, reasoning_effort="none")
+
+    lab.run(*overrides, "reasoner.extra_body.chat_template_kwargs.enable_thinking=false", "subset.limit=1")
+
+    assert settings_sent(server.requests[0]) == sampling | {
+        "model": "m",
+        "max_tokens": 107,
+        "reasoning_effort": "none",
+        "chat_template_kwargs": {"enable_thinking": False},
+    }
+
+
+@pytest.mark.parametrize(
+    ("settings", "said"),
+    [
+        ({"model": "null"}, "reasoner.model is not set"),
+        ({"base_url": "null"}, "reasoner.base_url is not set"),
+        ({"base_url": "127.0.0.1/v1"}, "not the root of an API"),
+        ({"base_url": "http://127.0.0.1:port/v1"}, "not the root of an API"),
+        ({"retries": -1}, "reasoner.retries"),
+        ({"extra_body.stream": "true"}, "cannot work"),
+        ({"extra_body.temperature": 1}, "own settings"),
+        ({"preset": "anthropic", "model": "m", "api_key_env": "null", "reasoning_effort": "low"}, "`reasoning_effort`"),
+        ({"preset": "gemini", "model": "m", "api_key_env": "null", "seed": 1, "temperature": 1}, "vary `attempt`"),
+    ],
+)
+def test_settings_that_cannot_work_are_refused_before_any_request(lab, server, settings, said):
+    assert said in lab.fails("run", *server.role(**settings))
+    assert server.requests == []
+
+
+def test_the_store_misses_on_what_can_change_a_reply_and_hits_on_the_rest(lab, server, monkeypatch):
+    def computed(*overrides, at=server, **settings):
+        return lab.run(*at.role(**settings), "subset.limit=1", *overrides).usage["reason"]["computed"]
+
+    monkeypatch.setenv("SOME_KEY", "some-key-123")
+    assert computed() == 1
+    assert not computed(
+        "runtime.concurrency=2",
+        base_url=server.url + "/",
+        api_key_env="SOME_KEY",
+        timeout=99,
+        retries=1,
+        requests_per_minute=5,
+        give_up_after=3,
+        unsupported="[seed]",
+        extra_body="null",
+        price_input=1,
+        price_output=2,
+    )
+    changes = {
+        "model": "other",
+        "thinking_tokens": 5,
+        "reasoning_effort": "low",
+        "token_limit_key": "max_completion_tokens",
+        "extra_body.min_p": 0,
+    }
+    assert [key for key, value in changes.items() if not computed(**{key: value})] == []
+    with FaultyServer() as other:
+        assert computed(at=other) == 1
+
+
+@pytest.mark.parametrize("field", ["reasoning", "reasoning_content"])
+def test_thinking_is_kept_apart_from_the_answer(lab, server, field):
+    server.script = lambda request: completion([{"type": "text", "text": "2"}], **{field: "也许 Solution: 1"})
+
+    (row,) = lab.run(*server.role(), "subset.limit=1").predictions
+
+    assert (row["answer"], row["reasoning"]) == ("Right", "也许 Solution: 1")
+
+
+def test_a_reasoner_is_sent_the_same_pictures_in_the_same_order_as_a_local_one(lab, server):
+    lab.run("modality=image", "subset.limit=1")
+    (local,) = lab.calls()
+    files = {hashlib.sha256(path.read_bytes()).hexdigest(): path for path in lab.root.glob("data/sample/*/*/*")}
+
+    lab.run(*server.role(), "modality=image", "subset.limit=1")
+
+    parts = server.requests[0].body["messages"][-1]["content"]
+    assert [decoded(part).tobytes() for part in parts if part["type"] == "image_url"] == [
+        PictureFile(sha256, files[sha256], "").open().tobytes() for sha256 in local["pictures"]
+    ]
+
+
+def rotation():
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    return exif
+
+
+@pytest.mark.parametrize(
+    ("mode", "saved", "sent", "size", "colour"),
+    [
+        ("RGB", {"format": "JPEG"}, "JPEG", (4, 2), 0),
+        ("RGB", {"format": "JPEG", "exif": rotation()}, "PNG", (2, 4), 0),
+        ("CMYK", {"format": "JPEG"}, "PNG", (4, 2), 255),
+        ("RGBA", {"format": "PNG"}, "PNG", (4, 2), 255),
+        ("L", {"format": "TIFF"}, "PNG", (4, 2), 0),
+    ],
+)
+def test_a_picture_goes_upright_in_rgb_on_white_with_its_true_type(tmp_path, mode, saved, sent, size, colour):
+    path = tmp_path / "misnamed.gif"
+    Image.new(mode, (4, 2)).save(path, **saved)
+    request = Request((Message("user", (" ", PictureFile("hash", path, path.name), "What is it?")),))
+
+    picture, text = payload.request_body(request, HostedSettings(base_url="", model="m"))["messages"][0]["content"]
+
+    image = decoded(picture)
+    assert (image.format, image.mode, image.size, image.getpixel((0, 0))) == (sent, "RGB", size, (colour,) * 3)
+    assert text == {"type": "text", "text": "What is it?"}
+
+
+def test_the_concurrency_is_reached_and_never_passed_and_pictures_wait_their_turn(lab, server, monkeypatch):
+    encoded, encoded_when_full, encode = [], [], payload._data_url
+    monkeypatch.setattr(payload, "_data_url", lambda picture: encoded.append(picture) or encode(picture))
+
+    def script(request):
+        if request.number == 32:
+            encoded_when_full.append(len(encoded))
+        # All but one stay open to the end, so the rest must pass through the one free place.
+        server.await_requests(48 if request.number <= 31 else 32)
+        return completion("a drawing")
+
+    server.script = script
+    lab.run(*server.role("captioner"), "runtime.concurrency=32")
+
+    assert (server.most_in_flight, encoded_when_full, len(server.requests)) == (32, [32], 48)
+
+
+def test_the_rate_limit_spaces_requests(lab, server, waits):
+    lab.run(*server.role(requests_per_minute=0.1), "subset.limit=4")
+
+    assert sorted(waits) == pytest.approx([600, 1200, 1800], abs=60)

@@ -1,0 +1,119 @@
+"""An OpenAI-compatible server on 127.0.0.1 that misbehaves to order."""
+
+import contextlib
+import json
+import threading
+from collections import Counter
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+PATIENCE = 60  # seconds after which a test that waits for something has failed
+
+
+@dataclass
+class Answer:
+    body: object
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+
+
+DROP = "close the connection without a reply"
+HANG = "never reply"
+
+
+def completion(content="Solution: 1", finish="stop", usage=(100, 10), model="served-1", **message):
+    body = {
+        "model": model,
+        "choices": [{"finish_reason": finish, "message": {"role": "assistant", "content": content, **message}}],
+    }
+    names = ("prompt_tokens", "completion_tokens", "total_tokens")
+    return Answer(body | ({"usage": dict(zip(names, usage, strict=False))} if usage else {}))
+
+
+def failure(status, message="it went wrong", code=None, headers=None):
+    return Answer({"error": {"message": message, "code": code}}, status, headers or {})
+
+
+@dataclass
+class Received:
+    path: str
+    headers: dict
+    body: dict
+    number: int  # among all requests, from 1
+    item: int  # among the distinct ones, from 1
+    attempt: int  # how often this one has come
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        request = self.server.receive(self, self.rfile.read(int(self.headers["Content-Length"])))
+        answer = self.server.script(request)
+        self.server.leave()
+        if answer is HANG:
+            self.server.closing.wait(PATIENCE)
+        if answer in (DROP, HANG):
+            self.close_connection = True
+            return
+        content = answer.body if isinstance(answer.body, bytes) else json.dumps(answer.body).encode()
+        headers = {"Content-Type": "application/json", "Content-Length": len(content)} | answer.headers
+        with contextlib.suppress(ConnectionError):
+            self.send_response(answer.status)
+            for name, value in headers.items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(content)
+
+    def log_message(self, *arguments):
+        pass
+
+
+class FaultyServer(ThreadingHTTPServer):
+    """`script` turns each Received into an Answer, DROP or HANG."""
+
+    request_queue_size = 256
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.script = lambda request: completion()
+        self.closing = threading.Event()
+        self.requests, self.most_in_flight = [], 0
+        self._attempts, self._items, self._in_flight = Counter(), {}, 0
+        self._changed = threading.Condition()
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *error):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+    def receive(self, handler, content):
+        headers = {name.lower(): value for name, value in handler.headers.items()}
+        with self._changed:
+            self._attempts[content] += 1
+            item = self._items.setdefault(content, len(self._items) + 1)
+            number, attempt = len(self.requests) + 1, self._attempts[content]
+            self.requests.append(Received(handler.path, headers, json.loads(content), number, item, attempt))
+            self._in_flight += 1
+            self.most_in_flight = max(self.most_in_flight, self._in_flight)
+            self._changed.notify_all()
+            return self.requests[-1]
+
+    def leave(self):
+        with self._changed:
+            self._in_flight -= 1
+
+    def await_requests(self, count):
+        with self._changed:
+            assert self._changed.wait_for(lambda: len(self.requests) >= count, PATIENCE)
+
+    def role(self, role="reasoner", preset="openai_compatible", **settings):
+        """The overrides that point a role here, and only here."""
+        settings = {"base_url": self.url} | ({"model": "m"} if preset == "openai_compatible" else {}) | settings
+        return [f"{role}={preset}", *(f"{role}.{key}={value}" for key, value in settings.items())]
