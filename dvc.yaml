@@ -89,3 +89,12 @@ stages:
       - outputs/current/usage.json
     metrics:
       - outputs/current/metrics.json: {cache: false}
+
+# `seethink run` keeps these two files, which list every run in outputs/runs/.
+metrics:
+  - outputs/scores.json
+plots:
+  - outputs/scores_plot.json:
+      template: bar_horizontal
+      x: score
+      y: run

@@ -25,3 +25,7 @@ runtime:
   batch_size: 8   # requests that a local model takes at once
   concurrency: 8  # requests in flight to a server
   device: auto    # or cpu, mps, cuda, cuda:1
+  # For `seethink run` alone: split one run's calls into shards that share the store.
+  shards: 1
+  shard: null        # make only this shard's calls, counting from 0, and write no run
+  shard_devices: []  # a device for each shard in turn, as in [cuda:0, cuda:1]

@@ -11,6 +11,8 @@ _COMMANDS = {
     "init": "init",
     "list": "listing",
     "run": "run",
+    "plan": "plan",
+    "store": "store",
     "import": "importing",
     "export": "export",
     "disagreements": "disagreements",

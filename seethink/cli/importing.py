@@ -22,6 +22,7 @@ def run(arguments: argparse.Namespace) -> None:
     from seethink.analysis.summary import headline
     from seethink.pipeline.importing import imported_runs
     from seethink.pipeline.run_folder import new_run, write_run
+    from seethink.pipeline.score_index import refresh_score_index
     from seethink.workspace import Workspace
 
     workspace = Workspace.current()
@@ -30,3 +31,4 @@ def run(arguments: argparse.Namespace) -> None:
         with new_run(imported.experiment, workspace) as out:
             print(headline(write_run(out, imported.experiment, imported.outcomes, texts={}, usage={})))
         print(f"results in {os.path.relpath(workspace.runs / str(imported.experiment.name))}")
+    refresh_score_index(workspace)

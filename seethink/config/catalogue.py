@@ -9,7 +9,7 @@ from seethink.workspace import Workspace
 
 GROUPS = ("dataset", "subset", "questions", "modality", "captioner", "ocr", "summariser", "reasoner", "prompt")
 ROLES = ("captioner", "ocr", "summariser", "reasoner")
-_BUILDING_BLOCKS = ("model", "backend", "role")
+_BUILDING_BLOCKS = ("model", "backend", "role", "launcher")
 
 Node = dict[str, Any]
 

@@ -12,6 +12,7 @@ from seethink.config.catalogue import GROUPS, Node
 from seethink.config.schema import Experiment, ModelConfig, TextFileConfig, TextSource, validated
 from seethink.errors import UserError, announce, unknown
 from seethink.models import registry
+from seethink.models.caller import check_prices
 
 _RUN_NAME = re.compile(r"\w[\w.+=,@ -]{0,199}")
 _PLAIN_SECTIONS: dict[str, type[schema.Strict]] = {
@@ -27,6 +28,7 @@ _PLAIN_SECTIONS: dict[str, type[schema.Strict]] = {
 def _model(settings: Node, role: str) -> ModelConfig:
     config = validated(ModelConfig, settings[role], role)
     registry.check_settings(config, role)
+    check_prices(config, role)
     if config.seed is not None and config.temperature == 0:
         announce(f"{role}.seed changes nothing at temperature 0; set {role}.temperature for independent repeats")
     return config

@@ -1,5 +1,7 @@
 """Hydra's part: choices and values become one tree of settings."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import hydra
@@ -58,19 +60,39 @@ def _set_value(tree: Node, key: str, value: Any, catalogue: Catalogue, choices: 
     node[steps[-1]] = value
 
 
-def compose_settings(catalogue: Catalogue, overrides: Overrides) -> Node:
-    choices = catalogue.defaults | overrides.choices
+def _fits(tree: Node, key: str) -> bool:
+    group, _, rest = key.partition(".")
+    return group not in GROUPS or rest.partition(".")[0] in tree[group]
+
+
+def unfitting_keys(catalogue: Catalogue, overrides: Overrides) -> set[str]:
+    """The keys that the chosen presets do not have, such as `captioner.path` for a model."""
+    with _composing():
+        tree = _compose_choices(catalogue, catalogue.defaults | overrides.choices)
+    return {key for key in overrides.values if not _fits(tree, key)}
+
+
+@contextmanager
+def _composing() -> Iterator[None]:
     try:
-        tree = _compose_choices(catalogue, choices)
-        for key, value in overrides.values.items():
-            _set_value(tree, key, value, catalogue, choices)
-        settings: Any = OmegaConf.to_container(OmegaConf.create(tree), resolve=True, throw_on_missing=True)
+        yield
     except (HydraException, OmegaConfBaseException) as error:
         raise UserError(f"the config cannot be composed ({one_line(error)}). Check conf/ and `set:`.") from error
+
+
+def compose_settings(catalogue: Catalogue, overrides: Overrides) -> Node:
+    choices = catalogue.defaults | overrides.choices
+    with _composing():
+        tree = _compose_choices(catalogue, choices)
+        for key, value in overrides.values.items():
+            if _fits(tree, key) or key not in overrides.optional:
+                _set_value(tree, key, value, catalogue, choices)
+        settings: Any = OmegaConf.to_container(OmegaConf.create(tree), resolve=True, throw_on_missing=True)
     for group in GROUPS:
         settings[group]["choice"] = choices[group]
     for role in ROLES:
         # A preset pointed at another model must not lend that model its name.
-        if overrides.values.get(f"{role}.model") and f"{role}.label" not in overrides.values:
+        is_repointed = overrides.values.get(f"{role}.model") and "model" in settings[role]
+        if is_repointed and f"{role}.label" not in overrides.values:
             settings[role]["label"] = str(settings[role]["model"]).rstrip("/").rpartition("/")[2]
     return dict(settings)

@@ -1,10 +1,11 @@
 """What the user asked for: params.yaml, then the command line."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Glob
 from hydra.errors import HydraException
 
 from seethink.config.catalogue import GROUPS
@@ -19,8 +20,9 @@ class Overrides:
 
     choices: dict[str, str] = field(default_factory=dict)
     values: dict[str, Any] = field(default_factory=dict)
+    optional: set[str] = field(default_factory=set)  # keys meant for another choice, which this one may lack
 
-    def set(self, key: str, value: Any) -> None:
+    def put(self, key: str, value: Any) -> None:
         group = key.lstrip("+")
         if group not in GROUPS:
             self.values.pop(key, None)  # values apply in order, and the latest must win
@@ -52,12 +54,12 @@ def _from_params(workspace: Workspace) -> Overrides:
             raise UserError(f"{path}: '{key}' is a single value. Move it under `set:`.")
         if key not in GROUPS:
             raise unknown("group", key, (*GROUPS, "set"), str(path))
-        overrides.set(key, choice)
+        overrides.put(key, choice)
     # A nested key comes from `dvc exp run -S`, so it wins over the same key written with dots.
     for key, value in _dotted(dict(sorted(values.items(), key=lambda entry: isinstance(entry[1], dict)))):
         if key in GROUPS:
             raise UserError(f"{path}: '{key}' is a choice. Move it out of `set:`.")
-        overrides.set(key, value)
+        overrides.put(key, value)
     return overrides
 
 
@@ -72,7 +74,9 @@ def _parse_value(key: str, text: str, workspace: Workspace) -> Any:
     if override.is_sweep_override():
         if workspace.find(text):  # the authors' caption files have commas in their names
             return text
-        raise UserError(f"{key} is given several values. Write a list as {key}=[a,b], and quote text with commas.")
+        raise UserError(
+            f"{key} is given several values. Add -m to sweep, write a list as [a,b], or quote text with commas."
+        )
     value = override.value()
     # `007` is a name or a folder, not the number 7.
     return text if isinstance(value, int) and not isinstance(value, bool) and str(value) != text else value
@@ -80,9 +84,34 @@ def _parse_value(key: str, text: str, workspace: Workspace) -> Any:
 
 def read_overrides(workspace: Workspace, arguments: Sequence[str] = ()) -> Overrides:
     overrides = _from_params(workspace)
+    in_params, chosen_there = set(overrides.values), dict(overrides.choices)
     for argument in arguments:
         key, equals, text = argument.partition("=")
         if not equals or not key:
             raise UserError(f"'{argument}' is not an override. Write key=value, as in reasoner=flan_t5_base.")
-        overrides.set(key, _parse_value(key, text, workspace))
+        overrides.put(key, _parse_value(key, text, workspace))
+        in_params.discard(key)
+    replaced = {group for group, choice in chosen_there.items() if overrides.choices[group] != choice}
+    overrides.optional = {key for key in in_params if key.partition(".")[0] in replaced}
     return overrides
+
+
+def swept_values(argument: str, workspace: Workspace, choices: Callable[[str], list[str]]) -> list[str]:
+    """One override for each value of a sweep in Hydra's syntax: `a,b`, `range(3)`, `glob(smol*)` and so on."""
+    key, _, text = argument.partition("=")
+    try:
+        override = OverridesParser.create().parse_override(f"key={text}")
+    except HydraException:
+        is_plain_list = "," in text and not set(text) & set("[]{}()'\"") and not workspace.find(text)
+        return [f"{key}={value.strip()}" for value in text.split(",")] if is_plain_list else [argument]
+    if not override.is_sweep_override() or workspace.find(text):
+        return [argument]
+    if not override.is_discrete_sweep():
+        raise UserError(f"{argument}: a sweep needs a list of values. Write a,b,c or range(start,stop).")
+    pattern = override.value()
+    if isinstance(pattern, Glob) and key not in GROUPS:
+        raise UserError(f"{argument}: glob() chooses among the choices of a group: {', '.join(GROUPS)}.")
+    values = pattern.filter(choices(key)) if isinstance(pattern, Glob) else list(override.sweep_string_iterator())
+    if not values:
+        raise UserError(f"{argument} gives no values. See `seethink list`.")
+    return [f"{key}={value}" for value in values]

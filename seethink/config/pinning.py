@@ -18,7 +18,7 @@ from seethink.pipeline.datasets import local_sources
 from seethink.store.sources import sources_digest
 from seethink.workspace import Workspace
 
-_PACKAGES = ("seethink", "torch", "transformers", "tokenizers", "pillow", "hydra-core", "dvc")
+_PACKAGES = ("seethink", "torch", "transformers", "tokenizers", "openai", "pillow", "hydra-core", "dvc")
 
 
 def _outside_files(experiment: Experiment, workspace: Workspace) -> dict[str, str]:

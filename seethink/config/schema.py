@@ -25,6 +25,7 @@ def _not_a_flag(value: Any) -> Any:
 Strings = Annotated[list[str], BeforeValidator(_as_list)]
 Integer = Annotated[int, BeforeValidator(_not_a_flag)]
 Count = Annotated[Integer, Field(ge=1)]
+Device = Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")]
 Money = Annotated[float, Field(ge=0)]
 
 
@@ -153,6 +154,7 @@ class ModelConfig(Strict):
     price_input: Money | None = None  # for a million tokens
     price_output: Money | None = None
     max_cost: Money | None = None
+    served_models: list[str] | None = None  # the ids that a server answered with; score fills it in
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -187,7 +189,10 @@ class RuntimeConfig(Strict):
 
     batch_size: Count = 8
     concurrency: Count = 8
-    device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"
+    device: Device = "auto"
+    shards: Count = 1
+    shard: Annotated[Integer, Field(ge=0)] | None = None
+    shard_devices: Annotated[list[Device], BeforeValidator(_as_list)] = Field(default_factory=list)
 
 
 TextSource = ModelConfig | TextFileConfig

@@ -38,6 +38,10 @@ def _lacks_usage(reply: Reply) -> bool:
     return was_billed and (not reply.prompt_tokens or (bool(reply.text) and not reply.completion_tokens))
 
 
+def _shard_of(key: str, shards: int) -> int:
+    return int(key[:8], 16) % shards
+
+
 class Caller:
     """One model in one role. The model is loaded on the first miss, and freed when the block ends."""
 
@@ -93,12 +97,19 @@ class Caller:
     def ask(self, requests: Sequence[Request]) -> list[Reply]:
         keys = [request_key(request, self.config.attempt) for request in requests]
         missing = self._not_stored(dict(zip(keys, requests, strict=True)))
-        if missing:
-            with self._store.locked():
-                # Whoever held the lock may have made these very calls.
-                if missing := self._not_stored(missing):
-                    self._compute(missing)
+        shards, own = (1, 0) if self._runtime.shard is None else (self._runtime.shards, self._runtime.shard)
+        # A shard makes its own share first. It waits for the others' shares, and makes any that nobody has.
+        for shard in (*range(own, shards), *range(own)):
+            if share := {key: request for key, request in missing.items() if _shard_of(key, shards) == shard}:
+                with self._store.locked(f"{shard}-of-{shards}"):
+                    # Whoever held the lock may have made these very calls.
+                    if share := self._not_stored(share):
+                        self._compute(share)
         return [self._replies[key] for key in keys]
+
+    def is_ours(self, request: Request) -> bool:
+        """Whether a request is in the share of this process's shard."""
+        return _shard_of(request_key(request, self.config.attempt), self._runtime.shards) == self._runtime.shard
 
     def stored(self, requests: Sequence[Request]) -> list[Reply | None]:
         """A look in the store, which calls nothing and counts nothing."""

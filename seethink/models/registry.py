@@ -22,6 +22,11 @@ class BuiltInBackend(ABC):
     transient: ClassVar[frozenset[str]] = frozenset()  # settings that cannot change a reply
 
     @classmethod
+    def check(cls, config: ModelConfig, role: str) -> None:
+        """Refuses settings that cannot work, without the network."""
+        validated(cls.Settings, config.settings, role)
+
+    @classmethod
     def pin(cls, settings: dict[str, Any], *, role: str, needs_pictures: bool) -> dict[str, Any]:
         """The settings with everything that could move, such as a branch, made exact."""
         return settings
@@ -59,7 +64,7 @@ def _arguments(backend: type[Any], config: ModelConfig, runtime: RuntimeConfig) 
 def check_settings(config: ModelConfig, role: str) -> None:
     backend = _backend_class(config)
     if issubclass(backend, BuiltInBackend):
-        validated(backend.Settings, config.settings, role)
+        backend.check(config, role)
         return
     try:
         inspect.signature(backend).bind(**_arguments(backend, config, RuntimeConfig()))

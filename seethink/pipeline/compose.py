@@ -9,9 +9,10 @@ from pydantic_core import to_jsonable_python
 from seethink.config.catalogue import Catalogue
 from seethink.config.checking import checked_experiment
 from seethink.config.composing import compose_settings
-from seethink.config.overrides import read_overrides
+from seethink.config.overrides import Overrides, read_overrides
 from seethink.config.pinning import named, pinned_experiment
 from seethink.config.schema import Experiment, RuntimeConfig, validated
+from seethink.errors import UserError
 from seethink.files.code import code_digest
 from seethink.files.digests import digest
 from seethink.files.writing import write_yaml
@@ -19,17 +20,21 @@ from seethink.pipeline import runner
 from seethink.workspace import Workspace
 
 
-def compose(
-    workspace: Workspace, arguments: Sequence[str] = (), recorded: bool = False
+def compose_unnamed(
+    workspace: Workspace, catalogue: Catalogue, overrides: Overrides, recorded: bool = False
 ) -> tuple[Experiment, RuntimeConfig]:
-    """An experiment for `recorded` answers is left unnamed, since one file can hold many runs."""
     workspace.make_importable()
-    catalogue = Catalogue(workspace)
-    settings = compose_settings(catalogue, read_overrides(workspace, arguments))
+    settings = compose_settings(catalogue, overrides)
     runtime = validated(RuntimeConfig, settings["runtime"], "runtime")
+    if runtime.shard is not None and runtime.shard >= runtime.shards:
+        raise UserError(f"runtime.shard counts from 0 and must be below runtime.shards, which is {runtime.shards}.")
     seeing = [name for name, node in catalogue.groups["reasoner"].items() if node.get("sees_pictures")]
-    experiment = pinned_experiment(checked_experiment(settings, seeing, recorded), workspace)
-    return (experiment if recorded else named(experiment)), runtime
+    return pinned_experiment(checked_experiment(settings, seeing, recorded), workspace), runtime
+
+
+def compose(workspace: Workspace, arguments: Sequence[str] = ()) -> tuple[Experiment, RuntimeConfig]:
+    experiment, runtime = compose_unnamed(workspace, Catalogue(workspace), read_overrides(workspace, arguments))
+    return named(experiment), runtime
 
 
 def stage_code(name: str, experiment: Experiment) -> list[str]:
@@ -52,6 +57,8 @@ def _fingerprint(name: str, experiment: Experiment) -> Any:
 def write_resolved(workspace: Workspace) -> None:
     """Each entry of `stages` is a stage's DVC parameter: when it changes, the stage runs again."""
     experiment, runtime = compose(workspace)
+    if runtime.shard is not None:
+        raise UserError("runtime.shard would leave `dvc repro` with part of the replies. Use it with `seethink run`.")
     resolved = {
         "format_version": experiment.format_version,
         "config": experiment.model_dump(),

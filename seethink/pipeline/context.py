@@ -1,6 +1,6 @@
 """What a running stage can reach."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -28,6 +28,7 @@ class Context:
     workspace: Workspace
     work: Path  # the artefacts between stages
     out: Path  # the run folder
+    make_caller: Callable[..., Caller] = Caller  # `seethink plan` puts one here that calls nothing
     _stacks: dict[PictureFile, list[PictureFile]] = field(default_factory=dict)
 
     @cached_property
@@ -62,6 +63,6 @@ class Context:
 
     @contextmanager
     def calling(self, config: ModelConfig, role: str, stage: str) -> Iterator[Caller]:
-        with Caller(config, role, self.workspace.store, self.runtime, self._fetch) as caller:
+        with self.make_caller(config, role, self.workspace.store, self.runtime, self._fetch) as caller:
             yield caller
         usage.leave_receipt(self.work, stage, caller.spent)

@@ -13,6 +13,7 @@ from seethink.models.thinking import after_thinking
 from seethink.pipeline.artefacts import EVALUATED, SUPPORT, Artefact, PictureText
 from seethink.pipeline.context import Context
 from seethink.pipeline.text_files import read_text_files
+from seethink.pipeline.usage import tally
 
 
 @dataclass(frozen=True)
@@ -81,17 +82,17 @@ def describe(
 ) -> None:
     """Writes the artefact: empty, from files, or from what `ask` gets out of the model."""
     if section is None:
-        artefact.write(context.work, calls=0)
+        artefact.write(context.work, **tally())
         return
     evaluated, source = list(EVALUATED.read(context.work)), section.source
     if isinstance(source, TextFileConfig):
         texts = _from_files(section, source, evaluated, context)
         pictures = _with_support(section, evaluated, context, lambda picture: picture.name in texts)
-        artefact.write(context.work, (PictureText(each.name, texts[each.name]) for each in pictures), calls=0)
+        artefact.write(context.work, (PictureText(each.name, texts[each.name]) for each in pictures), **tally())
         return
     with context.calling(source, section.role, stage) as caller:
         rows = list(ask(caller, _with_support(section, evaluated, context, is_usable)))
-    artefact.write(context.work, rows, calls=caller.calls)
+    artefact.write(context.work, rows, **tally(caller))
 
 
 def ask_each(caller: Caller, role: str, messages: Mapping[str, tuple[Part, ...]]) -> list[PictureText]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seethink.benchmarks.protocol import Recording, Response, exchange, find_benchmark
+from seethink.config.catalogue import Catalogue
 from seethink.config.overrides import read_overrides
 from seethink.config.pinning import named
 from seethink.config.schema import Experiment, RecordedConfig, RuntimeConfig
@@ -13,7 +14,7 @@ from seethink.errors import UserError, announce, first_few, unknown
 from seethink.files.digests import file_digest
 from seethink.items import Example
 from seethink.pipeline.artefacts import EVALUATED, LABELS, MANIFEST
-from seethink.pipeline.compose import compose
+from seethink.pipeline.compose import compose_unnamed
 from seethink.pipeline.context import Context
 from seethink.pipeline.run_folder import Outcome, scratch_folder
 from seethink.pipeline.runner import execute
@@ -85,8 +86,9 @@ def imported_runs(
 ) -> Iterator[Imported]:
     if not path.is_file():
         raise UserError(f"{path}: there is no such file. Give a file of recorded answers.")
-    base, runtime = compose(workspace, arguments, recorded=True)
-    given = read_overrides(workspace, arguments).values
+    overrides = read_overrides(workspace, arguments)
+    base, runtime = compose_unnamed(workspace, Catalogue(workspace), overrides, recorded=True)
+    given = overrides.values
     recordings = _matching(exchange(base.dataset.benchmark).read_recordings(path), where, path)
     if not recordings:
         raise UserError(f"{path}: holds no answers. Give a file of recorded answers.")

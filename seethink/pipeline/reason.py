@@ -9,6 +9,7 @@ from seethink.models.registry import backend_module
 from seethink.models.thinking import after_thinking
 from seethink.pipeline.artefacts import PROMPTS, REPLIES, Answered
 from seethink.pipeline.context import Context
+from seethink.pipeline.usage import tally
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ def run(section: Section, context: Context) -> None:
         _Dialogue(row.id, conversation) for row in PROMPTS.read(context.work) for conversation in row.conversations
     ]
     with context.calling(section.reasoner, "reasoner", "reason") as caller:
+        if context.runtime.shard is not None:
+            dialogues = [each for each in dialogues if caller.is_ours(each.next_request(section.reasoner, context))]
         while waiting := [dialogue for dialogue in dialogues if dialogue.is_open]:
             replies = caller.ask([dialogue.next_request(section.reasoner, context) for dialogue in waiting])
             for dialogue, reply in zip(waiting, replies, strict=True):
@@ -61,4 +64,4 @@ def run(section: Section, context: Context) -> None:
         for dialogue in dialogues
         for turn, reply in enumerate(dialogue.replies)
     )
-    REPLIES.write(context.work, rows, calls=caller.calls)
+    REPLIES.write(context.work, rows, **tally(caller))

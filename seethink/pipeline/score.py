@@ -17,7 +17,12 @@ from seethink.pipeline.run_folder import Outcome, write_run
 
 _FAILURES: dict[str, Status] = {"refusal": "refused", "error": "error", "unavailable": "error"}
 _TEXTS = {"caption": CAPTIONS, "summary": SUMMARIES, "ocr": OCR}
-_MODEL_STAGES: dict[str, Artefact[Any]] = {"caption": CAPTIONS, "summarise": SUMMARIES, "ocr": OCR, "reason": REPLIES}
+_MODEL_STAGES: dict[str, tuple[str, Artefact[Any]]] = {
+    "caption": ("captioner", CAPTIONS),
+    "summarise": ("summariser", SUMMARIES),
+    "ocr": ("ocr", OCR),
+    "reason": ("reasoner", REPLIES),
+}
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,12 @@ def _outcomes(work: Path) -> Iterator[Outcome]:
 def run(section: Section, context: Context) -> None:
     work = context.work
     texts = {kind: {row.name: row.text for row in artefact.read(work)} for kind, artefact in _TEXTS.items()}
-    calls = {stage: artefact.header(work)["calls"] for stage, artefact in _MODEL_STAGES.items()}
-    metrics = write_run(context.out, section.experiment, _outcomes(work), texts, usage.collect_receipts(work, calls))
+    tallies = {stage: artefact.header(work) for stage, (_, artefact) in _MODEL_STAGES.items()}
+    served = {
+        role: section.experiment.models[role].model_copy(update={"served_models": ids})
+        for stage, (role, _) in _MODEL_STAGES.items()
+        if (ids := tallies[stage]["served_models"])
+    }
+    experiment = section.experiment.model_copy(update=served)
+    metrics = write_run(context.out, experiment, _outcomes(work), texts, usage.collect_receipts(work, tallies))
     print(headline(metrics), flush=True)

@@ -11,7 +11,7 @@ from typing import Any
 
 from seethink.files.reading import read_mapping
 from seethink.files.writing import write_json
-from seethink.models.caller import Spent
+from seethink.models.caller import Caller, Spent
 
 
 def _receipt(work: Path, stage: str) -> Path:
@@ -22,19 +22,32 @@ def leave_receipt(work: Path, stage: str, spent: Spent) -> None:
     write_json(_receipt(work, stage), dataclasses.asdict(spent))
 
 
-def collect_receipts(work: Path, calls: Mapping[str, int]) -> dict[str, dict[str, Any]]:
+def tally(caller: Caller | None = None) -> dict[str, Any]:
+    """An artefact's header: what holds for all of its replies, stored or new, and so is the same on a rerun."""
+    worth = caller.worth if caller else Spent()
+    return {
+        "calls": caller.calls if caller else 0,
+        "total_tokens": worth.prompt_tokens + worth.completion_tokens,
+        "total_cost": round(worth.cost, 6),
+        "served_models": caller.served_models if caller else [],
+    }
+
+
+def collect_receipts(work: Path, tallies: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
     usage = {}
-    for stage, count in calls.items():
+    for stage, whole in tallies.items():
         path = _receipt(work, stage)
-        spent = Spent(**read_mapping(path)) if count and path.exists() else Spent()
+        spent = Spent(**read_mapping(path)) if whole["calls"] and path.exists() else Spent()
         path.unlink(missing_ok=True)
         usage[stage] = {
             "computed": spent.computed,
-            "cached": max(0, count - spent.computed),
+            "cached": max(0, whole["calls"] - spent.computed),
             "seconds": round(spent.seconds, 2),
             "tokens": spent.prompt_tokens + spent.completion_tokens,
             "prompt_tokens": spent.prompt_tokens,
             "completion_tokens": spent.completion_tokens,
             "cost": round(spent.cost, 6),
+            "total_tokens": whole["total_tokens"],
+            "total_cost": whole["total_cost"],
         }
     return usage

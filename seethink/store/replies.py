@@ -73,8 +73,15 @@ class ReplyStore:
                         wanted.remove(key)
         return found
 
-    def locked(self) -> AbstractContextManager[None]:
-        return exclusive(self._folder / "lock", "calling the same model")
+    def everything(self) -> dict[str, Reply]:
+        keys: set[str] = set()
+        for path in self._folder.glob("*.log"):
+            with path.open("rb") as file:
+                keys.update(line[:_KEY_LENGTH].decode(errors="replace") for line in file)
+        return self.find(keys)
+
+    def locked(self, shard: str = "0-of-1") -> AbstractContextManager[None]:
+        return exclusive(self._folder / f"{shard}.lock", "calling the same model")
 
     @contextmanager
     def writer(self) -> Iterator[Callable[[str, Reply], None]]:

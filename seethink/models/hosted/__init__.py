@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from seethink.config.schema import RuntimeConfig
+from seethink.config.schema import ModelConfig, RuntimeConfig, validated
 from seethink.errors import announce
 from seethink.models.hosted.flight import Flight
 from seethink.models.hosted.settings import HostedSettings
@@ -24,9 +24,14 @@ class OpenAIBackend(BuiltInBackend):
         self._flight = Flight(Server(self._settings).answer, self._settings, runtime.concurrency)
 
     @classmethod
+    def check(cls, config: ModelConfig, role: str) -> None:
+        settings = validated(HostedSettings, config.settings, role)
+        settings.check(role)
+        settings.check_generation(config.generation)
+
+    @classmethod
     def pin(cls, settings: dict[str, Any], *, role: str, needs_pictures: bool) -> dict[str, Any]:
         checked = HostedSettings(**settings)
-        checked.check(role)
         if checked.api_key_env and not checked.key:
             # Only a note: a run whose replies are all stored needs no key.
             announce(f"{checked.api_key_env} is not set, so the run will stop at the first {role} call not stored")
@@ -37,8 +42,6 @@ class OpenAIBackend(BuiltInBackend):
         return {key: value for key, value in super().identity(settings).items() if value}
 
     def generate(self, requests: Sequence[Request]) -> Iterable[tuple[Request, Reply]]:
-        for generation in {request.generation for request in requests}:
-            self._settings.check_generation(generation)
         return self._flight.fly(requests)
 
     def drain(self) -> Iterable[tuple[Request, Reply]]:

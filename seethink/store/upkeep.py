@@ -1,0 +1,100 @@
+"""Looking into the store, pruning it, and carrying its replies to another machine."""
+
+import shutil
+import tarfile
+import tempfile
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from seethink.errors import UserError
+from seethink.files import archives
+from seethink.files.reading import read_mapping
+from seethink.files.writing import staged
+from seethink.store.layout import open_store
+from seethink.store.replies import ReplyStore
+
+# These can be made again from the datasets, without a model call.
+CACHES = ("archives", "digests", "downloads", "pictures")
+
+
+def folder_size(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    folder: Path
+    identity: dict[str, Any]
+
+    @property
+    def id(self) -> str:
+        return self.folder.name[:12]
+
+    @property
+    def replies(self) -> ReplyStore:
+        return ReplyStore(self.folder.parent.parent, self.identity)
+
+    @property
+    def description(self) -> str:
+        settings = self.identity["settings"]
+        revision = str(settings.get("revision", "")).removeprefix("sha256:")[:12]
+        words = (
+            self.identity["backend"],
+            settings.get("model"),
+            settings.get("base_url"),
+            revision,
+            settings.get("dtype"),
+        )
+        return " ".join(str(word) for word in words if word)
+
+
+def stored_models(store: Path) -> list[StoredModel]:
+    paths = sorted(open_store(store).glob("replies/*/model.json"))
+    models = [StoredModel(path.parent, read_mapping(path)["identity"]) for path in paths]
+    return sorted(models, key=lambda model: model.description)
+
+
+def remove_model(model: StoredModel) -> None:
+    with model.replies.locked():
+        for path in [*model.folder.glob("*.log"), model.folder / "model.json"]:
+            path.unlink()
+
+
+def remove_caches(store: Path) -> None:
+    for name in CACHES:
+        if (store / name).exists():
+            # Out of sight first: a half-deleted archive must not pass for a whole one.
+            with tempfile.TemporaryDirectory(dir=store, prefix=".") as bin_folder:
+                shutil.move(store / name, bin_folder)
+
+
+def export_replies(store: Path, models: Collection[StoredModel], archive: Path) -> None:
+    files = [path for model in models for path in (model.folder / "model.json", *sorted(model.folder.glob("*.log")))]
+    with staged(archive) as partial, tarfile.open(partial, "w:gz") as opened:
+        for path in (open_store(store) / "store.json", *files):
+            opened.add(path, path.relative_to(store).as_posix())
+
+
+def _merge(other: Path, store: Path) -> Iterator[int]:
+    for model in stored_models(other):
+        theirs, ours = model.replies.everything(), ReplyStore(store, model.identity)
+        with ours.locked(), ours.writer() as append:
+            # What this store already holds stays, so that no earlier run changes.
+            held = ours.find(theirs)
+            for key in (key for key in theirs if key not in held):
+                append(key, theirs[key])
+        yield len(theirs) - len(held)
+
+
+def import_replies(source: Path, store: Path) -> int:
+    """From an exported archive or another store's folder. Returns how many replies were new."""
+    with tempfile.TemporaryDirectory(dir=open_store(store), prefix=".") as scratch:
+        other = source
+        if source.is_file():
+            other = Path(scratch, "store")
+            archives.unpack(source, other)
+        if not (other / "store.json").is_file():
+            raise UserError(f"{source}: not a store. Give a store's folder, or a file from `seethink store export`.")
+        return sum(_merge(other, store))

@@ -1,0 +1,1 @@
+"""Many experiments from one command: expanding, previewing and launching them."""

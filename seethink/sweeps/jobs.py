@@ -1,0 +1,60 @@
+"""One cell, or one shard of it, run in whichever process a launcher picks."""
+
+import contextlib
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from seethink.config.schema import Experiment, RuntimeConfig
+from seethink.errors import UserError, one_line
+from seethink.pipeline.context import Context
+from seethink.pipeline.run_folder import new_run, scratch_folder
+from seethink.pipeline.runner import STAGES, execute
+from seethink.sweeps.cells import Cell
+from seethink.workspace import Workspace
+
+UP_TO_REPLIES = STAGES[: STAGES.index("score")]
+
+
+def run_experiment(experiment: Experiment, runtime: RuntimeConfig, workspace: Workspace) -> None:
+    """The stages that DVC runs, in this process. A shard only fills the store."""
+    with contextlib.ExitStack() as stack:
+        work = stack.enter_context(scratch_folder(workspace))
+        out = stack.enter_context(new_run(experiment, workspace)) if runtime.shard is None else work
+        context = Context(experiment, runtime, workspace, work, out)
+        for name in (*UP_TO_REPLIES, "score") if runtime.shard is None else UP_TO_REPLIES:
+            execute(name, experiment, context)
+
+
+@dataclass(frozen=True)
+class Job:
+    """Plain data, so that it can travel to another process or node."""
+
+    title: str
+    root: str
+    experiment: dict[str, Any]
+    runtime: dict[str, Any]
+
+    @classmethod
+    def of(cls, cell: Cell, workspace: Workspace, shard: int | None = None) -> "Job":
+        runtime, title = cell.runtime.model_dump(), cell.title
+        if shard is not None:
+            devices = cell.runtime.shard_devices or [cell.runtime.device]
+            runtime |= {"shard": shard, "device": devices[shard % len(devices)]}
+            title += f", shard {shard}"
+        return cls(title, str(workspace.root), cell.experiment.model_dump(), runtime)
+
+    def run(self) -> str | None:
+        """Returns what went wrong, so that one cell's failure leaves the others standing."""
+        workspace = Workspace(Path(self.root))
+        workspace.make_importable()
+        try:
+            with contextlib.chdir(workspace.root):
+                run_experiment(Experiment(**self.experiment), RuntimeConfig(**self.runtime), workspace)
+        except (UserError, OSError) as error:
+            return str(error)
+        except Exception as error:
+            traceback.print_exc()  # not the user's slip, so whoever mends it needs the whole story
+            return f"{type(error).__name__}: {one_line(error)}"
+        return None

@@ -1,0 +1,117 @@
+"""Where jobs run: here, one after another, or through one of Hydra's launcher plugins."""
+
+import importlib.util
+import sys
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import hydra
+from hydra._internal.callbacks import Callbacks
+from hydra.core.config_store import ConfigStore
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.plugins import Plugins
+from hydra.errors import HydraException
+from hydra.types import HydraContext, RunMode
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from seethink.config.catalogue import Catalogue
+from seethink.errors import UserError, announce, one_line, unknown
+from seethink.files.reading import read_mapping
+from seethink.files.writing import write_json
+from seethink.sweeps.jobs import Job
+from seethink.workspace import Workspace
+
+_CHOICE, _VALUE = "hydra/launcher=", "hydra.launcher."
+_PLUGINS = {"joblib": ("hydra_joblib_launcher", "joblib"), "submitit": ("hydra_submitit_launcher", "slurm")}
+
+
+@dataclass(frozen=True)
+class _Task:
+    """Each job leaves its outcome in a file, since a launcher gives up on all results when one job dies."""
+
+    jobs: Sequence[Job]
+    folder: Path
+
+    def outcome_file(self, index: int) -> Path:
+        return self.folder / f"outcome-{index}.json"
+
+    def __call__(self, config: Any) -> None:
+        write_json(self.outcome_file(config.job), {"error": self.jobs[config.job].run()})
+
+
+@dataclass(frozen=True)
+class Launcher:
+    plugin: str | None  # Hydra's name for it; None runs the jobs here
+    preset: dict[str, Any]
+    overrides: list[str]
+
+    def launch(self, jobs: Sequence[Job], workspace: Workspace) -> list[str | None]:
+        """What went wrong in each job, or None."""
+        if self.plugin is None:
+            return [_run_here(job, number, len(jobs)) for number, job in enumerate(jobs, 1)]
+        task = _Task(jobs, workspace.root / "outputs/launches" / uuid.uuid4().hex[:12])
+        announce(f"launching {len(jobs)} jobs with {self.plugin}; their logs go to {task.folder}")
+        lost = self._through_hydra(task)
+        files = map(task.outcome_file, range(len(jobs)))
+        unfinished = f"the job ended without a result ({lost}). Run again to make only the missing calls."
+        return [read_mapping(file)["error"] if file.exists() else unfinished for file in files]
+
+    def _through_hydra(self, task: _Task) -> str:
+        ConfigStore.instance().store("seethink_jobs", {"job": 0, "hydra": {"launcher": self.preset}})
+        quiet = [
+            "hydra/hydra_logging=none",
+            "hydra/job_logging=none",
+            "hydra.output_subdir=null",
+            "hydra.job.chdir=false",
+        ]
+        overrides = [_CHOICE + str(self.plugin), f"hydra.sweep.dir='{task.folder}'", *quiet, *self.overrides]
+        with hydra.initialize(config_path=None, job_name="seethink", version_base="1.3"):
+            loader = GlobalHydra.instance().config_loader()
+            try:
+                config = loader.load_configuration("seethink_jobs", overrides, RunMode.MULTIRUN)
+                OmegaConf.set_readonly(config.hydra, False)
+                launcher = Plugins.instance().instantiate_launcher(
+                    HydraContext(loader, Callbacks(config)), task, config
+                )
+            except (HydraException, OmegaConfBaseException) as error:
+                raise UserError(f"the launcher's settings are not valid ({one_line(error)}).") from error
+            try:
+                returned = launcher.launch([[f"job={index}"] for index in range(len(task.jobs))], initial_job_idx=0)
+                [each.return_value for each in returned]  # raises what a job raised
+            except Exception as error:  # a cancelled or killed job, or a scheduler that is not there
+                return one_line(error, 200)
+        return "cause unknown"
+
+
+def _run_here(job: Job, number: int, count: int) -> str | None:
+    if count > 1:
+        print(f"[{number}/{count}] {job.title}", file=sys.stderr, flush=True)
+    return job.run()
+
+
+def split_launcher(arguments: Sequence[str], workspace: Workspace) -> tuple[Launcher, list[str]]:
+    """The launcher that the arguments ask for, and the arguments that are left."""
+    values = [each for each in arguments if each.lstrip("+").startswith(_VALUE)]
+    choices = [each.removeprefix(_CHOICE) for each in arguments if each.startswith(_CHOICE)]
+    rest = [each for each in arguments if each not in values and not each.startswith(_CHOICE)]
+    choice = choices[-1] if choices else "basic"
+    if choice == "basic":
+        if values:
+            raise UserError(f"{values[0].partition('=')[0]} needs a launcher. Add one, as in {_CHOICE}joblib.")
+        return Launcher(None, {}, []), rest
+    presets = Catalogue(workspace).groups["launcher"]
+    if choice not in presets:
+        raise unknown("hydra/launcher", choice, ["basic", *presets])
+    preset = dict(presets[choice])
+    plugin = str(preset.pop("plugin", choice))
+    module, extra = _PLUGINS.get(plugin.partition("_")[0], ("", ""))
+    if module and not (
+        importlib.util.find_spec("hydra_plugins") and importlib.util.find_spec(f"hydra_plugins.{module}")
+    ):
+        package = module.replace("_", "-")
+        raise UserError(f"{_CHOICE}{choice} needs seethink's extra `{extra}`. Install it: pip install {package}")
+    return Launcher(plugin, preset, values), rest
