@@ -31,6 +31,17 @@ def find_run(reference: str, workspace: Workspace) -> Path:
     raise UserError(f"'{reference}' is not a finished run. Give a run's folder, or its name in outputs/runs/.{known}")
 
 
+@dataclass(frozen=True, slots=True)
+class Result:
+    """What statistics need of a row of predictions.jsonl."""
+
+    answer: str | None  # None unless the status is `ok`
+    label: str | None
+    score: float | None
+    total: float | None
+    cluster: str | None
+
+
 @dataclass(frozen=True)
 class Run:
     folder: Path
@@ -84,3 +95,31 @@ class Run:
 
     def items(self) -> Iterator[dict[str, Any]]:
         return self._rows("items.jsonl")
+
+    @cached_property
+    def results(self) -> dict[str, Result]:
+        """By id, in the order of the ids, so that no figure depends on the order of a file's rows."""
+        results = {}
+        for number, row in enumerate(self.predictions(), 1):
+            try:
+                answer = row["answer"] if row["status"] == "ok" else None
+                results[row["id"]] = Result(answer, row["label"], row["score"], row["total"], row["cluster"])
+            except (KeyError, TypeError) as error:
+                path = self.folder / "predictions.jsonl"
+                raise UserError(f"{path}, row {number}: damaged. Run that experiment again.") from error
+        if len(results) != self.metrics.get("n"):
+            raise UserError(
+                f"{self.folder}: predictions.jsonl has {len(results):,} items, which is not the n of metrics.json. "
+                "Run that experiment again, or `dvc checkout`."
+            )
+        return dict(sorted(results.items()))
+
+    @property
+    def is_scored(self) -> bool:
+        return self.metrics.get("score") is not None
+
+    @cached_property
+    def is_right_or_wrong(self) -> bool:
+        """Never so for MULTI, even on single choices, since a problem's questions stand or fall together."""
+        plain = all(result.total == 1 and result.score in (0, 1) for result in self.results.values())
+        return plain and self.benchmark != "seethink.benchmarks.multi"

@@ -1,0 +1,122 @@
+"""A grid for the terminal, Markdown, CSV and LaTeX. Labels come from users, and stay text in each."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+
+from seethink.analysis.grid import Cell, Grid
+
+_CORNER = "given"
+_CSV_FIGURES = ("score", "ci_low", "ci_high", "spread", "is_best", "ties_best")
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    **{character: f"{{{character}}}" for character in "[]*"},  # after \\ they would be its options
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
+
+
+def printable(text: str) -> str:
+    """On one line, and with nothing that could steer a terminal."""
+    return "".join(each if each.isprintable() else each.encode("unicode_escape").decode() for each in text)
+
+
+def _width(text: str) -> int:
+    return sum(1 + (unicodedata.east_asian_width(each) in "WF") - bool(unicodedata.combining(each)) for each in text)
+
+
+def aligned(table: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
+    return [
+        "  ".join(text + " " * (width - _width(text)) for text, width in zip(line, widths, strict=True)).rstrip()
+        for line in table
+    ]
+
+
+def _entry(cell: Cell | None, best: str, tied: str, plus_minus: str) -> str:
+    if cell is None:
+        return "-"
+    if cell.score is None:
+        return "no score"
+    score = (best if cell.is_best else tied if cell.ties_best else "@").replace("@", f"{cell.score:.1f}")
+    spread = "" if cell.spread is None else f" {plus_minus}{cell.spread:.1f} ({len(cell.runs)} runs)"
+    return f"{score}{spread} [{cell.ci_low:.1f}, {cell.ci_high:.1f}]"
+
+
+def _table(grid: Grid, escaped: Callable[[str], str], best: str, tied: str, plus_minus: str) -> list[list[str]]:
+    """In `best` and `tied`, @ stands for the score."""
+    body = [
+        [escaped(row), *(_entry(grid.cells.get((row, column)), best, tied, plus_minus) for column in grid.columns)]
+        for row in grid.rows
+    ]
+    return [[_CORNER, *map(escaped, grid.columns)], *body]
+
+
+def _legend(grid: Grid, best: str, tied: str, plus_minus: str) -> str:
+    cells = grid.cells.values()
+    if all(cell.score is None for cell in cells):
+        return "These items have no public answers, so there is no score."
+    legend = f"Score in percent [95% interval]. {best}: the best. {tied}: cannot be told from it (paired tests, Holm)."
+    if any(cell.spread is not None for cell in cells):
+        legend += f" {plus_minus}: standard deviation over repeats."
+    return legend
+
+
+def as_text(grid: Grid) -> str:
+    table = aligned(_table(grid, printable, "@*", "@=", "+-"))
+    return "\n".join([printable(grid.title), *table, _legend(grid, "*", "=", "+-")]) + "\n"
+
+
+def _markdown(text: str) -> str:
+    # An underscore inside a word, as in most models' names, is no emphasis.
+    return re.sub(r"[\\`*\[\]<>|&~$#!@:]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])", r"\\\g<0>", printable(text))
+
+
+def as_markdown(grid: Grid) -> str:
+    head, *body = _table(grid, _markdown, "**@**", "@†", "±")
+    lines = [f"| {' | '.join(line)} |" for line in (head, ["---"] * len(head), *body)]
+    return "\n".join([f"**{_markdown(grid.title)}**", "", *lines, "", _legend(grid, "Bold", "†", "±")]) + "\n"
+
+
+def _no_formula(text: str) -> str:
+    text = printable(text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def as_csv(grid: Grid) -> str:
+    """A line for each cell, with its figures unrounded."""
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(["items", "n", _CORNER, "reasoner", *_CSV_FIGURES, "repeats", "runs"])
+    for (row, column), cell in grid.cells.items():
+        figures = [getattr(cell, name) for name in _CSV_FIGURES]
+        title, row, column, names = map(_no_formula, (grid.title, row, column, " ".join(run.name for run in cell.runs)))
+        writer.writerow([title, grid.n, row, column, *figures, len(cell.runs), names])
+    return out.getvalue()
+
+
+def _latex(text: str) -> str:
+    return "".join(_LATEX.get(each, each) for each in printable(text))
+
+
+def as_latex(grid: Grid) -> str:
+    """A table that needs no package."""
+    table = _table(grid, _latex, r"\textbf{@}", r"@$^\dagger$", r"$\pm$")
+    head, *body = (" & ".join(line) + r" \\" for line in table)
+    legend = _legend(grid, "Bold", r"$\dagger$", r"$\pm$").replace("%", r"\%")
+    lines = [
+        r"\begin{table}",
+        r"\centering",
+        rf"\caption{{{_latex(grid.title)}. {legend}}}",
+        rf"\begin{{tabular}}{{l{'c' * len(grid.columns)}}}",
+        *(r"\hline", head, r"\hline", *body, r"\hline"),
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,134 @@
+"""A run's settings as flat keys, and the row and column labels that tell runs apart."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePath
+from typing import Any
+
+from seethink.analysis.runs import Run
+from seethink.files.digests import digest
+
+Settings = Mapping[str, str | None]
+
+_TEXT_ROLES = ("captioner", "summariser", "ocr")
+_ROLES = (*_TEXT_ROLES, "reasoner")
+_REPEAT_KEYS = {"origin.run_id", *(f"{role}.{key}" for role in _ROLES for key in ("seed", "attempt"))}
+# These choose the items, say where something lies, or limit spending. On the same items they change no answer.
+_INCIDENTAL_SECTIONS = ("format_version", "name", "experiment_id", "subset", "questions", "files", "packages")
+_INCIDENTAL_KEYS = {
+    *(f"dataset.{key}" for key in ("choice", "source", "bundled", "repo", "revision")),
+    *(f"{role}.{key}" for role in _ROLES for key in ("accept_errors", "price_input", "price_output", "max_cost")),
+}
+_SAMPLING = ("temperature", "top_p", "top_k", "repetition_penalty")
+# Each file of an import tends to hold another model, so these would give every run a row of its own.
+_LAST_RESORT = ("origin.file", "origin.sha256", "run")
+_LONGEST = 40
+
+
+def flattened(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in config.items():
+        if isinstance(value, dict) and value:
+            yield from flattened(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def _as_text(value: Any, files: Mapping[str, str]) -> str | None:
+    """A file shows with its hash, since its name says nothing of what it held."""
+    if value is None or value in ([], {}):
+        return None
+    if isinstance(value, list):
+        return "+".join(str(_as_text(each, files)) for each in value)
+    if isinstance(value, str):
+        content = files.get(value) or files.get(f"{value}/predictions.jsonl")
+        return f"{PurePath(value).name}@{content[:8]}" if content else value
+    return json.dumps(int(value) if isinstance(value, float) and value.is_integer() else value, default=str)
+
+
+def settings_of(run: Run) -> tuple[dict[str, str | None], dict[str, str | None]]:
+    """What could change the run's answers, and apart from it what only makes the run one repeat among others."""
+    sections = {key: value for key, value in run.config.items() if value and key not in _INCIDENTAL_SECTIONS}
+    if "wording" in sections:
+        sections["wording"] = digest(sections["wording"])[:8]
+    files = run.config.get("files") or {}
+    texts = {key: _as_text(value, files) for key, value in flattened(sections) if key not in _INCIDENTAL_KEYS}
+    repeat = {key: texts.pop(key) for key in _REPEAT_KEYS & texts.keys()}
+    return texts, repeat
+
+
+def _given(settings: Settings) -> str:
+    captions = " > ".join(filter(None, (settings.get(f"{role}.label") for role in ("captioner", "summariser"))))
+    texts = " + ".join(filter(None, (captions, settings.get("ocr.label"))))
+    is_ensemble = settings.get("reasoner.choice") == "ensemble"
+    return texts or ("ensemble" if is_ensemble else str(settings.get("modality.choice")))
+
+
+def _implying(key: str, settings: Settings) -> tuple[str | None, ...]:
+    """The values that speak for a key: it needs no mention unless it varies among runs that share them."""
+    section, _, name = key.partition(".")
+    keys: list[str] = []
+    if section in _ROLES and name not in _SAMPLING:
+        keys = [f"{section}.{each}" for each in ("label", "choice")[: 1 if name == "choice" else 2]]
+        keys += [f"{section}.model"] if name == "revision" else []
+        keys += ["prompt.choice", "prompt.reasoning"] if key == "reasoner.max_new_tokens" else []
+        keys += ["summariser.label"] if section == "captioner" and name in ("questions", "instruction") else []
+    elif key == "modality.choice":
+        return (_given(settings),)
+    elif section == "modality":
+        keys = ["modality.choice"]
+    elif key == "wording":
+        keys = ["prompt.choice", "prompt.language", "prompt.wording"]
+    elif key in ("prompt.reasoning", "prompt.style", "dataset.answer_position"):
+        keys = ["prompt.choice"]
+    elif section == "origin" and settings.get("reasoner.choice") == "ensemble":
+        keys = ["reasoner.label"]
+    return tuple(settings.get(each) for each in keys)
+
+
+def _mention(key: str, value: str) -> str:
+    name = key.removesuffix(".choice").removeprefix("origin.").removeprefix("reasoner.")
+    if key.endswith(("fingerprint", "sha256", "revision")) and len(value) >= _LONGEST:
+        value = value[:8]
+    elif len(value) > _LONGEST:
+        value = f"{value[: _LONGEST - 12]}...{digest(value)[:6]}"
+    return f"{name}={value}"
+
+
+def _place(settings: Settings, shown: Sequence[str]) -> tuple[str, str]:
+    row, column = [_given(settings)], [str(settings["reasoner.label"])]
+    for key in shown:
+        if (value := settings.get(key)) is not None:
+            (column if key.startswith("reasoner.") else row).append(_mention(key, value))
+    return ", ".join(row), ", ".join(column)
+
+
+def places(cells: Sequence[Settings]) -> list[tuple[str, str]]:
+    """A row and a column label for each of these settings. No two get the same pair."""
+    keys = sorted({key for settings in cells for key in settings}, key=lambda key: (not key.endswith(".choice"), key))
+    ordinary = [key for key in keys if key not in _LAST_RESORT and key not in {f"{role}.label" for role in _ROLES}]
+    shown: list[list[str]] = [[] for _ in cells]
+    for key in ordinary:
+        peers = defaultdict(list)
+        for index, settings in enumerate(cells):
+            if key in settings:
+                peers[_implying(key, settings)].append(index)
+        for indices in peers.values():
+            if len({cells[index][key] for index in indices}) > 1:
+                for index in indices:
+                    shown[index].append(key)
+    for key in (*ordinary, *_LAST_RESORT):
+        rivals = defaultdict(list)
+        for index, settings in enumerate(cells):
+            rivals[_place(settings, shown[index])].append(index)
+        for indices in rivals.values():
+            if len({cells[index].get(key) for index in indices}) > 1:
+                for index in indices:
+                    shown[index].append(key)
+    taken: list[tuple[str, str]] = []
+    for settings, mentioned in zip(cells, shown, strict=True):
+        row, column = _place(settings, mentioned)
+        while (row, column) in taken:  # labels that a user chose can spell anything
+            row += "'"
+        taken.append((row, column))
+    return taken
