@@ -89,6 +89,8 @@ stages:
       - outputs/current/usage.json
     metrics:
       - outputs/current/metrics.json: {cache: false}
+    plots:
+      - outputs/work/breakdown.json: {template: bar_horizontal, x: score, y: items}
 
 # `seethink run` keeps these two files, which list every run in outputs/runs/.
 metrics:

@@ -21,7 +21,7 @@ _COPIED = (
     "params.yaml",
     "stages/*.py",
 )
-_GITIGNORE = b".seethink/\n.venv/\n__pycache__/\n"
+_GITIGNORE = b".seethink/\n.venv/\n__pycache__/\n/dvc_plots/\n"
 _README = b"""# A seethink workspace
 
 Choose an experiment in `params.yaml`, then run it with seethink's environment active:
@@ -60,6 +60,7 @@ def init_workspace(folder: Path) -> None:
         for path in sorted(BUNDLED.glob(pattern))
         if path.is_file()
     }
+    files |= {"outputs/scores.json": b"{}\n", "outputs/scores_plot.json": b"[]\n"}  # dvc.yaml names them
     if clashes := [name for name in files if (folder / name).exists()]:
         raise UserError(f"{folder / clashes[0]} already exists, and nothing was changed. Give a new or empty folder.")
     for name, content in ((".gitignore", _GITIGNORE), ("README.md", _README)):

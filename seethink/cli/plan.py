@@ -58,7 +58,7 @@ def run(arguments: argparse.Namespace) -> None:
     costs = [role.cost for role in roles if role.cost is not None]
     if plans:
         priced = " where prices are known" if len(costs) < len(roles) else ""
-        cost = f", costing about {sum(costs):.4f}{priced} if every reply runs to its token limit" if costs else ""
+        cost = f", costing about {sum(costs):.4f}{priced} (every reply taken at its token limit)" if costs else ""
         print(f"\n{len(planned):,} calls to make{cost}")
     if arguments.prompts and plans:
         write_json_lines(arguments.prompts, prompts)

@@ -40,7 +40,7 @@ def _print_grids(cells: list["Cell"], workspace: "Workspace") -> None:
     runs = [Run(workspace.runs / str(cell.experiment.name)) for cell in cells]
     for grid in build_grids(runs):
         print(f"\n{as_text(grid)}")
-    print("\n`seethink report` shows every item of these runs.")
+    print("`seethink report` shows every item of these runs.")
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from seethink.analysis.summary import headline
 from seethink.benchmarks.protocol import Conversation, Response, Status
 from seethink.config.schema import Experiment
+from seethink.files.writing import write_json
 from seethink.items import slot
 from seethink.pipeline import usage
 from seethink.pipeline.artefacts import CAPTIONS, EVALUATED, LABELS, OCR, PROMPTS, REPLIES, SUMMARIES, Artefact
@@ -67,6 +68,19 @@ def _outcomes(work: Path) -> Iterator[Outcome]:
             yield Outcome(item, label, response, {"error": prompted.error})
 
 
+def _plot_rows(metrics: dict[str, Any]) -> list[dict[str, Any]]:
+    """For `dvc plots show`, which needs a list."""
+    groups = {
+        f"{key.removeprefix('by_')}: {value}": figures
+        for key, by_value in metrics.items()
+        if key.startswith("by_")
+        for value, figures in by_value.items()
+    }
+    return [
+        {"items": name, "score": each["score"], "n": each["n"]} for name, each in ({"all": metrics} | groups).items()
+    ]
+
+
 def run(section: Section, context: Context) -> None:
     work = context.work
     texts = {kind: {row.name: row.text for row in artefact.read(work)} for kind, artefact in _TEXTS.items()}
@@ -78,4 +92,5 @@ def run(section: Section, context: Context) -> None:
     }
     experiment = section.experiment.model_copy(update=served)
     metrics = write_run(context.out, experiment, _outcomes(work), texts, usage.collect_receipts(work, tallies))
+    write_json(work / "breakdown.json", _plot_rows(metrics))
     print(headline(metrics), flush=True)
