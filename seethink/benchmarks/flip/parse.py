@@ -1,5 +1,16 @@
-"""Reading 1 or 2 from a reply. Where a reply does not plainly choose, there is no answer."""
+"""Reading 1 or 2 from a reply. Where a reply does not plainly choose, there is no answer.
 
+A reply can choose in three ways, and the first of these that it uses decides:
+
+1. a label, as in "Solution: 2", "the answer is story 2" or a box; of several, the last;
+2. a bare choice on its first or last line, as in "2";
+3. a verdict in its first or last sentence, as in "Story 2 is more logical".
+
+A choice that the rest of the reply takes back is no answer. The patterns are matched against `_plain` text,
+and their repeats are bounded, so that time is linear in the length of the reply.
+"""
+
+import itertools
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -7,28 +18,81 @@ from dataclasses import dataclass
 from seethink.benchmarks.protocol import Status
 from seethink.models.thinking import after_thinking
 
-_BOX = re.compile(r"\\(?:boxed|fbox)\b")
-_DECORATION = re.compile(r"\\(?:text|math)[a-z]{0,4}\b|\\[()\[\]]|</?[a-z]{1,8}>|[*_`$#\"“”‘「」【】{}\[\]()<>]")
-_STRAY_QUOTE = re.compile(r"(?<![a-z])'|'(?![a-z])")
-_NOUN = r"(?:story|order|option|sequence|stack|故事)"
-_MARKER = re.compile(
-    r"(?<![a-z])(?:solution|answer)(?: is ?:?| ?[:=-]| (?=\d(?:\n|\.?$))|(?=\n))|答案[为是]? ?:?|(?P<box>⊡)"
+_THOUGHT_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
+_NOUN = r"(?:story|sequence|order|ordering|option|stack)"
+# In order: boxes and tags become labels, decoration goes, and every name of a stack becomes "story N".
+_REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"\\(?:text|math)[a-z]{0,4} ?\{([^{}]{0,40})\}", r"\1"),
+        (r"\\(?:boxed|fbox) ?\{([^{}]{0,40})\}", r" answer: \1; "),
+        (r"<(answer|solution)>\s{0,9}([^<]{0,40})</\1>", r" answer: \2; "),
+        (r"\\[()\[\]]|</?[a-z]{1,8}>|[*_`$#\"“”‘「」【】{}\[\]<>]|(?<![a-z])'|'(?![a-z])", ""),
+        (r"[^\S\n]+", " "),
+        (rf"\b(?:the )?(?:(?:first|1st) (?:{_NOUN}|one)|{_NOUN} one)\b", "story 1"),
+        (rf"\b(?:the )?(?:(?:second|2nd) (?:{_NOUN}|one)|{_NOUN} two)\b", "story 2"),
+        (rf"(?:\b(?:the )?{_NOUN}|故事|序列) ?(?:number |no\. ?)?(?=\d)", "story "),
+    )
+]
+
+_CHOICES = {"1": 1, "one": 1, "2": 2, "two": 2}
+_CHOICE = r"\(?(?P<noun>story )?(?:number )?(?P<choice>\d{1,9}(?!\d)|one\b|two\b)\)?"
+_SURELY = r"(?:(?:most |more )?likely |probably |clearly |definitely |therefore )?"
+_GOOD = r"(?:logical|coherent|plausible|likely|sensible)(?:ly)?"
+_BEST = rf"(?:correct(?:ly)?|right|better|best|(?:more|most) {_GOOD})"
+_KIND = rf"(?:{_NOUN}|one|answer|solution|choice|narrative|ordered)"
+# The praise must end its clause: "story 1 is more likely to be shuffled" chooses nothing.
+_WINS = (
+    rf"{_SURELY}(?:(?:is|has|is in) {_SURELY}(?:(?:the |a )?{_BEST}(?: {_KIND}){{0,2}}|the (?:answer|solution|story))"
+    rf"|makes more sense|(?:is the one that )?tells (?:the|a) (?:(?:more )?{_GOOD} )?story)"
+    r"(?=$|[\n.,;:!]| \(| (?:because|since|as|than story)\b)"
 )
-# What may follow the digit: the end of the statement, or a reason for it. "Story 1 shows ..." is neither.
-_PRAISE = (
-    r"is (?:the )?(?:more |most |better |best )?(?:correct|right|logical|coherent|plausible|likely|better|answer)"
-    r"|makes more sense|tells (?:a|the) (?:more )?(?:coherent |logical )?story"
+
+_LABELLED = re.compile(
+    r"(?:(?<![a-z])(?:solution|answer)(?: (?:is|would be|must be|should be) ?:?| ?[:=]| [-–—]|(?=\n))|答案[为是]? ?:?)"
+    rf"\s?{_SURELY}(?:(?:neither|none|both|either)\b|{_CHOICE})"
 )
-_CHOICE = re.compile(
-    rf"[ \n⊡]{{0,8}}(?P<noun>(?:the )?{_NOUN} ?(?:number |no\. ?)?)?(?P<digit>\d)"
-    rf"(?P<end> ?(?:\n|$)|[.!。](?!\d)|[,;:] | ?[-–—] | (?:because|since|as|{_PRAISE}))"
+_BARE = re.compile(rf"^(?P<heading>(?:solution|answer) )?{_CHOICE}(?:[.!。]?$|,? \(?(?:because|since) )", re.MULTILINE)
+_VERDICTS = [
+    re.compile(pattern)
+    for pattern in (
+        rf"(?:^|(?=story \d)){_CHOICE} {_WINS}",
+        rf"\bi(?:'d|'ll| would| will)? (?:choose|pick|select|go with) {_CHOICE}(?= as |[.,;!]|$| because| since)",
+        rf"\bthe (?:{_BEST} {_KIND}|(?:{_NOUN}|one) that tells (?:the|a) story) is:?\s{_CHOICE}"
+        r"(?=[.,;!\n]|$| because| since)",
+    )
+]
+
+# What stands just before a choice, in its sentence.
+_SENTENCE_START = re.compile(r"[.!?。](?:\s|$)|(?<![:,])\n|\b(?:so|therefore|thus|hence)\b")
+_SUPPOSING = re.compile(
+    r"\b(?:if|whether|unless|otherwise|suppose|assume|assuming|maybe|perhaps|doubt|for example|such as)\b"
+    r"|\b(?:might|could|may) (?:think|say|argue)|(?:\bnot|n't) (?:think|sure|say|believe|mean|clear)(?!,? but)"
+    r"|\b(?:wrong|incorrect|possible|example|either|neither|n?or|not|\d and) ?$"
 )
-_OTHER_CANDIDATE = re.compile(rf"[ ,;/.]{{0,3}}(?:(?:or|and|maybe|perhaps) ){{0,2}}(?:{_NOUN} ?)?\d(?![\da-z])")
+# What stands just after it.
+_ENDING = re.compile(rf"$|\n|[.!。](?!\d)| ?[,;]|: | \(| [-–—] |—| (?:because|since|as|and not|explanation:|{_WINS})")
+_CONDITION = re.compile(r"[ ,;(]{1,3}(?:if|unless|assuming)\b|[^.!\n]{0,60}\?")
+_RIVAL = re.compile(
+    r"[\s,;.(]{0,4}(?:or\b|或)"
+    r"|[ ,;./&(、→–—-]{1,4}(?:(?:and|but|though|then|it|could|might|may|also|be|maybe|perhaps|possibly) ){0,5}"
+    r"(?:answer: )?(?:story )?(?P<other>\d)(?:$|[\n.,;)]| ?[→-]| is (?:also|equally)| (?:are|both)\b)"
+    r"|\n(?P<below>\d)(?:\n|$)"
+)
+_SECOND_ENTRY = re.compile(r"(?<!story)\s2[.:)] \S")
+_NEXT_HEADING = re.compile(r"^story \d:?$", re.MULTILINE)
+_SENTENCE_BREAK = re.compile(r"[.!?。] \S|\n")
+_RETRACTION = re.compile(
+    r"(?:^|[\n.!?;] ?)(?:(?:but|no|hmm|oh),? )?(?:wait|on second thought|scratch that|actually, no)\b"
+)
 _REFUSAL = re.compile(
     r"\b(?:can ?not|can't|won't|unable to|not able to|not possible to|impossible to) (?:be )?(?:able to )?"
     r"(?:help|assist|answer|provide|determine|decide|tell|choose|comply|evaluate|say|do)"
     r"|\bi'm sorry\b|\bi am sorry\b|\bi (?:must )?(?:refuse|decline)\b|\bnot enough information\b|抱歉|无法"
 )
+_OPENING = re.compile(r"(?:the |my )?(?:final |correct )?")
+_SENTENCE_REACH = 200
+_LIST_REACH = 1000
 
 
 @dataclass(frozen=True)
@@ -37,76 +101,134 @@ class Reading:
     status: Status
 
 
+@dataclass(frozen=True)
+class _Statement:
+    choice: int | None  # None where it names both stories, or neither
+    start: int
+    end: int
+
+
 def _plain(text: str) -> str:
-    """Lower case, half width, without Markdown, LaTeX, brackets or quotes; `⊡` marks where a box began."""
-    text = unicodedata.normalize("NFKC", text).lower().replace("’", "'").replace("⊡", "")
-    text = _STRAY_QUOTE.sub("", _DECORATION.sub("", _BOX.sub("⊡", text)))
-    return "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines())))
+    """Lower case and half width, without decoration or empty lines."""
+    text = "\n".join(unicodedata.normalize("NFKC", text).lower().replace("’", "'").splitlines())
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return "\n".join(filter(None, map(str.strip, text.split("\n"))))
+
+
+def _opens_with_label(text: str) -> bool:
+    opening = _OPENING.match(text)
+    return bool(opening and _LABELLED.match(text, opening.end()))
 
 
 def _without_echo(reply: str, prompt: str) -> str:
-    """Drops the prompt where the reply repeats it whole, and any of its sentences that stand as a line."""
-    if not prompt:
-        return reply
-    # Short lines stay: "solution: 1" may be both an exemplar's answer and the model's own.
-    sentences = {line for line in prompt.split("\n") if len(line) > 24}
-    reply = reply.replace(prompt, "\n") if sentences else reply
-    return "\n".join(line for line in reply.split("\n") if line and line not in sentences)
-
-
-def _choice_at(text: str, start: int, boxed: bool = False) -> int | None:
-    """The digit that is stated here; 0 for a statement that names several; None for no statement."""
-    window = text[start : start + 120]
-    if boxed:  # a box closes its statement, whatever follows it
-        window = re.sub(r"(?<=\d) (?!or |and |\d)", "\n", window, count=1)
-    found = _CHOICE.match(window)
-    if not found:
-        return 0 if re.match(rf" ?(?:{_NOUN} ?)?\d ?(?:or |and |[/,&])|\s?(?:neither|none|both)\b", window) else None
-    rest = window[found.end("digit") :]
-    on_its_own_line = start == 0 or window.startswith("\n")
-    is_list_entry = not found["noun"] and re.match(r"[.:] \S", rest)
-    is_heading = found["noun"] and found["end"].startswith(":")
-    if (on_its_own_line and is_list_entry) or is_heading:
-        return None
-    return 0 if _OTHER_CANDIDATE.match(rest) else int(found["digit"])
-
-
-def _is_supposed(text: str, marker_start: int) -> bool:
-    lead = re.split(r"[.\n]", text[max(0, marker_start - 40) : marker_start])[-1]
-    return bool(re.search(r"\b(?:if|whether|suppose|assume|unless|wrong|incorrect|(?:not|n't) think)\b", lead))
-
-
-def _statements(text: str) -> list[tuple[int, int]]:
-    """Each explicit statement of an answer, with where it starts."""
-    stated = (
-        (marker.start(), _choice_at(text, marker.end(), boxed=bool(marker["box"]))) for marker in _MARKER.finditer(text)
+    """Drops what the reply repeats of the prompt: all of it, neighbouring lines, or one long line."""
+    asked = prompt.split("\n")
+    # "solution: 1" alone stays: it may be both an exemplar's answer and the model's own.
+    long_lines = {line for line in asked if len(line) > 24 and not _opens_with_label(line)}
+    neighbours = set(itertools.pairwise(asked))
+    lines = (reply.replace(prompt, "\n") if long_lines else reply).split("\n")
+    return "\n".join(
+        line
+        for above, line in itertools.pairwise(["", *map(str.strip, lines)])
+        if line and line not in long_lines and (above, line) not in neighbours
     )
-    return [(start, choice) for start, choice in stated if choice is not None and not _is_supposed(text, start)]
 
 
-def _unmarked_choice(text: str) -> int | None:
-    """A reply that is only a choice, or a bare digit on the first or last line and on no other."""
-    lines = text.split("\n")
-    bare = {line.rstrip(".") for line in lines if re.fullmatch(r"\d\.?", line)}
-    if len(bare) == 1 and bare & {lines[0].rstrip("."), lines[-1].rstrip(".")}:
-        return int(bare.pop())
-    names_one = len(set(re.findall(rf"(?:^|{_NOUN} ?)(\d)\b", text))) == 1
-    return _choice_at(text, 0) if len(lines) == 1 and names_one else None
+def _is_supposed(found: re.Match[str]) -> bool:
+    before = found.string[max(0, found.start() - _SENTENCE_REACH) : found.start()].replace("e.g.", "for example")
+    return bool(_SUPPOSING.search(_SENTENCE_START.split(before)[-1]) or _CONDITION.match(found.string, found.end()))
+
+
+def _has_rival(found: re.Match[str]) -> bool:
+    rival = _RIVAL.match(found.string, found.end("choice"))
+    return bool(rival and (rival["other"] or rival["below"]) != found["choice"])
+
+
+def _is_list_entry(found: re.Match[str]) -> bool:
+    """As in "Solution: 1. A man wakes up. 2. ..." and "Solution: Story 1: ...", which describe and do not choose."""
+    after = found.string[found.end() : found.end() + _LIST_REACH]
+    if found["noun"]:
+        return after.startswith(":") or ("\n" in found[0] and bool(_NEXT_HEADING.search(after)))
+    return bool(re.match(r"[.:] ", after) and ("\n" in found[0] or _SECOND_ENTRY.search(after)))
+
+
+def _statement(found: re.Match[str]) -> _Statement:
+    is_single = found["choice"] and not _has_rival(found)
+    return _Statement(_CHOICES.get(found["choice"]) if is_single else None, found.start(), found.end())
+
+
+def _labelled(text: str) -> list[_Statement]:
+    def states_an_answer(found: re.Match[str]) -> bool:
+        if not found["choice"] or _has_rival(found):
+            return True
+        return bool(_ENDING.match(text, found.end())) and not _is_list_entry(found)
+
+    return [
+        _statement(found) for found in _LABELLED.finditer(text) if states_an_answer(found) and not _is_supposed(found)
+    ]
+
+
+def _verdicts(text: str) -> list[_Statement]:
+    matches = (found for pattern in _VERDICTS for found in pattern.finditer(text))
+    return sorted((_statement(found) for found in matches if not _is_supposed(found)), key=lambda each: each.start)
+
+
+def _last_label(text: str, labelled: list[_Statement]) -> _Statement | None:
+    """A later label corrects an earlier one, but two with not a word between them only list the options."""
+    gaps = [text[one.end : other.start] for one, other in itertools.pairwise(labelled) if one.choice != other.choice]
+    is_listing = gaps and not re.search(r"\w", gaps[-1].removesuffix("the "))
+    return None if is_listing else labelled[-1]
+
+
+def _bare_choice(text: str) -> _Statement | None:
+    """Several different bare lines are a list, and "Story 1" above the text about both stories is a heading."""
+    bare = list(_BARE.finditer(text))
+    if len({found["choice"] for found in bare}) != 1:
+        return None
+    if "\n" not in text[bare[-1].end() :]:
+        return None if _is_supposed(bare[-1]) else _statement(bare[-1])
+    first = bare[0]
+    is_heading = (first["noun"] or first["heading"]) and len(set(re.findall(r"(?:story|solution) (\d)", text))) > 1
+    return _statement(first) if first.start() == 0 and not is_heading else None
+
+
+def _outer_verdict(text: str) -> _Statement | None:
+    """A verdict in the middle of a reply is a step of its reasoning."""
+    verdicts = _verdicts(text)
+    if len({verdict.choice for verdict in verdicts}) != 1:
+        return None
+    if not _SENTENCE_BREAK.search(text, verdicts[-1].end):
+        return verdicts[-1]
+    return None if _SENTENCE_BREAK.search(text, 0, verdicts[0].start + 1) else verdicts[0]
+
+
+def _is_taken_back(text: str, statement: _Statement) -> bool:
+    rest = text[statement.end :]
+    last_line = rest.rpartition("\n")[2].rstrip(".") if "\n" in rest else ""
+    later = [verdict.choice for verdict in _verdicts(text) if verdict.start >= statement.end]
+    later += [_CHOICES[last_line]] if last_line in _CHOICES else []
+    return bool(_RETRACTION.search(rest)) or any(choice != statement.choice for choice in later)
+
+
+def _began_with_answer(text: str, labelled: list[_Statement]) -> bool:
+    if labelled:
+        return _opens_with_label(text) and len({statement.choice for statement in labelled}) == 1
+    bare = _BARE.match(text)
+    return bool(bare and not bare["noun"] and not bare["heading"])
 
 
 def read_choice(reply: str, *, prompt: str = "", cut_off: bool = False, reasoning: bool = False) -> Reading:
-    """The last explicit statement counts. A cut-off reply counts only if it began with its answer."""
-    visible = after_thinking(reply)
+    """A cut-off reply counts only if it began with its answer, and was not asked to reason first."""
+    visible = after_thinking(_THOUGHT_TAG.sub(r"<\1think>", reply))
     if visible is None or (cut_off and reasoning):
         return Reading(None, "truncated")
     text = _without_echo(_plain(visible), _plain(prompt))
-    statements = _statements(text)
-    choice = statements[-1][1] if statements else _unmarked_choice(text)
-    if cut_off:
-        opening = _unmarked_choice(text.partition("\n")[0]) if not statements else None
-        began_with_it = statements[0][0] <= len("the final ") if statements else opening is not None
-        settled = began_with_it and len({stated for _, stated in statements}) <= 1
-        return Reading(choice, "ok") if settled and choice in (1, 2) else Reading(None, "truncated")
-    if choice in (1, 2):
+    labelled = _labelled(text)
+    stated = _last_label(text, labelled) if labelled else _bare_choice(text) or _outer_verdict(text)
+    choice = stated.choice if stated and not _is_taken_back(text, stated) else None
+    if cut_off and not (choice and _began_with_answer(text, labelled)):
+        return Reading(None, "truncated")
+    if choice:
         return Reading(choice, "ok")
     return Reading(None, "refused" if _REFUSAL.search(text) else "unparsed")
