@@ -24,10 +24,12 @@ def _effective_size(share: float, items: int, clusters: Sequence[Sequence[float]
     # The jackknife holds up better than the usual sandwich estimate when a few clusters are large.
     left_out = [(earned - score) / (possible - total) for score, total in clusters]
     variance = (count - 1) / count * math.fsum((value - share) ** 2 for value in left_out)
+    # Uneven clusters are worth fewer even ones (Kish), which also leaves fewer degrees of freedom.
+    even_count = possible**2 / math.fsum(total**2 for _, total in clusters)
     if share in (0, 1):  # no spread to measure, so assume that a cluster's items move together
-        return possible**2 / math.fsum(total**2 for _, total in clusters)
+        return even_count
     size = min(items, share * (1 - share) / variance) if variance else items
-    return float(size * (stdtrit(items - 1, _QUANTILE) / stdtrit(count - 1, _QUANTILE)) ** 2)
+    return float(size * (stdtrit(items - 1, _QUANTILE) / stdtrit(max(1, even_count - 1), _QUANTILE)) ** 2)
 
 
 def clustered_interval(
