@@ -1,5 +1,6 @@
 """Unpacking zip and tar archives without letting them reach outside their folder."""
 
+import errno
 import lzma
 import shutil
 import tarfile
@@ -11,7 +12,18 @@ from typing import IO
 
 from seethink.errors import UserError, one_line
 
-_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, KeyError)
+_DAMAGE = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    RuntimeError,
+    KeyError,
+    ValueError,
+)
+# What the system says of members whose names clash or cannot be, and of a seek to a damaged offset.
+_ARCHIVES_FAULT = (None, errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EINVAL)
 _SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 
 
@@ -27,6 +39,17 @@ def _zip_members(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
                     yield member.filename, content
 
 
+def _check_ending(opened: tarfile.TarFile) -> None:
+    """tarfile takes a cut or damaged header for the end, which would lose the later members in silence."""
+    assert opened.fileobj, "the archive is open"
+    opened.fileobj.seek(opened.offset)
+    if opened.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+        raise tarfile.ReadError("it is cut short or damaged")
+    # Reading to the end is what checks a compressed stream's checksum.
+    while opened.fileobj.read(1 << 20):
+        pass
+
+
 def _tar_members(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
     with tarfile.open(archive) as opened:
         for member in opened:
@@ -37,9 +60,7 @@ def _tar_members(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
             if content is None:
                 raise UserError(f"{archive}: '{member.name}' is not a plain file. Pack only files and folders.")
             yield member.name, content
-        # Reading to the end is what checks a compressed stream's checksum.
-        while opened.fileobj and opened.fileobj.read(1 << 20):
-            pass
+        _check_ending(opened)
 
 
 def _destination(archive: Path, name: str, folder: Path) -> Path:
@@ -59,6 +80,6 @@ def unpack(archive: Path, folder: Path) -> None:
             with destination.open("wb") as file:
                 shutil.copyfileobj(content, file)
     except (*_DAMAGE, OSError) as error:
-        if isinstance(error, OSError) and error.errno:  # the disk's fault, not the archive's
+        if isinstance(error, OSError) and error.errno not in _ARCHIVES_FAULT:  # the disk's fault, not the archive's
             raise
         raise UserError(f"{archive}: cannot be unpacked ({one_line(error)}). Fetch or pack it again.") from error

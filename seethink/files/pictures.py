@@ -1,5 +1,6 @@
 """Picture files as every back end sees them: upright, in RGB, on white."""
 
+import struct
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -35,7 +36,7 @@ def open_picture(path: Path, name: str) -> "Image":
     try:
         with Pillow.open(path, formats=_FORMATS) as opened:
             image = ImageOps.exif_transpose(opened)
-    except (OSError, ValueError, SyntaxError, Pillow.DecompressionBombError) as error:
+    except (OSError, ValueError, SyntaxError, TypeError, struct.error, Pillow.DecompressionBombError) as error:
         reason = "not a known picture format" if isinstance(error, UnidentifiedImageError) else one_line(error)
         raise UserError(
             f"the picture '{name}' is damaged ({reason}). Replace it, or leave its item out with subset.ids."
