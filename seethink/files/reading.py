@@ -11,17 +11,18 @@ import yaml
 from seethink.errors import UserError, one_line
 
 
-def read_text(path: Path) -> str:
-    """UTF-8, or UTF-16 with a byte-order mark; line ends become `\\n`."""
+def read_text(path: Path, name: str | None = None) -> str:
+    """UTF-8, or UTF-16 with a byte-order mark; line ends become `\\n`. Messages call the file `name`, if given."""
+    where = name or path
     try:
         raw = path.read_bytes()
     except OSError as error:
-        raise UserError(f"{path}: cannot be read ({error.strerror}). Give a readable file.") from error
+        raise UserError(f"{where}: cannot be read ({error.strerror}). Give a readable file.") from error
     encoding = "utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
         text = raw.decode(encoding)
     except UnicodeDecodeError as error:
-        raise UserError(f"{path}: byte {error.start} is not UTF-8 text. Save the file as UTF-8.") from error
+        raise UserError(f"{where}: byte {error.start} is not UTF-8 text. Save the file as UTF-8.") from error
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Collection
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from seethink.benchmarks.protocol import Needs, find_benchmark, loader
 from seethink.config.schema import DatasetConfig, Experiment, SelectionConfig
@@ -51,9 +51,13 @@ def fetch_pictures(experiment: Experiment, workspace: Workspace, pictures: Colle
     """Puts the pictures where `PictureFile.path` says, and checks that each one opens."""
     shelf = PictureShelf(workspace.store)
     if lacking := shelf.lacking(pictures):
-        files = dataset_files(experiment.dataset, dataset_needs(experiment), workspace)
+        needs, reader = dataset_needs(experiment), loader(experiment.dataset.benchmark)
+        files = dataset_files(experiment.dataset, needs, workspace)
+        # The search ends with the last picture, so shards of other splits, which come last, are never opened.
+        needed = [PurePosixPath(pattern).name for pattern in reader.hub_patterns(needs)]
+        files.sort(key=lambda file: not any(map(file.path.match, needed)))
         loose = (file.path.read_bytes() for file in files if file.sha256 in lacking)
-        embedded = loader(experiment.dataset.benchmark).embedded_pictures(files)
+        embedded = reader.embedded_pictures(files)
         if gone := shelf.stock(lacking, itertools.chain(loose, embedded)):
             names = sorted(picture.name for picture in pictures if picture.sha256 in gone)
             raise UserError(f"the dataset changed during the run, and lost {first_few(names)}. Run again.")

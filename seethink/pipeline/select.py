@@ -68,17 +68,15 @@ class _Selector:
             )
         return ids
 
-    def _listed_ids(self, path: str, setting: str) -> set[str]:
+    def _listed_ids(self, path: str, setting: str, narrowed: bool) -> set[str]:
+        """Under a split or a named set, an unknown id may lie in a split that was not loaded."""
         spelling = loader(self._section.benchmark).item_id
         rows: dict[str, int] = {}
         for row, written in read_ids(self._context.outside_file(path, setting)):
             if (first := rows.setdefault(spelling(written), row)) != row:
                 raise UserError(f"{path}, row {row}: the id '{written}' already stands in row {first}. Remove one.")
         absent = [item_id for item_id in rows if item_id not in self._known]
-        if absent and self._header["splits"]:
-            loaded = " and ".join(self._header["splits"])
-            announce(f"{path}: {len(absent):,} ids are not in {loaded} and are left out: {first_few(absent)}")
-        elif absent:
+        if absent and not narrowed:
             raise UserError(
                 f"{path}, row {rows[absent[0]]}: the id '{absent[0]}' matches no item ({len(absent):,} of "
                 f"{len(rows):,} match none). Remove them, or give a dataset.source that holds them."
@@ -86,16 +84,19 @@ class _Selector:
         return set(rows)
 
     def matching(self, selection: SelectionConfig, key: str) -> list[Example]:
-        ids = self._known
+        ids = {each.item.id for each in self.examples if selection.split in (None, each.item.groups.get("split"))}
         if selection.named:
-            ids = ids & self._named_ids(selection.named)
+            ids &= self._named_ids(selection.named)
         if selection.ids:
-            ids = ids & self._listed_ids(selection.ids, f"{key}.ids")
-        return [
-            example
-            for example in self.examples
-            if example.item.id in ids and selection.split in (None, example.item.groups.get("split"))
-        ]
+            narrowing = [name for name in (selection.split, *selection.named) if name]
+            listed = self._listed_ids(selection.ids, f"{key}.ids", narrowed=bool(narrowing))
+            if outside := sorted(listed - ids):
+                announce(
+                    f"{selection.ids}: {len(outside):,} of {len(listed):,} ids are not in {', '.join(narrowing)} "
+                    f"and are left out: {first_few(outside)}"
+                )
+            ids &= listed
+        return [example for example in self.examples if example.item.id in ids]
 
     def _filtered(self, chosen: list[Example], group: str, values: list[str]) -> list[Example]:
         spellings = loader(self._section.benchmark).spellings
@@ -128,6 +129,20 @@ class _Selector:
             announce(f"subset.limit is {section.subset.limit:,}, but only {len(chosen):,} items match")
         return seeded_sample(chosen, section.subset.limit, section.subset.seed)
 
+    def support(self, evaluated: list[Example]) -> list[Example]:
+        selection = self._section.support
+        if not selection.names_items:
+            return []
+        taken = {example.item.id for example in evaluated}
+        matching = self.matching(selection, "support")
+        free = [example for example in matching if example.item.id not in taken]
+        if not free:
+            cause = f"all {len(matching):,} of them are evaluated" if matching else "the dataset holds none of them"
+            raise UserError(f"no support item is left: {cause}. Choose other `support` items, or a smaller `subset`.")
+        if overlap := len(matching) - len(free):
+            announce(f"{overlap:,} of the {len(matching):,} support items are evaluated, so they are not support")
+        return seeded_sample(free, selection.limit, selection.seed)
+
 
 def _require_pictures(evaluated: list[Example]) -> None:
     lacking = [
@@ -148,16 +163,7 @@ def run(section: Section, context: Context) -> None:
     evaluated = selector.evaluated()
     if section.needs_pictures:
         _require_pictures(evaluated)
-    support = []
-    if section.support.names_items or section.history:
-        taken = {example.item.id for example in evaluated}
-        free = [example for example in selector.matching(section.support, "support") if example.item.id not in taken]
-        support = seeded_sample(free, section.support.limit, section.support.seed)
-    if section.history:
-        shown = selector.covered(support)
-        if section.needs_pictures:
-            shown = [each for each in shown if all(picture.sha256 for picture in each.item.pictures)]
-        support = exemplars(section.history, shown, context)
+    support = selector.support(evaluated)
     EVALUATED.write(context.work, (example.item for example in evaluated))
     LABELS.write(context.work, (example.label for example in evaluated))
     SUPPORT.write(context.work, support)

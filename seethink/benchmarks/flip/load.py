@@ -56,7 +56,7 @@ def _picture_bytes(row: dict[str, Any]) -> bytes | None:
 
 def embedded_pictures(files: Sequence[HashedFile]) -> Iterator[bytes]:
     for file in files:
-        if file.path.suffix == ".parquet":
+        if file.path.suffix.lower() == ".parquet":
             yield from filter(None, map(_picture_bytes, _parquet_rows(file, ["image"])))
 
 
@@ -119,7 +119,7 @@ def load(files: Sequence[HashedFile], needs: Needs) -> Dataset:
             if (split := _split(path.stem.partition("-")[0], path.parent.name)) in wanted:
                 found.add_shard(file, split)
         elif _is_task(path) and (split := _split(path.parent.name, path.parent.parent.name)) in wanted:
-            content = parse_json(read_text(path), file.relative)
+            content = parse_json(read_text(path, file.relative), file.relative)
             found.add_task(parse_task(content, file.relative), split, file.relative)
     if not found.tasks:
         of_splits = f" of the split {' or '.join(needs.splits)}" if needs.splits else ""
