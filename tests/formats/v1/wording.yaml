@@ -1,0 +1,5 @@
+system: ""
+story_prompt: "{stories}\nWhich?"
+stories: "1:\n{left}\n2:\n{right}"
+story_line: "{caption}"
+story_line_separator: "\n"
