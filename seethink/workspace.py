@@ -38,8 +38,14 @@ class Workspace:
         return self.root / "outputs/runs"
 
     def find(self, path: str) -> Path | None:
-        given = Path(path).expanduser()
-        return next((base / given for base in (self.root, self.main_checkout) if (base / given).exists()), None)
+        """None also for text that cannot be a path. An empty one must not mean the whole workspace."""
+        try:
+            candidates = [base / Path(path).expanduser() for base in (self.root, self.main_checkout) if path]
+            return next((candidate for candidate in candidates if candidate.exists()), None)
+        except PermissionError:
+            raise
+        except (OSError, RuntimeError):  # too long for a name, or the home of an unknown user
+            return None
 
     def locate(self, path: str, setting: str) -> Path:
         found = self.find(path)
