@@ -49,6 +49,12 @@ def _start_repository(folder: Path, names: list[str]) -> None:
             raise UserError(f"{folder}: git failed ({one_line(Exception(result.stderr))}). Commit the files by hand.")
 
 
+def _in_the_way(folder: Path, name: str) -> list[Path]:
+    """The file itself, even as a broken link, and any file that stands where it needs a folder."""
+    needed = [folder / name, *(folder / parent for parent in Path(name).parents if not (folder / parent).is_dir())]
+    return [path for path in needed if path.exists() or path.is_symlink()]
+
+
 def init_workspace(folder: Path) -> None:
     if not shutil.which("git"):
         raise UserError("git is not installed, and DVC needs it. Install git and run again.")
@@ -61,10 +67,10 @@ def init_workspace(folder: Path) -> None:
         if path.is_file()
     }
     files |= {"outputs/scores.json": b"{}\n", "outputs/scores_plot.json": b"[]\n"}  # dvc.yaml names them
-    if clashes := [name for name in files if (folder / name).exists()]:
-        raise UserError(f"{folder / clashes[0]} already exists, and nothing was changed. Give a new or empty folder.")
+    if clashes := [path for name in files for path in _in_the_way(folder, name)]:
+        raise UserError(f"{clashes[0]} already exists, and nothing was changed. Give a new or empty folder.")
     for name, content in ((".gitignore", _GITIGNORE), ("README.md", _README)):
-        if not (folder / name).exists():
+        if not _in_the_way(folder, name):
             files[name] = content
     for name, content in files.items():
         write_bytes(folder / name, content)

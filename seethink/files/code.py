@@ -28,10 +28,14 @@ def _source_file(module: str) -> Path | None:
 def _imported_names(source: bytes, package: str) -> frozenset[str]:
     """Imports inside functions count too. Some of the names are attributes, which match no file."""
     names: set[str] = set()
-    for node in ast.walk(ast.parse(source)):
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError):  # Python reports it, should the module ever be imported
+        return frozenset()
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             names.update(alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
+        elif isinstance(node, ast.ImportFrom) and node.level <= package.count(".") + bool(package):
             base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
             names.update([base, *(f"{base}.{alias.name}" for alias in node.names)])
     return frozenset(names)
