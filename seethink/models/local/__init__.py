@@ -61,7 +61,7 @@ class TransformersBackend(BuiltInBackend):
             configs = [hub.download_file(checked.model, "model", revision, "config.json")]
         if not configs:
             raise UserError(f"{role}.model: '{checked.model}' has no config.json. Give a transformers checkpoint.")
-        if needs_pictures and not any("vis" in key for key in read_mapping(configs[0])):
+        if needs_pictures and not any(key.startswith(("vision", "visual")) for key in read_mapping(configs[0])):
             raise UserError(f"{role}.model: '{checked.model}' cannot see pictures. Choose a vision-language model.")
         return settings | {"revision": revision}
 

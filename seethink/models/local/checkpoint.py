@@ -6,12 +6,12 @@ from typing import Any
 
 import torch
 import transformers
-from jinja2 import TemplateError
 
 from seethink.errors import UserError, one_line
 from seethink.models import thinking
 from seethink.models.local import LocalSettings
-from seethink.models.protocol import Message, Request
+from seethink.models.local.prompting import Prompter
+from seethink.models.protocol import Request
 
 _NO_LIMIT = 10**9  # tokenizers without a limit report a huge one
 
@@ -23,11 +23,6 @@ def pick_device(wanted: str) -> str:
     if device not in available:
         raise UserError(f"runtime.device: there is no {wanted} here. Valid choices: auto, {', '.join(available)}.")
     return device
-
-
-def _system_as_user(messages: Sequence[Message]) -> list[Message]:
-    system, first, *rest = messages
-    return [Message("user", (system.text, "\n", *first.parts)), *rest]
 
 
 class Checkpoint:
@@ -74,6 +69,7 @@ class Checkpoint:
         self.tokenizer.padding_side = "right" if self.is_encoder_decoder else "left"
         if self.tokenizer.pad_token is None:
             self.tokenizer.pad_token = self.tokenizer.eos_token
+        self._prompter = Prompter(self.processor, self._special_tokens.values(), sees_pictures=self.sees_pictures)
 
     @cached_property
     def context_length(self) -> int:
@@ -89,64 +85,24 @@ class Checkpoint:
         return sorted({token for token in tokens if token is not None})
 
     @cached_property
-    def _control_tokens(self) -> set[int]:
-        """Think tags stay in the text even where they are special tokens: the parser needs them."""
-        added = self.tokenizer.added_tokens_decoder
-        special = {
-            *self.tokenizer.all_special_ids,
-            *(index for index, token in added.items() if token.special),
-        }
-        return special - {index for index, token in added.items() if str(token) in (thinking.OPEN, thinking.CLOSE)}
-
-    def _chat(self, messages: Sequence[Message]) -> list[dict[str, Any]]:
-        if not self.sees_pictures:
-            return [{"role": message.role, "content": self._inert(message.text)} for message in messages]
-        return [
-            {
-                "role": message.role,
-                "content": [
-                    {"type": "text", "text": self._inert(part)} if isinstance(part, str) else {"type": "image"}
-                    for part in message.parts
-                ],
-            }
-            for message in messages
-        ]
+    def _special_tokens(self) -> dict[int, str]:
+        added = (index for index, token in self.tokenizer.added_tokens_decoder.items() if token.special)
+        special = sorted({*self.tokenizer.all_special_ids, *added})
+        return dict(zip(special, self.tokenizer.convert_ids_to_tokens(special), strict=True))
 
     @cached_property
-    def _control_strings(self) -> list[str]:
-        return [self.tokenizer.convert_ids_to_tokens(index) for index in sorted(self._control_tokens)]
-
-    def _inert(self, text: str) -> str:
-        """A caption that spells `<image>` or `</s>` must stay text; a space inside keeps it so."""
-        for token in self._control_strings:
-            if len(token) > 1 and token in text:
-                text = text.replace(token, f"{token[0]} {token[1:]}")
-        return text
-
-    def _templated(self, messages: Sequence[Message]) -> str:
-        return str(self.processor.apply_chat_template(self._chat(messages), tokenize=False, add_generation_prompt=True))
-
-    def render(self, request: Request) -> str:
-        if request.pictures and not self.sees_pictures:
-            raise UserError(f"the model '{self.settings.model}' cannot see pictures. Choose one that can.")
-        if not self.processor.chat_template:
-            return self._inert(request.text)
-        messages = request.messages
-        if messages[0].role != "system":
-            return self._templated(messages)
-        # Some templates reject a system message, and some drop it without a word.
-        try:
-            text = self._templated(messages)
-        except TemplateError:
-            text = ""
-        return text if self._inert(messages[0].text).strip() in text else self._templated(_system_as_user(messages))
+    def _hidden_tokens(self) -> set[int]:
+        """Think tags stay in a reply even where they are special tokens: the parser needs them."""
+        return {index for index, text in self._special_tokens.items() if text not in (thinking.OPEN, thinking.CLOSE)}
 
     def encode(self, requests: Sequence[Request]) -> Any:
         """All rows have the same number of pictures."""
-        texts = [self.render(request) for request in requests]
+        if requests[0].pictures and not self.sees_pictures:
+            raise UserError(f"the model '{self.settings.model}' cannot see pictures. Choose one that can.")
+        texts = [self._prompter.render(request) for request in requests]
         # A chat template writes its own special tokens, except that a processor's may leave out the first.
         starts_itself = bool(self.tokenizer.bos_token) and texts[0].startswith(self.tokenizer.bos_token)
-        is_complete = starts_itself or (self.processor.chat_template and not self.sees_pictures)
+        is_complete = starts_itself or (self._prompter.uses_chat and not self.sees_pictures)
         options = {
             "padding": True,
             "truncation": False,
@@ -158,6 +114,6 @@ class Checkpoint:
         return self.processor(text=texts, **options)
 
     def decode(self, request: Request, tokens: Sequence[int]) -> str:
-        text = str(self.tokenizer.decode([token for token in tokens if token not in self._control_tokens]))
+        text = str(self.tokenizer.decode([token for token in tokens if token not in self._hidden_tokens]))
         # Without its opening tag, a thought that is cut off would pass for an answer.
-        return thinking.OPEN + text if self.render(request).rstrip().endswith(thinking.OPEN) else text
+        return thinking.OPEN + text if self._prompter.render(request).rstrip().endswith(thinking.OPEN) else text

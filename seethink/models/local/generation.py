@@ -6,9 +6,9 @@ from typing import Any
 
 import torch
 
-from seethink.errors import UserError
+from seethink.errors import UserError, announce, one_line
 from seethink.models.local.checkpoint import Checkpoint
-from seethink.models.local.sampling import SeededSampler, temperature
+from seethink.models.local.sampling import SeededSampler, is_greedy_by_default_top_k, temperature
 from seethink.models.protocol import Reply, Request
 
 Replies = Iterator[tuple[Request, Reply]]
@@ -74,7 +74,15 @@ def _reply(checkpoint: Checkpoint, request: Request, tokens: list[int], prompt_t
 
 
 def _answer(checkpoint: Checkpoint, batch: list[Request]) -> Replies:
-    inputs = checkpoint.encode(batch)
+    try:
+        inputs = checkpoint.encode(batch)
+    except ValueError as error:  # one unfit row, such as a very narrow picture, must not cost the others
+        if len(batch) == 1:
+            yield batch[0], Reply(stop="error", error=f"the model cannot take this request ({one_line(error)})")
+        else:
+            for request in batch:
+                yield from _answer(checkpoint, [request])
+        return
     lengths = inputs["attention_mask"].sum(dim=1).tolist()
     by_room = defaultdict(list)
     for request, length in zip(batch, lengths, strict=True):
@@ -84,11 +92,11 @@ def _answer(checkpoint: Checkpoint, batch: list[Request]) -> Replies:
             yield from _answer(checkpoint, alike)
     elif 0 in by_room:
         for request, length in zip(batch, lengths, strict=True):
-            error = (
+            reason = (
                 f"the prompt has {length:,} tokens, too many for the model's context of "
                 f"{checkpoint.context_length:,}; shorten it, or choose a model with a longer context"
             )
-            yield request, Reply(stop="error", error=error)
+            yield request, Reply(stop="error", error=reason)
     else:
         rows = _decode_batch(checkpoint, batch, inputs, next(iter(by_room)))
         for request, tokens, length in zip(batch, rows, lengths, strict=True):
@@ -96,8 +104,18 @@ def _answer(checkpoint: Checkpoint, batch: list[Request]) -> Replies:
 
 
 def generate(checkpoint: Checkpoint, requests: Sequence[Request], batch_size: int) -> Replies:
+    name = checkpoint.settings.model
+    if any(is_greedy_by_default_top_k(request, checkpoint.model.generation_config) for request in requests):
+        announce(f"'{name}' sets top_k to 1, so every seed gives the same reply; set top_k to sample")
     for batch in _batches(requests, batch_size):
         try:
             yield from _answer(checkpoint, batch)
         except torch.OutOfMemoryError as error:
             raise UserError(f"out of memory with {len(batch)} requests at once. Lower runtime.batch_size.") from error
+        except UserError:
+            raise
+        except Exception as error:  # every architecture fails in its own way
+            raise UserError(
+                f"the model '{name}' failed to reply ({type(error).__name__}: {one_line(error)}). "
+                "Check its settings and the free memory; finished calls are kept."
+            ) from error

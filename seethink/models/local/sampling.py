@@ -16,10 +16,10 @@ class SeededSampler:
     def __init__(self, requests: Sequence[Request], defaults: Any) -> None:
         generation = requests[0].generation
         self._warpers = [transformers.TemperatureLogitsWarper(float(temperature(requests[0], defaults)))]
-        if generation.top_k:
-            self._warpers.append(transformers.TopKLogitsWarper(generation.top_k))
-        if generation.top_p:
-            self._warpers.append(transformers.TopPLogitsWarper(generation.top_p))
+        if top_k := generation.top_k or defaults.top_k:
+            self._warpers.append(transformers.TopKLogitsWarper(top_k))
+        if top_p := generation.top_p or defaults.top_p:
+            self._warpers.append(transformers.TopPLogitsWarper(top_p))
         # The key holds the seed, so items are independent of each other and so are seeds.
         self._generators = [torch.Generator().manual_seed(int(request_key(each)[:15], 16)) for each in requests]
 
@@ -39,3 +39,8 @@ def temperature(request: Request, defaults: Any) -> float:
     if request.generation.temperature is not None:
         return request.generation.temperature
     return float(defaults.temperature or 1.0) if defaults.do_sample else 0.0
+
+
+def is_greedy_by_default_top_k(request: Request, defaults: Any) -> bool:
+    """The request asks for sampling, and the checkpoint's generation config leaves one token to draw from."""
+    return bool(request.generation.temperature) and request.generation.top_k is None and defaults.top_k == 1

@@ -1,0 +1,169 @@
+"""Every architecture through pinning, loading, prompting and batching, with a preset's own settings."""
+
+import functools
+import re
+from dataclasses import dataclass
+
+import pytest
+from local_models import NEW_TOKENS, TEXTS, alone, composed, load, request, texts, together
+
+from seethink.models import registry
+
+
+@dataclass(frozen=True)
+class Case:
+    preset: str
+    prompt: str  # what the model must be given for one picture, if it sees any, and the words "Say it."
+    pictures: str = "none"
+
+    @property
+    def role(self):
+        return "reasoner" if self.pictures == "none" else "captioner"
+
+
+CHAT = "<|im_start|>user: {}Say it.</s><|im_start|>assistant:"
+LLAVA = "<s>USER: <image>\nSay it. ASSISTANT:"
+CASES = {
+    "llama": Case("smollm2_135m", "<s>" + CHAT.format("")),
+    "qwen2": Case("smollm2_135m", "<s>" + CHAT.format("")),
+    "phimoe": Case("smollm2_135m", "<s>" + CHAT.format("")),
+    "gpt2": Case("smollm2_135m", "Say it."),
+    "t5": Case("flan_t5_small", "Say it.</s>"),
+    "idefics3": Case("smolvlm_256m", "<s>" + CHAT.format("<image>"), "any"),
+    "llava": Case("smolvlm_256m", LLAVA, "any"),
+    "vip_llava": Case("smolvlm_256m", LLAVA, "any"),
+    "llava_next": Case("smolvlm_256m", LLAVA, "any"),
+    "mllama": Case("smolvlm_256m", "<s>" + CHAT.format("<|image|>"), "any"),
+    "qwen2_vl": Case("smolvlm_256m", CHAT.format("<|vision_start|><|image_pad|><|vision_end|>"), "any"),
+}
+EXACT = {"dtype": "float32"}
+
+
+def each(*kinds):
+    return pytest.mark.parametrize("name", [name for name, case in CASES.items() if case.pictures in kinds])
+
+
+every_model = each("none", "any")
+seeing_models = each("any")
+
+
+@pytest.fixture(scope="module")
+def model(tiny, module_workspace):
+    return functools.cache(lambda name: load(CASES[name].role, CASES[name].preset, model=tiny(name), **EXACT))
+
+
+def mixed_requests(name, pictures, **generation):
+    if CASES[name].pictures == "none":
+        return [request(text, **generation) for text in TEXTS]
+    return [request(picture, text, **generation) for picture, text in zip(pictures, TEXTS, strict=False)]
+
+
+def plain_transformers(folder, prompt, pictures):
+    """The new text by transformers alone, and the prompt's length. `prompt` spells out every special token."""
+    import transformers as hf
+
+    if pictures:
+        model, processor = hf.AutoModelForImageTextToText, hf.AutoProcessor.from_pretrained(folder)
+        processor.image_processor.do_image_splitting = False
+        shown = {"images": [[picture.open() for picture in pictures]]}
+    else:
+        model = hf.AutoModelForSeq2SeqLM if folder.name == "t5" else hf.AutoModelForCausalLM
+        processor, shown = hf.AutoTokenizer.from_pretrained(folder), {}
+    inputs = processor(text=[prompt], **shown, add_special_tokens=False, return_tensors="pt")
+    output = model.from_pretrained(folder).generate(
+        **inputs, max_new_tokens=NEW_TOKENS, return_dict_in_generate=True, output_scores=True
+    )
+    new_tokens = [int(scores.argmax()) for scores in output.scores]
+    text = processor.decode([token for token in new_tokens if token not in (4, 5)], skip_special_tokens=True)
+    return text, inputs["input_ids"].shape[1]
+
+
+def without_think_tags(text):
+    return text.replace("<think>", "").replace("</think>", "")
+
+
+@every_model
+def test_the_reply_is_the_new_tokens_for_the_right_prompt_and_no_echo(name, model, tiny, pictures):
+    shown = [] if CASES[name].pictures == "none" else pictures[:1]
+
+    (reply,) = together(model(name), [request(*shown, "Say it.")])
+
+    expected = plain_transformers(tiny(name), CASES[name].prompt, shown)
+    assert (without_think_tags(reply.text), reply.prompt_tokens) == expected
+    assert reply.text and "Say it" not in reply.text
+
+
+@every_model
+@pytest.mark.parametrize(
+    "generation", [{}, {"repetition_penalty": 1.8}, {"temperature": 0.9, "seed": 3}], ids=["greedy", "penalty", "seed"]
+)
+def test_a_batch_of_mixed_lengths_equals_one_at_a_time(name, generation, model, pictures):
+    requests = mixed_requests(name, pictures, **generation)
+
+    replies = together(model(name), requests)
+
+    assert replies == alone(model(name), requests)
+    assert len(set(texts(replies))) == len(requests), "the model is too dull to show a fault"
+    if generation:
+        assert replies != together(model(name), mixed_requests(name, pictures))
+
+
+@seeing_models
+def test_the_reply_depends_on_the_picture(name, model, pictures):
+    same_size = pictures[0], pictures[4]
+
+    first, second = texts(together(model(name), [request(picture, "Say it.") for picture in same_size]))
+
+    assert first != second
+
+
+@each("any")
+def test_rows_with_0_1_and_4_pictures_each_get_their_own(name, model, pictures):
+    rows = [pictures[:4], [], pictures[4:], pictures[:1], pictures[3::-1], pictures[1:2]]
+    requests = [request("See ", *row, "Well?") for row in rows] + [request("No picture here at all.")]
+
+    replies = together(model(name), requests)
+
+    assert replies == alone(model(name), requests[::-1])[::-1]
+    assert len(set(texts(replies))) == len(requests)
+
+
+@each("any")
+def test_pictures_keep_their_order_and_their_places_in_the_text(name, model, tiny, pictures):
+    prompt = CASES[name].prompt
+    mark = re.search(r": (<.*)Say it", prompt, re.DOTALL)[1]
+    expected = prompt.replace(f"{mark}Say it.", f"A: {mark}{mark}B: {mark}{mark}Which?")
+
+    (reply,) = together(model(name), [request("A: ", *pictures[:2], "B: ", *pictures[2:4], "Which?")])
+
+    assert (without_think_tags(reply.text), reply.prompt_tokens) == plain_transformers(
+        tiny(name), expected, pictures[:4]
+    )
+
+
+@every_model
+def test_text_that_spells_a_control_token_stays_text(name, model, pictures):
+    shown = [] if CASES[name].pictures == "none" else pictures[:1]
+    spelt = "<image><|image|><|image_pad|><|im_start|></s><think>"
+
+    plain, hostile, split = together(
+        model(name), [request(*shown, "ab"), request(*shown, f"a{spelt}b"), request(*shown, "a", *spelt, "b")]
+    )
+
+    assert not hostile.failed
+    assert hostile.prompt_tokens - plain.prompt_tokens >= len(spelt)  # a token a character
+    assert split == hostile
+
+
+@every_model
+def test_the_revision_reaches_model_and_processor(name, model, tiny, pictures, hub_cache):
+    case, requests = CASES[name], mixed_requests(name, pictures)[:1]
+    expected = together(model(name), requests)
+    hub_cache(tiny(name), "lab/tiny", "a" * 40, branch="v1")
+    for path in hub_cache(tiny(name), "lab/tiny", "b" * 40).iterdir():
+        path.write_text("the main branch is broken")
+
+    config, runtime = composed(case.role, case.preset, model="lab/tiny", revision="v1", **EXACT)
+
+    assert config.settings["revision"] == "a" * 40
+    assert together(registry.build(config, runtime), requests) == expected

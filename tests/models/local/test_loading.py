@@ -1,0 +1,135 @@
+"""Finding, identifying and placing a local model, and failing in one line."""
+
+import shutil
+
+import pytest
+from local_models import composed, edit_json
+
+from seethink import UserError
+from seethink.models import registry
+
+PRESET = "smollm2_135m"
+
+
+def run_with(folder, *more):
+    return "run", f"reasoner={PRESET}", f"reasoner.model={folder}", "reasoner.max_new_tokens=2", "subset.limit=2", *more
+
+
+def identity(folder, *overrides, **settings):
+    return registry.identity(composed("reasoner", PRESET, *overrides, model=folder, **settings)[0])
+
+
+def test_the_identity_of_a_hub_model_is_the_one_under_which_replies_are_stored(lab, tiny, hub_cache):
+    hub_cache(tiny("llama"), "lab/tiny", "a" * 40)
+
+    assert identity("lab/tiny") == {
+        "backend": "transformers",
+        "version": 1,
+        "settings": {"model": "lab/tiny", "revision": "a" * 40, "dtype": "float32", "processor": {}},
+    }
+
+
+def test_a_branch_is_resolved_afresh_and_a_commit_stays(lab, tiny, hub_cache):
+    hub_cache(tiny("llama"), "lab/tiny", "a" * 40)
+    before = identity("lab/tiny")
+    hub_cache(tiny("llama"), "lab/tiny", "b" * 40)
+
+    assert identity("lab/tiny") != before == identity("lab/tiny", revision="a" * 40)
+
+
+def test_a_folder_is_known_by_its_content_wherever_it_lies(tiny, tiny_copy):
+    original, folder = identity(tiny("llama")), tiny_copy("llama")
+    assert identity(folder, "runtime.batch_size=1", "runtime.device=cpu") == original
+    assert identity(folder, dtype="bfloat16") != original
+
+    shutil.copy(tiny("qwen2") / "model.safetensors", folder)
+
+    assert identity(folder) != original
+
+
+def test_a_run_records_its_dtype_and_a_stored_run_loads_no_model(lab, tiny, monkeypatch):
+    arguments = run_with(tiny("llama"), "reasoner.dtype=bfloat16")[1:]
+    first = lab.run(*arguments)
+    results = first.results
+    assert (first.config["reasoner"]["dtype"], first.usage["reason"]["computed"]) == ("bfloat16", 2)
+    monkeypatch.delattr("seethink.models.local.checkpoint.Checkpoint")
+
+    assert lab.run(*arguments, "runtime.batch_size=1").results == results
+
+
+def test_a_model_that_cannot_be_found_fails_before_anything_runs(lab, hub_cache):
+    (lab.root / "empty").mkdir()
+
+    assert "cannot fetch the model 'lab/absent'" in lab.fails(*run_with("lab/absent"))
+    assert "there is no folder './absent'" in lab.fails(*run_with("./absent"))
+    assert "has no config.json" in lab.fails(*run_with("empty"))
+    assert not lab.calls()
+
+
+def test_a_text_model_cannot_be_a_captioner(lab, tiny_copy):
+    folder = tiny_copy("llama")
+    edit_json(folder / "config.json", vocab_size_divisor=1)
+
+    assert "cannot see pictures" in lab.fails("run", "captioner=smolvlm_256m", f"captioner.model={folder}")
+
+
+@pytest.mark.parametrize(
+    ("damage", "expected"),
+    [
+        (lambda folder: (folder / "model.safetensors").unlink(), "cannot load the model"),
+        (lambda folder: (folder / "model.safetensors").write_bytes(b"half"), "cannot load the model"),
+        (lambda folder: edit_json(folder / "config.json", model_type="unheard_of"), "cannot load the model"),
+        (lambda folder: edit_json(folder / "config.json", num_hidden_layers=3), "would answer at random"),
+        (lambda folder: (folder / "chat_template.jinja").write_text("{% if"), "failed to reply"),
+    ],
+    ids=["no weights", "damaged weights", "unknown architecture", "missing layer", "broken template"],
+)
+def test_a_damaged_checkpoint_gives_one_line(damage, expected, lab, tiny_copy):
+    folder = tiny_copy("llama")
+    damage(folder)
+
+    message = lab.fails(*run_with(folder))
+
+    assert expected in message and str(folder) in message
+
+
+def test_running_out_of_memory_names_the_batch_size(lab, tiny, monkeypatch):
+    import torch
+
+    def exhausted(*arguments, **options):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr("transformers.LlamaForCausalLM.generate", exhausted)
+
+    assert "Lower runtime.batch_size" in lab.fails(*run_with(tiny("llama")))
+
+
+@pytest.mark.parametrize(
+    ("gpus", "mps", "wanted", "expected"),
+    [
+        (2, False, "auto", "cuda:0"),
+        (2, False, "cuda", "cuda:0"),
+        (2, False, "cuda:1", "cuda:1"),
+        (2, False, "cpu", "cpu"),
+        (0, True, "auto", "mps"),
+        (0, False, "auto", "cpu"),
+        (2, False, "cuda:2", None),
+        (0, True, "cuda", None),
+        (0, False, "mps", None),
+    ],
+)
+def test_the_device_is_the_best_one_found_or_the_one_asked_for(gpus, mps, wanted, expected, monkeypatch):
+    from seethink.models.local.checkpoint import pick_device
+
+    monkeypatch.setattr("torch.cuda.device_count", lambda: gpus)
+    monkeypatch.setattr("torch.backends.mps.is_available", lambda: mps)
+
+    if expected:
+        assert pick_device(wanted) == expected
+    else:
+        with pytest.raises(UserError, match=f"there is no {wanted} here. Valid choices: auto, .*cpu"):
+            pick_device(wanted)
+
+
+def test_a_run_on_a_device_that_is_not_there_fails_in_one_line(lab, tiny):
+    assert "there is no cuda:99 here" in lab.fails(*run_with(tiny("llama"), "runtime.device=cuda:99"))

@@ -1,0 +1,32 @@
+"""The small presets on their published weights, which the first run downloads."""
+
+from local_models import load, picture_file, request, texts, together
+from PIL import Image
+
+
+def test_smollm2_answers_a_batch_and_stops(lab):
+    questions = ["What is the capital of France?", "Please tell me, in a few words: what is the capital of Italy?"]
+
+    replies = together(load("reasoner", "smollm2_135m"), [request(each) for each in questions])
+
+    assert "Paris" in replies[0].text and "Rome" in replies[1].text
+    assert replies[0].stop == "stop" and "<|" not in replies[0].text
+
+
+def test_flan_t5_answers_a_batch_and_stops(lab):
+    questions = ["Translate to German: house", "Is this review positive or negative? I loved every minute of it."]
+
+    replies = together(load("reasoner", "flan_t5_small"), [request(each) for each in questions])
+
+    assert "haus" in replies[0].text.lower()
+    assert (replies[1].text.lower(), replies[1].stop) == ("positive", "stop")
+
+
+def test_smolvlm_tells_two_pictures_of_a_batch_apart(lab):
+    colours = ["red", "blue"]
+    shown = [picture_file(Image.new("RGB", (64, 64), colour), lab.root / f"{colour}.png") for colour in colours]
+    requests = [request(picture, "What colour is this? Answer in one word.", max_new_tokens=4) for picture in shown]
+
+    replies = together(load("captioner", "smolvlm_256m"), requests)
+
+    assert [text.lower().strip(" .") for text in texts(replies)] == colours

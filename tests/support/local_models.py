@@ -1,0 +1,59 @@
+"""Loading a local model as a run does, and asking it things."""
+
+import json
+import random
+
+from PIL import Image
+
+from seethink import Generation, Message, PictureFile, Request
+from seethink.files.digests import file_digest
+from seethink.models import registry
+from seethink.pipeline.compose import compose
+from seethink.workspace import Workspace
+
+NEW_TOKENS = 12
+TEXTS = ["Hi", "Which of the two stories is the real one, and why?", "Name a colour.", "What is in it? Be brief."]
+
+
+def composed(role, preset, *overrides, **settings):
+    """The role's pinned config and the runtime. The other model is one that needs no hub."""
+    other = "captioner" if role == "reasoner" else "reasoner"
+    values = [f"{role}.{key}={'null' if value is None else value}" for key, value in settings.items()]
+    experiment, runtime = compose(Workspace.current(), [f"{other}=fake", f"{role}={preset}", *overrides, *values])
+    return experiment.models[role], runtime
+
+
+def load(role, preset, *overrides, **settings):
+    return registry.build(*composed(role, preset, *overrides, **settings))
+
+
+def request(*parts, system=None, **generation):
+    messages = (*([Message("system", (system,))] if system else []), Message("user", parts))
+    return Request(messages, Generation(**{"max_new_tokens": NEW_TOKENS, "temperature": 0} | generation))
+
+
+def together(backend, requests):
+    replies = dict(backend.generate(requests))
+    return [replies[each] for each in requests]
+
+
+def alone(backend, requests):
+    return [together(backend, [each])[0] for each in requests]
+
+
+def texts(replies):
+    assert not any(reply.failed for reply in replies), replies
+    return [reply.text for reply in replies]
+
+
+def picture_file(image, path):
+    image.save(path)
+    return PictureFile(file_digest(path), path, path.name)
+
+
+def blotches(seed, size):
+    return Image.frombytes("RGB", (2, 2), random.Random(seed).randbytes(12)).resize(size)
+
+
+def edit_json(path, **changes):
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
