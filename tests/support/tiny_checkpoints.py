@@ -97,6 +97,32 @@ def _llava_next():
     return _llava(hf.LlavaNextForConditionalGeneration, hf.LlavaNextProcessor, pictures, **grids)
 
 
+def _blip():
+    words = tokenizer("<s> $A </s>", bos_token=None, eos_token=None)
+    # As in the real model, a caption ends at the separator, and `eos_token_id` is some other token.
+    text = LAYERS | _ids(words) | {"sep_token_id": EOS, "eos_token_id": VOCABULARY["e"], "tie_word_embeddings": False}
+    config = hf.BlipConfig(text_config=text, vision_config=VISION, tie_word_embeddings=False)
+    return hf.BlipForConditionalGeneration(config), hf.BlipProcessor(hf.BlipImageProcessor(size=SQUARE), words)
+
+
+def _opt_config(words):
+    sizes = {key: value for key, value in LAYERS.items() if key != "intermediate_size"}
+    return hf.OPTConfig(**sizes, **_ids(words), ffn_dim=48, tie_word_embeddings=False)
+
+
+def _blip2(text_config, frame):
+    words = tokenizer(frame)
+    processor = hf.Blip2Processor(hf.BlipImageProcessor(size=SQUARE), words, num_query_tokens=8)
+    config = hf.Blip2Config(
+        vision_config=VISION,
+        qformer_config=LAYERS | {"vocab_size": 8, "cross_attention_frequency": 1},
+        text_config=text_config(words),
+        num_query_tokens=8,
+        image_token_index=words.convert_tokens_to_ids("<image>"),
+    )
+    return hf.Blip2ForConditionalGeneration(config), processor
+
+
 def _mllama():
     words = tokenizer("<s> $A", ["<|python_tag|>", "<|image|>"])
     picture = words.convert_tokens_to_ids("<|image|>")
@@ -143,10 +169,13 @@ def _idefics3():
 
 BUILDERS = {
     "llama": partial(_chat_model, hf.LlamaForCausalLM),
-    "qwen2": partial(_chat_model, hf.Qwen2ForCausalLM),
+    "qwen2": partial(_chat_model, hf.Qwen2ForCausalLM, hidden_size=64, intermediate_size=64),  # 4-bit blocks fit
     "phimoe": partial(_chat_model, hf.PhimoeForCausalLM, num_local_experts=4),
     "gpt2": _gpt2,
     "t5": _t5,
+    "blip": _blip,
+    "blip2_opt": partial(_blip2, _opt_config, "<s> $A"),
+    "blip2_t5": partial(_blip2, _t5_config, "$A </s>"),
     "llava": partial(_llava, hf.LlavaForConditionalGeneration, hf.LlavaProcessor, hf.CLIPImageProcessor),
     "vip_llava": partial(
         _llava,
@@ -168,6 +197,12 @@ def _randomise(model):
     for name, weights in sorted(model.named_parameters()):
         if weights.dim() > 1:
             weights.data.normal_(0, 1.5 / weights[0].numel() ** 0.5, generator=generator)
+            if "qformer" in name and "crossattention" in name:  # or the picture is averaged away
+                weights.data *= 2
+            if len(weights) >= len(VOCABULARY):  # a stray think tag would hide the reply
+                weights.data[[VOCABULARY["<think>"], VOCABULARY["</think>"]]] = 0
+        elif "decoder.final_layer_norm" in name:  # or tied embeddings make the last token the likeliest again
+            weights.data.normal_(generator=generator)
         elif "gate" in name:
             weights.data.fill_(1)
 

@@ -2,34 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import Field
-
-from seethink.config.schema import Count, RuntimeConfig, Strict
+from seethink.config.schema import RuntimeConfig
 from seethink.errors import UserError
 from seethink.files import hub
 from seethink.files.digests import digest, hash_files
 from seethink.files.reading import read_mapping
+from seethink.models.local.settings import LocalSettings, check_suits, has_vision
 from seethink.models.protocol import Reply, Request
 from seethink.models.registry import BuiltInBackend
 from seethink.store.layout import open_store
 from seethink.workspace import Workspace
 
 _FOLDER_REVISION = "sha256:"
-
-
-class LocalSettings(Strict):
-    model: str
-    revision: str | None = None
-    dtype: Literal["float32", "bfloat16", "float16"] = "float32"
-    context_length: Count | None = None
-    processor: dict[str, Any] = Field(default_factory=dict)
-
-    def folder(self) -> Path | None:
-        """Where the checkpoint lies, unless it is on the hub."""
-        found = Workspace.current().find(self.model)
-        return found if found and found.is_dir() else None
 
 
 def _folder_revision(folder: Path) -> str:
@@ -42,6 +28,7 @@ class TransformersBackend(BuiltInBackend):
     Settings = LocalSettings
     name = "transformers"
     version = 1
+    transient = frozenset({"device_map"})
 
     def __init__(self, runtime: RuntimeConfig, **settings: Any) -> None:
         from seethink.models.local.checkpoint import Checkpoint
@@ -61,9 +48,10 @@ class TransformersBackend(BuiltInBackend):
             configs = [hub.download_file(checked.model, "model", revision, "config.json")]
         if not configs:
             raise UserError(f"{role}.model: '{checked.model}' has no config.json. Give a transformers checkpoint.")
-        if needs_pictures and not any(key.startswith(("vision", "visual")) for key in read_mapping(configs[0])):
-            raise UserError(f"{role}.model: '{checked.model}' cannot see pictures. Choose a vision-language model.")
-        return settings | {"revision": revision}
+        config = read_mapping(configs[0])
+        check_suits(checked, config, role, needs_pictures=needs_pictures)
+        # A preset that sees pictures may have been pointed at a text model.
+        return settings | {"revision": revision} | ({} if has_vision(config) else {"sees_pictures": False})
 
     @classmethod
     def identity(cls, settings: dict[str, Any]) -> dict[str, Any]:

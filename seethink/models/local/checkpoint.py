@@ -1,75 +1,53 @@
-"""Loading a checkpoint, and turning requests into its tensors and its tokens back into text."""
+"""A loaded checkpoint: requests become its tensors, and its tokens become text again."""
 
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import torch
-import transformers
 
 from seethink.errors import UserError, one_line
 from seethink.models import thinking
-from seethink.models.local import LocalSettings
+from seethink.models.local import loading
 from seethink.models.local.prompting import Prompter
+from seethink.models.local.settings import ONE_PICTURE_TYPES, LocalSettings
 from seethink.models.protocol import Request
 
 _NO_LIMIT = 10**9  # tokenizers without a limit report a huge one
 
 
-def pick_device(wanted: str) -> str:
-    available = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
-    available += [*(["mps"] if torch.backends.mps.is_available() else []), "cpu"]
-    device = {"auto": available[0], "cuda": "cuda:0"}.get(wanted, wanted)
-    if device not in available:
-        raise UserError(f"runtime.device: there is no {wanted} here. Valid choices: auto, {', '.join(available)}.")
-    return device
-
-
 class Checkpoint:
     def __init__(self, settings: LocalSettings, device: str) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
         self.settings = settings
-        device = pick_device(device)
         try:
-            self._load()
-            self.model.to(device).eval()
+            self._load(device)
         except UserError:
             raise
         except Exception as error:  # every file format and architecture fails in its own way
-            raise UserError(
-                f"cannot load the model '{settings.model}' ({one_line(error)}). "
-                "Check its files, the network and the free memory."
-            ) from error
+            fix = "Check its files, the network and the free memory."
+            if "trust_remote_code" in str(error):
+                fix = "If you trust its code, set its trust_remote_code to true."
+            raise UserError(f"cannot load the model '{settings.model}' ({one_line(error)}). {fix}") from error
 
-    def _load(self) -> None:
-        folder = self.settings.folder()
-        source = str(folder or self.settings.model)
-        common = {"revision": None if folder else self.settings.revision, "trust_remote_code": False}
-        config = transformers.AutoConfig.from_pretrained(source, **common)
-        self.sees_pictures = type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
-        if self.sees_pictures:
-            family, preparer = transformers.AutoModelForImageTextToText, transformers.AutoProcessor
-        elif config.is_encoder_decoder:
-            family, preparer = transformers.AutoModelForSeq2SeqLM, transformers.AutoTokenizer
-        else:
-            family, preparer = transformers.AutoModelForCausalLM, transformers.AutoTokenizer
-        self.processor = preparer.from_pretrained(source, **common, **self.settings.processor)
-        self.model, loading = family.from_pretrained(
-            source, **common, dtype=self.settings.dtype, output_loading_info=True
-        )
-        if missing := sorted(loading["missing_keys"]):
-            raise UserError(
-                f"the model '{self.settings.model}' lacks {len(missing)} weights, such as {missing[0]}, "
-                "and would answer at random. Give a complete checkpoint of a model that generates text."
-            )
+    def _load(self, device: str) -> None:
+        self.model, self.processor = loading.load(self.settings, device)
+        config = self.model.config
         self.is_encoder_decoder = bool(config.is_encoder_decoder)
+        self._sees_pictures = loading.sees_pictures(config)
+        self._takes_one_picture = config.model_type in ONE_PICTURE_TYPES
+        self._is_blip = config.model_type == "blip"
         self.tokenizer = getattr(self.processor, "tokenizer", self.processor)
         # A decoder continues from the last position, so its padding must come first.
         self.tokenizer.padding_side = "right" if self.is_encoder_decoder else "left"
         if self.tokenizer.pad_token is None:
             self.tokenizer.pad_token = self.tokenizer.eos_token
-        self._prompter = Prompter(self.processor, self._special_tokens.values(), sees_pictures=self.sees_pictures)
+        self._prompter = Prompter(
+            self.processor,
+            self._special_tokens.values(),
+            self.settings.template,
+            sees_pictures=self._sees_pictures,
+            marks_pictures=not self._takes_one_picture,
+        )
 
     @cached_property
     def context_length(self) -> int:
@@ -79,7 +57,15 @@ class Checkpoint:
         return int(next(filter(None, limits), _NO_LIMIT))
 
     @cached_property
+    def batchable_length(self) -> int:
+        """Beyond it, LongRoPE (as in Phi-3) rescales the positions of a whole batch for the sake of one row."""
+        rope = getattr(self.model.config.get_text_config(), "rope_parameters", None) or {}
+        return int(rope["original_max_position_embeddings"]) if rope.get("rope_type") == "longrope" else _NO_LIMIT
+
+    @cached_property
     def end_tokens(self) -> list[int]:
+        if self._is_blip:
+            return [self.model.config.text_config.sep_token_id]
         stated = self.model.generation_config.eos_token_id
         tokens = [*(stated if isinstance(stated, list) else [stated]), self.tokenizer.eos_token_id]
         return sorted({token for token in tokens if token is not None})
@@ -95,23 +81,65 @@ class Checkpoint:
         """Think tags stay in a reply even where they are special tokens: the parser needs them."""
         return {index for index, text in self._special_tokens.items() if text not in (thinking.OPEN, thinking.CLOSE)}
 
+    def objection(self, request: Request) -> str | None:
+        """Why this model can never answer the request."""
+        if request.pictures and not self._sees_pictures:
+            return "the model cannot see pictures; choose one that can"
+        if self._takes_one_picture and len(request.pictures) != 1:
+            return f"the model takes exactly one picture, not {len(request.pictures)}; use it as a captioner"
+        if self._is_blip and request.text.strip():  # it would take the words for the start of its caption
+            return "BLIP takes no instruction or question; set captioner.instruction=null, or choose a BLIP-2 model"
+        return None
+
     def encode(self, requests: Sequence[Request]) -> Any:
         """All rows have the same number of pictures."""
-        if requests[0].pictures and not self.sees_pictures:
-            raise UserError(f"the model '{self.settings.model}' cannot see pictures. Choose one that can.")
         texts = [self._prompter.render(request) for request in requests]
         # A chat template writes its own special tokens, except that a processor's may leave out the first.
         starts_itself = bool(self.tokenizer.bos_token) and texts[0].startswith(self.tokenizer.bos_token)
-        is_complete = starts_itself or (self._prompter.uses_chat and not self.sees_pictures)
+        is_complete = starts_itself or (self._prompter.uses_chat and not self._sees_pictures)
         options = {
             "padding": True,
             "truncation": False,
             "return_tensors": "pt",
             "add_special_tokens": not is_complete,
         }
-        if requests[0].pictures:
-            options["images"] = [[picture.open() for picture in request.pictures] for request in requests]
-        return self.processor(text=texts, **options)
+        if not requests[0].pictures:
+            return self.processor(text=texts, **options)
+        pictures = [[picture.open() for picture in request.pictures] for request in requests]
+        inputs = self.processor(text=texts, images=pictures, **options)
+        self._check_pictures_have_a_place(inputs["input_ids"])
+        return inputs
+
+    def _check_pictures_have_a_place(self, ids: Any) -> None:
+        """With a processor from before its picture tokens, BLIP-2 would write captions without looking."""
+        token = getattr(self.model.config, "image_token_id", None)
+        if token is not None and not (ids == token).any(dim=1).all():
+            raise UserError(
+                f"the processor of '{self.settings.model}' leaves the picture out of the prompt. "
+                "Choose a revision whose processor matches its model."
+            )
+
+    def continuations(self, inputs: Any, **options: Any) -> list[list[int]]:
+        """Each row's new tokens, padded after its end."""
+        inputs = inputs.to(self.model.device)
+        for name, tensor in inputs.items():
+            if torch.is_tensor(tensor) and tensor.is_floating_point():
+                inputs[name] = tensor.to(getattr(torch, self.settings.dtype))
+        ids = inputs["input_ids"]
+        if self.is_encoder_decoder:
+            start = 1
+        else:
+            # A repetition penalty can count padding, so pad with a token that the row holds anyway.
+            inputs["input_ids"] = torch.where(inputs["attention_mask"].bool(), ids, ids[:, -1:])
+            start = ids.shape[1]
+        if self._is_blip:  # it names its own end and padding, and drops the prompt's closing token
+            start -= 1
+        else:
+            options |= {"eos_token_id": self.end_tokens or None, "pad_token_id": self.tokenizer.pad_token_id}
+        with torch.inference_mode():
+            output = self.model.generate(**inputs, **options, do_sample=False, num_beams=1)
+        rows: list[list[int]] = output[:, start:].tolist()
+        return rows
 
     def decode(self, request: Request, tokens: Sequence[int]) -> str:
         text = str(self.tokenizer.decode([token for token in tokens if token not in self._hidden_tokens]))

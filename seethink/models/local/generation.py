@@ -35,32 +35,13 @@ def _room(checkpoint: Checkpoint, request: Request, prompt_tokens: int) -> int:
 
 
 def _decode_batch(checkpoint: Checkpoint, batch: list[Request], inputs: Any, room: int) -> list[list[int]]:
-    model, generation = checkpoint.model, batch[0].generation
-    inputs = inputs.to(model.device)
-    for name, tensor in inputs.items():
-        if torch.is_tensor(tensor) and tensor.is_floating_point():
-            inputs[name] = tensor.to(model.dtype)
-    ids = inputs["input_ids"]
-    if not checkpoint.is_encoder_decoder:
-        # A repetition penalty ignores the mask, so pad with a token that the row holds anyway.
-        inputs["input_ids"] = torch.where(inputs["attention_mask"].bool(), ids, ids[:, -1:])
+    defaults, generation = checkpoint.model.generation_config, batch[0].generation
     options: dict[str, Any] = {}
-    if temperature(batch[0], model.generation_config):
-        options["logits_processor"] = [SeededSampler(batch, model.generation_config)]
+    if temperature(batch[0], defaults):
+        options["logits_processor"] = [SeededSampler(batch, defaults)]
     if generation.repetition_penalty:
         options["repetition_penalty"] = generation.repetition_penalty
-    with torch.inference_mode():
-        output = model.generate(
-            **inputs,
-            **options,
-            max_new_tokens=room,
-            do_sample=False,
-            num_beams=1,
-            eos_token_id=checkpoint.end_tokens or None,
-            pad_token_id=checkpoint.tokenizer.pad_token_id,
-        )
-    rows: list[list[int]] = output[:, 1 if checkpoint.is_encoder_decoder else ids.shape[1] :].tolist()
-    return rows
+    return checkpoint.continuations(inputs, max_new_tokens=room, **options)
 
 
 def _reply(checkpoint: Checkpoint, request: Request, tokens: list[int], prompt_tokens: int) -> Reply:
@@ -97,6 +78,9 @@ def _answer(checkpoint: Checkpoint, batch: list[Request]) -> Replies:
                 f"{checkpoint.context_length:,}; shorten it, or choose a model with a longer context"
             )
             yield request, Reply(stop="error", error=reason)
+    elif len(batch) > 1 and max(lengths) + max(by_room) > checkpoint.batchable_length:
+        for request in batch:
+            yield from _answer(checkpoint, [request])
     else:
         rows = _decode_batch(checkpoint, batch, inputs, next(iter(by_room)))
         for request, tokens, length in zip(batch, rows, lengths, strict=True):
@@ -107,7 +91,13 @@ def generate(checkpoint: Checkpoint, requests: Sequence[Request], batch_size: in
     name = checkpoint.settings.model
     if any(is_greedy_by_default_top_k(request, checkpoint.model.generation_config) for request in requests):
         announce(f"'{name}' sets top_k to 1, so every seed gives the same reply; set top_k to sample")
-    for batch in _batches(requests, batch_size):
+    answerable = []
+    for request in requests:
+        if objection := checkpoint.objection(request):
+            yield request, Reply(stop="error", error=objection)
+        else:
+            answerable.append(request)
+    for batch in _batches(answerable, batch_size):
         try:
             yield from _answer(checkpoint, batch)
         except torch.OutOfMemoryError as error:

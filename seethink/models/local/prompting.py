@@ -6,6 +6,7 @@ from typing import Any
 
 from jinja2 import TemplateError
 
+from seethink.models.local.settings import PROMPT_SLOT
 from seethink.models.protocol import Message, Part, Request
 
 # Llama's chat templates print today's date unless given one, so a reply would change from day to day.
@@ -24,12 +25,22 @@ def _joined(parts: Sequence[Part]) -> Iterator[Part]:
 
 
 class Prompter:
-    def __init__(self, processor: Any, control_strings: Collection[str], *, sees_pictures: bool) -> None:
+    def __init__(
+        self,
+        processor: Any,
+        control_strings: Collection[str],
+        template: str | None,
+        *,
+        sees_pictures: bool,
+        marks_pictures: bool,
+    ) -> None:
         self._processor = processor
+        self._template = template
         self._sees_pictures = sees_pictures
-        self._picture_token = str(getattr(processor, "image_token", None) or "")
-        self._control_strings = [token for token in (*control_strings, self._picture_token) if len(token) > 1]
-        self.uses_chat = bool(processor.chat_template)
+        picture_token = str(getattr(processor, "image_token", None) or "")
+        self._control_strings = [token for token in (*control_strings, picture_token) if len(token) > 1]
+        self._picture_token = picture_token if marks_pictures else ""
+        self.uses_chat = template is None and bool(processor.chat_template)
         self._moves_pictures = self.uses_chat and sees_pictures and self._puts_pictures_first()
 
     def _apply(self, chat: list[dict[str, Any]]) -> str:
@@ -68,7 +79,9 @@ class Prompter:
     def render(self, request: Request) -> str:
         messages = request.messages
         if not self.uses_chat:
-            return "\n".join(map(self._flat, messages))
+            text = "\n".join(map(self._flat, messages))
+            # With nothing to ask, a captioner is better left to describe the picture unprompted.
+            return self._template.replace(PROMPT_SLOT, text) if self._template and text else text
         if messages[0].role != "system":
             return self._chat(messages)
         # Some templates reject a system message, and some drop it without a word.

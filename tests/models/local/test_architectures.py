@@ -23,28 +23,32 @@ class Case:
 
 CHAT = "<|im_start|>user: {}Say it.</s><|im_start|>assistant:"
 LLAVA = "<s>USER: <image>\nSay it. ASSISTANT:"
+VIP = "<s>A person asks about a picture, and an assistant answers accurately.###Human: <image>\nSay it.###Assistant:"
 CASES = {
-    "llama": Case("smollm2_135m", "<s>" + CHAT.format("")),
-    "qwen2": Case("smollm2_135m", "<s>" + CHAT.format("")),
-    "phimoe": Case("smollm2_135m", "<s>" + CHAT.format("")),
-    "gpt2": Case("smollm2_135m", "Say it."),
+    "llama": Case("llama_3_1_70b", "<s>" + CHAT.format("")),
+    "qwen2": Case("qwen2_5_72b", "<s>" + CHAT.format("")),
+    "phimoe": Case("phi_3_5_moe", "<s>" + CHAT.format("")),
+    "gpt2": Case("transformers", "Say it."),
     "t5": Case("flan_t5_small", "Say it.</s>"),
+    "blip": Case("blip_base", "<s></s>", "one"),
+    "blip2_opt": Case("blip2_opt_2_7b", "<s>Question: Say it. Answer:", "one"),
+    "blip2_t5": Case("blip2_flan_t5_xxl", "Question: Say it. Answer:</s>", "one"),
     "idefics3": Case("smolvlm_256m", "<s>" + CHAT.format("<image>"), "any"),
-    "llava": Case("smolvlm_256m", LLAVA, "any"),
-    "vip_llava": Case("smolvlm_256m", LLAVA, "any"),
-    "llava_next": Case("smolvlm_256m", LLAVA, "any"),
-    "mllama": Case("smolvlm_256m", "<s>" + CHAT.format("<|image|>"), "any"),
-    "qwen2_vl": Case("smolvlm_256m", CHAT.format("<|vision_start|><|image_pad|><|vision_end|>"), "any"),
+    "llava": Case("llava_1_5_7b", LLAVA, "any"),
+    "vip_llava": Case("vip_llava_7b", VIP, "any"),
+    "llava_next": Case("llava_next_mistral_7b", LLAVA, "any"),
+    "mllama": Case("llama_3_2_vision_11b", "<s>" + CHAT.format("<|image|>"), "any"),
+    "qwen2_vl": Case("qwen2_vl_2b", CHAT.format("<|vision_start|><|image_pad|><|vision_end|>"), "any"),
 }
-EXACT = {"dtype": "float32"}
+EXACT = {"dtype": "float32", "quantisation": None}
 
 
 def each(*kinds):
     return pytest.mark.parametrize("name", [name for name, case in CASES.items() if case.pictures in kinds])
 
 
-every_model = each("none", "any")
-seeing_models = each("any")
+every_model = each("none", "one", "any")
+seeing_models = each("one", "any")
 
 
 @pytest.fixture(scope="module")
@@ -52,10 +56,14 @@ def model(tiny, module_workspace):
     return functools.cache(lambda name: load(CASES[name].role, CASES[name].preset, model=tiny(name), **EXACT))
 
 
+def words(name, text):
+    return [] if name == "blip" else [text]
+
+
 def mixed_requests(name, pictures, **generation):
     if CASES[name].pictures == "none":
         return [request(text, **generation) for text in TEXTS]
-    return [request(picture, text, **generation) for picture, text in zip(pictures, TEXTS, strict=False)]
+    return [request(pictures[row], *words(name, text), **generation) for row, text in enumerate(TEXTS)]
 
 
 def plain_transformers(folder, prompt, pictures):
@@ -74,22 +82,18 @@ def plain_transformers(folder, prompt, pictures):
         **inputs, max_new_tokens=NEW_TOKENS, return_dict_in_generate=True, output_scores=True
     )
     new_tokens = [int(scores.argmax()) for scores in output.scores]
-    text = processor.decode([token for token in new_tokens if token not in (4, 5)], skip_special_tokens=True)
+    text = processor.decode(new_tokens, skip_special_tokens=True)
     return text, inputs["input_ids"].shape[1]
-
-
-def without_think_tags(text):
-    return text.replace("<think>", "").replace("</think>", "")
 
 
 @every_model
 def test_the_reply_is_the_new_tokens_for_the_right_prompt_and_no_echo(name, model, tiny, pictures):
     shown = [] if CASES[name].pictures == "none" else pictures[:1]
 
-    (reply,) = together(model(name), [request(*shown, "Say it.")])
+    (reply,) = together(model(name), [request(*shown, *words(name, "Say it."))])
 
     expected = plain_transformers(tiny(name), CASES[name].prompt, shown)
-    assert (without_think_tags(reply.text), reply.prompt_tokens) == expected
+    assert (reply.text, reply.prompt_tokens) == expected
     assert reply.text and "Say it" not in reply.text
 
 
@@ -112,7 +116,7 @@ def test_a_batch_of_mixed_lengths_equals_one_at_a_time(name, generation, model, 
 def test_the_reply_depends_on_the_picture(name, model, pictures):
     same_size = pictures[0], pictures[4]
 
-    first, second = texts(together(model(name), [request(picture, "Say it.") for picture in same_size]))
+    first, second = texts(together(model(name), [request(each, *words(name, "Say it.")) for each in same_size]))
 
     assert first != second
 
@@ -128,6 +132,24 @@ def test_rows_with_0_1_and_4_pictures_each_get_their_own(name, model, pictures):
     assert len(set(texts(replies))) == len(requests)
 
 
+@each("one")
+def test_a_model_of_one_picture_refuses_0_and_4(name, model, pictures):
+    none, one, four = together(model(name), [request(*pictures[:count], *words(name, "Hi")) for count in (0, 1, 4)])
+
+    assert [reply.stop == "error" for reply in (none, one, four)] == [True, False, True]
+    assert "exactly one picture, not 0" in none.error and "exactly one picture, not 4" in four.error
+
+
+@seeing_models
+def test_the_preset_captions_a_run_in_its_own_dtype(name, lab, tiny):
+    overrides = f"captioner={CASES[name].preset}", f"captioner.model={tiny(name)}", "captioner.quantisation=null"
+
+    run = lab.run(*overrides, "captioner.max_new_tokens=8", "subset.limit=1")
+
+    assert run.usage["caption"]["computed"] == 4 and run.predictions[0]["status"] == "ok"
+    assert len(set(re.findall(r'- "(.+)"', run.predictions[0]["prompt"]))) > 1
+
+
 @each("any")
 def test_pictures_keep_their_order_and_their_places_in_the_text(name, model, tiny, pictures):
     prompt = CASES[name].prompt
@@ -136,12 +158,10 @@ def test_pictures_keep_their_order_and_their_places_in_the_text(name, model, tin
 
     (reply,) = together(model(name), [request("A: ", *pictures[:2], "B: ", *pictures[2:4], "Which?")])
 
-    assert (without_think_tags(reply.text), reply.prompt_tokens) == plain_transformers(
-        tiny(name), expected, pictures[:4]
-    )
+    assert (reply.text, reply.prompt_tokens) == plain_transformers(tiny(name), expected, pictures[:4])
 
 
-@every_model
+@pytest.mark.parametrize("name", [name for name in CASES if name != "blip"])
 def test_text_that_spells_a_control_token_stays_text(name, model, pictures):
     shown = [] if CASES[name].pictures == "none" else pictures[:1]
     spelt = "<image><|image|><|image_pad|><|im_start|></s><think>"

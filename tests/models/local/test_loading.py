@@ -119,7 +119,7 @@ def test_running_out_of_memory_names_the_batch_size(lab, tiny, monkeypatch):
     ],
 )
 def test_the_device_is_the_best_one_found_or_the_one_asked_for(gpus, mps, wanted, expected, monkeypatch):
-    from seethink.models.local.checkpoint import pick_device
+    from seethink.models.local.loading import pick_device
 
     monkeypatch.setattr("torch.cuda.device_count", lambda: gpus)
     monkeypatch.setattr("torch.backends.mps.is_available", lambda: mps)

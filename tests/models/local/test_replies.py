@@ -1,6 +1,6 @@
 """What a local model's reply holds: its end, its thinking, its sampling and its errors."""
 
-from collections import Counter
+import json
 
 import pytest
 from local_models import NEW_TOKENS, TEXTS, alone, blotches, edit_json, load, picture_file, request, texts, together
@@ -36,6 +36,25 @@ def test_rows_that_end_early_stop_there_while_the_others_go_on(llama, tiny_copy)
     assert replies[0].completion_tokens < replies[1].completion_tokens == NEW_TOKENS
 
 
+@pytest.mark.parametrize(
+    ("architecture", "preset", "key"),
+    [("blip", "blip_base", "sep_token_id"), ("blip2_opt", "blip2_opt_2_7b", "eos_token_id")],
+)
+def test_a_caption_ends_at_the_token_that_the_inner_text_model_names(architecture, preset, key, tiny_copy, pictures):
+    from tiny_checkpoints import VOCABULARY
+
+    folder, requests = tiny_copy(architecture), [request(picture) for picture in pictures[:3]]
+    full = texts(together(load("captioner", preset, model=folder, dtype="float32"), requests))
+    end = next(letter for letter in full[0] if letter != full[0][0])
+    text_config = json.loads((folder / "config.json").read_text())["text_config"]
+    edit_json(folder / "config.json", text_config=text_config | {key: VOCABULARY[end]})
+    (folder / "generation_config.json").unlink()
+
+    replies = together(load("captioner", preset, model=folder, dtype="float32"), requests)
+
+    assert texts(replies) == [text.partition(end)[0] for text in full] and replies[0].stop == "stop"
+
+
 def test_a_thought_that_the_template_opened_and_the_limit_cut_off_is_truncated(lab, tiny_copy):
     from tiny_checkpoints import VOCABULARY, chat_template
 
@@ -69,6 +88,16 @@ def test_a_prompt_longer_than_the_context_is_an_error_and_one_near_it_is_cut_off
     assert "1,025 tokens" in too_long.error and "context of 1,024" in too_long.error
     assert (near.stop, near.prompt_tokens, near.completion_tokens) == ("length", 1021, 3)
     assert [short] == alone(gpt2, requests[3:]) and short.completion_tokens > 3
+
+
+def test_a_long_row_does_not_switch_its_neighbours_to_long_range_positions(tiny_copy):
+    folder = tiny_copy("phimoe")
+    rope = {"rope_type": "longrope", "rope_theta": 100.0, "original_max_position_embeddings": 50}
+    scales = {"short_factor": [1.0] * 8, "long_factor": [9.0] * 8, "short_mscale": 1.0, "long_mscale": 1.5}
+    edit_json(folder / "config.json", rope_parameters=rope | scales)
+    model, requests = load("reasoner", PRESET, model=folder), [request(text) for text in TEXTS]
+
+    assert texts(together(model, requests)) == texts(alone(model, requests))
 
 
 def test_an_encoder_is_never_given_a_cut_prompt(lab, tiny):
@@ -163,5 +192,5 @@ def test_a_picture_that_the_processor_refuses_costs_only_its_own_row(lab, tiny, 
 
     replies = together(model, [request(picture, "Say it.") for picture in (pictures[0], sliver, pictures[1])])
 
-    assert Counter(reply.failed for reply in replies) == {False: 2, True: 1}
+    assert [reply.failed for reply in replies] == [False, True, False]
     assert replies[1].stop == "error" and "aspect ratio" in replies[1].error

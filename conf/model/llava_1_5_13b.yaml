@@ -1,0 +1,4 @@
+backend: transformers
+roles: [captioner, summariser, reasoner]
+model: llava-hf/llava-1.5-13b-hf
+dtype: bfloat16

@@ -1,0 +1,4 @@
+backend: transformers
+roles: [captioner, summariser, reasoner]
+model: llava-hf/llava-v1.6-vicuna-7b-hf
+dtype: bfloat16

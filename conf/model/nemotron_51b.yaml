@@ -1,0 +1,6 @@
+backend: transformers
+roles: [summariser, reasoner]
+model: nvidia/Llama-3_1-Nemotron-51B-Instruct
+dtype: bfloat16
+device_map: auto
+# It brings Python code of its own, so it runs only once you set trust_remote_code.

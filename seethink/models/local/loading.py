@@ -1,0 +1,86 @@
+"""From settings to a model on its device, and the processor or tokenizer that goes with it."""
+
+import importlib.util
+from typing import Any
+
+import torch
+import transformers
+
+from seethink.errors import UserError, announce
+from seethink.models.local.settings import LocalSettings
+
+_QUANTISATION_LIBRARIES = {"bitsandbytes": ["bitsandbytes"], "gptq": ["optimum", "gptqmodel"], "awq": ["gptqmodel"]}
+
+
+def pick_device(wanted: str) -> str:
+    available = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    available += [*(["mps"] if torch.backends.mps.is_available() else []), "cpu"]
+    device = {"auto": available[0], "cuda": "cuda:0"}.get(wanted, wanted)
+    if device not in available:
+        raise UserError(f"runtime.device: there is no {wanted} here. Valid choices: auto, {', '.join(available)}.")
+    return device
+
+
+def sees_pictures(config: Any) -> bool:
+    own_code = getattr(config, "auto_map", None) or {}
+    return (
+        type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING or "AutoModelForImageTextToText" in own_code
+    )
+
+
+def _require(libraries: list[str], model: str) -> None:
+    if missing := [name for name in libraries if importlib.util.find_spec(name) is None]:
+        raise UserError(
+            f"the model '{model}' needs {' and '.join(missing)} for its quantisation or device_map. "
+            f"Run `pip install {' '.join(missing)}`."
+        )
+
+
+def _bitsandbytes(settings: LocalSettings) -> Any:
+    if settings.quantisation == "8bit":
+        return transformers.BitsAndBytesConfig(load_in_8bit=True)
+    return transformers.BitsAndBytesConfig(
+        load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=settings.dtype
+    )
+
+
+def _placement(settings: LocalSettings, config: Any, wanted_device: str) -> dict[str, Any]:
+    """Options for a model that must be placed while it loads. Any other is moved afterwards."""
+    stated = getattr(config, "quantization_config", None) or {}
+    method = "bitsandbytes" if settings.quantisation else stated.get("quant_method")
+    spread = settings.device_map if wanted_device == "auto" else None
+    if settings.device_map and not spread:
+        announce(f"runtime.device={wanted_device} holds all of '{settings.model}'; its device_map is not used")
+    if not (method or spread):
+        return {}
+    _require(["accelerate", *_QUANTISATION_LIBRARIES.get(method or "", [])], settings.model)
+    quantisation = {"quantization_config": _bitsandbytes(settings)} if settings.quantisation else {}
+    return {"device_map": spread or pick_device(wanted_device), **quantisation}
+
+
+def load(settings: LocalSettings, wanted_device: str) -> tuple[Any, Any]:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    device = pick_device(wanted_device)
+    folder = settings.folder()
+    source = str(folder or settings.model)
+    # Left at None, transformers would ask on the terminal whether to trust the code.
+    common = {"revision": None if folder else settings.revision, "trust_remote_code": bool(settings.trust_remote_code)}
+    config = transformers.AutoConfig.from_pretrained(source, **common)
+    placement = _placement(settings, config, wanted_device)
+    if sees_pictures(config):
+        family, preparer = transformers.AutoModelForImageTextToText, transformers.AutoProcessor
+    elif config.is_encoder_decoder:
+        family, preparer = transformers.AutoModelForSeq2SeqLM, transformers.AutoTokenizer
+    else:
+        family, preparer = transformers.AutoModelForCausalLM, transformers.AutoTokenizer
+    processor = preparer.from_pretrained(source, **common, **settings.processor)
+    model, report = family.from_pretrained(
+        source, **common, **placement, dtype=settings.dtype, output_loading_info=True
+    )
+    if missing := sorted(report["missing_keys"]):
+        raise UserError(
+            f"the model '{settings.model}' lacks {len(missing)} weights, such as {missing[0]}, "
+            "and would answer at random. Give a complete checkpoint of a model that generates text."
+        )
+    return (model if placement else model.to(device)).eval(), processor

@@ -1,0 +1,66 @@
+"""A local model's settings, and whether they suit the checkpoint's config.json. Nothing here imports torch."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field
+
+from seethink.config.schema import Count, Strict
+from seethink.errors import UserError
+from seethink.workspace import Workspace
+
+PROMPT_SLOT = "{prompt}"
+# These families place the one picture themselves; the text does not mark where it goes.
+ONE_PICTURE_TYPES = ("blip", "blip-2", "instructblip")
+
+
+def _with_prompt_slot(template: str) -> str:
+    if PROMPT_SLOT not in template:
+        raise ValueError(f"write {PROMPT_SLOT} where the request's text goes")
+    return template
+
+
+class LocalSettings(Strict):
+    """A new setting defaults to None, which keeps it out of the identity of stored replies."""
+
+    model: str
+    revision: str | None = None
+    dtype: Literal["float32", "bfloat16", "float16"] = "float32"
+    quantisation: Literal["8bit", "4bit"] | None = None
+    device_map: Literal["auto", "balanced", "balanced_low_0", "sequential"] | None = None
+    trust_remote_code: Annotated[bool | None, AfterValidator(lambda trusted: trusted or None)] = None
+    template: Annotated[str, AfterValidator(_with_prompt_slot)] | None = None
+    context_length: Count | None = None
+    processor: dict[str, Any] = Field(default_factory=dict)
+
+    def folder(self) -> Path | None:
+        """Where the checkpoint lies, unless it is on the hub."""
+        found = Workspace.current().find(self.model)
+        return found if found and found.is_dir() else None
+
+
+def has_vision(config: dict[str, Any]) -> bool:
+    return any(key.startswith(("vision", "visual")) for key in config)
+
+
+def _needs_remote_code(config: dict[str, Any]) -> bool:
+    """Many checkpoints still carry code for an architecture that transformers has since taken in."""
+    if not config.get("auto_map"):
+        return False
+    from transformers.models.auto.auto_mappings import CONFIG_MAPPING_NAMES
+
+    return config.get("model_type") not in CONFIG_MAPPING_NAMES
+
+
+def check_suits(settings: LocalSettings, config: dict[str, Any], role: str, *, needs_pictures: bool) -> None:
+    model = f"{role}.model: '{settings.model}'"
+    if needs_pictures and not has_vision(config):
+        raise UserError(f"{model} cannot see pictures. Choose a vision-language model.")
+    if not needs_pictures and config.get("model_type") in ONE_PICTURE_TYPES:
+        raise UserError(f"{model} takes exactly one picture, and would get none here. Choose a text model.")
+    if settings.quantisation and config.get("quantization_config"):
+        raise UserError(f"{model} is quantised already. Set {role}.quantisation=null.")
+    if not settings.trust_remote_code and _needs_remote_code(config):
+        raise UserError(
+            f"{model} would run Python code of its own. If you trust that code, add {role}.trust_remote_code=true."
+        )
