@@ -48,9 +48,8 @@ def main() -> None:
         agreeing += agrees
         surprises += agrees != (row["match"].lower() == "true")
         models = ", ".join(filter(None, (row["reasoner"], row["captioner"], row["summariser"])))
-        print(
-            f"{row['table']:<6}{row['metric']:<10}{row['paper']:>6}{value:>9.4f}  {models}{'' if agrees else '  DIFFERS'}"
-        )
+        figures = f"{row['table']:<6}{row['metric']:<10}{row['paper']:>6}{value:>9.4f}"
+        print(f"{figures}  {models}{'' if agrees else '  DIFFERS'}")
     print(f"{agreeing} of {len(rows)} values round to the paper's")
     if surprises:
         sys.exit(f"error: {surprises} values contradict the `match` column of {arguments.expected}.")

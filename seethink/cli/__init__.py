@@ -12,6 +12,7 @@ _COMMANDS = {
     "list": "listing",
     "run": "run",
     "plan": "plan",
+    "check": "check",
     "store": "store",
     "import": "importing",
     "export": "export",

@@ -73,5 +73,17 @@ def reachable_modules(roots: Iterable[str], beside: Collection[str] = ()) -> dic
     return found
 
 
+def _package_data(module: str, path: Path) -> list[Path]:
+    """What our own subpackages read beside their code, such as lists of ids and page templates."""
+    if path.name != "__init__.py" or not module.startswith("seethink."):
+        return []
+    folders = [path.parent, *(each for each in path.parent.glob("[!_.]*/") if not (each / "__init__.py").exists())]
+    return sorted(file for folder in folders for file in folder.glob("[!.]*.*") if file.suffix != ".py")
+
+
 def code_digest(roots: Iterable[str], beside: Collection[str] = ()) -> str:
-    return digest({module: file_digest(path) for module, path in reachable_modules(roots, beside).items()})
+    files = {}
+    for module, path in reachable_modules(roots, beside).items():
+        files[module] = file_digest(path)
+        files |= {f"{module}/{data.name}": file_digest(data) for data in _package_data(module, path)}
+    return digest(files)

@@ -20,7 +20,7 @@ from seethink.pipeline import runner
 from seethink.workspace import Workspace
 
 
-def compose_unnamed(
+def compose_unpinned(
     workspace: Workspace, catalogue: Catalogue, overrides: Overrides, recorded: bool = False
 ) -> tuple[Experiment, RuntimeConfig]:
     workspace.make_importable()
@@ -29,7 +29,14 @@ def compose_unnamed(
     if runtime.shard is not None and runtime.shard >= runtime.shards:
         raise UserError(f"runtime.shard counts from 0 and must be below runtime.shards, which is {runtime.shards}.")
     seeing = [name for name, node in catalogue.groups["reasoner"].items() if node.get("sees_pictures")]
-    return pinned_experiment(checked_experiment(settings, seeing, recorded), workspace), runtime
+    return checked_experiment(settings, seeing, recorded), runtime
+
+
+def compose_unnamed(
+    workspace: Workspace, catalogue: Catalogue, overrides: Overrides, recorded: bool = False
+) -> tuple[Experiment, RuntimeConfig]:
+    experiment, runtime = compose_unpinned(workspace, catalogue, overrides, recorded)
+    return pinned_experiment(experiment, workspace), runtime
 
 
 def compose(workspace: Workspace, arguments: Sequence[str] = ()) -> tuple[Experiment, RuntimeConfig]:

@@ -131,17 +131,24 @@ class _Selector:
 
     def support(self, evaluated: list[Example]) -> list[Example]:
         selection = self._section.support
-        if not selection.names_items:
+        if not selection.names_items and not self._section.history:
             return []
         taken = {example.item.id for example in evaluated}
         matching = self.matching(selection, "support")
         free = [example for example in matching if example.item.id not in taken]
         if not free:
             cause = f"all {len(matching):,} of them are evaluated" if matching else "the dataset holds none of them"
-            raise UserError(f"no support item is left: {cause}. Choose other `support` items, or a smaller `subset`.")
-        if overlap := len(matching) - len(free):
+            fix = "Choose other `support` items, or a smaller `subset`."
+            raise UserError(f"no support item is left: {cause}. {fix}")
+        if selection.names_items and (overlap := len(matching) - len(free)):
             announce(f"{overlap:,} of the {len(matching):,} support items are evaluated, so they are not support")
-        return seeded_sample(free, selection.limit, selection.seed)
+        support = seeded_sample(free, selection.limit, selection.seed)
+        if not self._section.history:
+            return support
+        shown = self.covered(support)
+        if self._section.needs_pictures:
+            shown = [each for each in shown if all(picture.sha256 for picture in each.item.pictures)]
+        return exemplars(self._section.history, shown, self._context)
 
 
 def _require_pictures(evaluated: list[Example]) -> None:

@@ -10,14 +10,13 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from seethink.config.catalogue import Catalogue
-from seethink.config.checking import checked_experiment
-from seethink.config.composing import compose_settings
 from seethink.config.overrides import read_overrides
-from seethink.config.schema import Experiment, ModelConfig, RuntimeConfig, validated
+from seethink.config.schema import ModelConfig, RuntimeConfig
 from seethink.errors import UserError, one_line
 from seethink.files.digests import file_digest
 from seethink.models import registry
 from seethink.models.protocol import Backend, Message, PictureFile, Reply, Request
+from seethink.pipeline.compose import compose_unpinned
 from seethink.workspace import Workspace
 
 _NEW_TOKENS = 32
@@ -77,27 +76,17 @@ def _try_model(role: str, config: ModelConfig, runtime: RuntimeConfig, pictures:
     return faults
 
 
-def _unpinned_experiment(workspace: Workspace, arguments: Sequence[str]) -> tuple[Experiment, RuntimeConfig]:
-    """Pinning all of it would reach for the dataset."""
-    workspace.make_importable()
-    catalogue = Catalogue(workspace)
-    settings = compose_settings(catalogue, read_overrides(workspace, arguments))
-    runtime = validated(RuntimeConfig, settings["runtime"], "runtime")
-    seeing = [name for name, node in catalogue.groups["reasoner"].items() if node.get("sees_pictures")]
-    return checked_experiment(settings, seeing), runtime
-
-
 def try_models(workspace: Workspace, arguments: Sequence[str]) -> None:
     """One model's failure does not keep the others from being tried."""
-    experiment, runtime = _unpinned_experiment(workspace, arguments)
+    # Pinning all of it would reach for the dataset.
+    experiment, runtime = compose_unpinned(workspace, Catalogue(workspace), read_overrides(workspace, arguments))
     failures = []
     with tempfile.TemporaryDirectory() as folder:
         pictures = [_draw(colour, Path(folder)) for colour in _COLOURS]
         for role, config in experiment.models.items():
             print(f"{role} {config.label}", flush=True)
-            needs_pictures = role in _PICTURE_READERS or (role == "reasoner" and experiment.modality.pictures != "none")
             try:
-                pinned = registry.pinned(config, role, needs_pictures=needs_pictures)
+                pinned = registry.pinned(config, role, needs_pictures=experiment.shows_pictures_to(role))
                 faults = _try_model(role, pinned, runtime, pictures)
             except UserError as error:
                 faults = [str(error)]

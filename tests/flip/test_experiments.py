@@ -171,7 +171,8 @@ def test_history_says_what_it_lacks(lab):
     lab.run("name=pool", "reasoner.text=1")
     assert "prompt.run" in lab.fails("run", "prompt=history")
     assert "Runs here: pool" in lab.fails("run", "prompt=history", "prompt.run=puddle")
-    assert "not evaluated here" in lab.fails("run", "prompt=history", "prompt.run=pool")
+    assert "all 12 of them are evaluated" in lab.fails("run", "prompt=history", "prompt.run=pool")
+    assert "Lower prompt.k" in lab.fails("run", "prompt=history", "prompt.run=pool", "subset=test", "prompt.k=12")
     assert "modality=image" in lab.fails("run", "prompt=history", "prompt.run=pool", "modality=image")
 
 

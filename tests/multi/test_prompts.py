@@ -65,7 +65,8 @@ def test_prompts_have_the_official_structure_apart_from_its_defects(lab, referen
     lab.write_yaml("slots.yaml", slot_wording())
     settings = defaultdict(list)
     for record in read_lines(reference / "multi/prompts/structure.jsonl"):
-        if "error" not in record and record["question_id"] not in GARBLED:
+        misses_bare_topic = record["question_id"] == "shjk_90004_0" and "--knowledge_file" in record["flags"]
+        if "error" not in record and record["question_id"] not in GARBLED and not misses_bare_topic:
             settings[record["setting"]].append(record)
     assert len(settings) == 32
     for number, (setting, records) in enumerate(settings.items()):

@@ -30,8 +30,8 @@ def test_the_plan_counts_what_the_sweep_then_calls_and_calls_nothing_itself(lab)
 
 def test_every_turn_of_a_conversation_is_counted(lab):
     overrides = ("dataset=sample_exam", "modality=image", "prompt.in_turn=true", "prompt=cot", "subset.subject=shxc")
-    assert "0 stored, 5 to make" in lab.seethink("plan", *overrides)
-    assert lab.run(*overrides).usage["reason"]["computed"] == 5
+    assert "0 stored, 6 to make" in lab.seethink("plan", *overrides)
+    assert lab.run(*overrides).usage["reason"]["computed"] == 6
 
 
 def test_the_cost_is_estimated_where_prices_are_known(lab):

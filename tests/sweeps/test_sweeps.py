@@ -1,5 +1,6 @@
 import gc
 import json
+import re
 import shutil
 from collections import Counter
 
@@ -158,7 +159,7 @@ def test_a_committed_sweep_reaches_dvc_and_its_best_cell_needs_no_model(lab):
     lab.shell("git", "add", "--all")
     lab.shell("git", "commit", "-m", "sweep")
 
-    diff = json.loads(lab.shell("dvc", "metrics", "diff", "HEAD~1", "--json", "--quiet").stdout.splitlines()[-1])
+    diff = json.loads(re.search(r"^\{.*", lab.shell("dvc", "metrics", "diff", "HEAD~1", "--json").stdout, re.M)[0])
     scores = diff["outputs/scores.json"]
     assert [scores[f"{run.path.name}.score"]["new"] for run in (best, worst)] == [50, 0]
 
