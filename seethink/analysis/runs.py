@@ -13,6 +13,7 @@ from seethink.files.reading import read_mapping
 from seethink.workspace import Workspace
 
 FILES = ("config.yaml", "items.jsonl", "predictions.jsonl", "metrics.json", "usage.json")
+MULTI = "seethink.benchmarks.multi"
 
 
 def all_runs(workspace: Workspace) -> list[Path]:
@@ -122,4 +123,4 @@ class Run:
     def is_right_or_wrong(self) -> bool:
         """Never so for MULTI, even on single choices, since a problem's questions stand or fall together."""
         plain = all(result.total == 1 and result.score in (0, 1) for result in self.results.values())
-        return plain and self.benchmark != "seethink.benchmarks.multi"
+        return plain and self.benchmark != MULTI
