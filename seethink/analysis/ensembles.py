@@ -1,0 +1,147 @@
+"""The FLIP paper's ensembles, each scored on items that had no part in fitting or choosing it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from seethink.analysis.intervals import clustered_interval
+from seethink.analysis.learning import fitted_answers, random_subsets, subset_logits
+from seethink.analysis.members import Panel
+from seethink.analysis.paired import cluster_numbers
+from seethink.analysis.scores import percent
+from seethink.analysis.voting import NO_ANSWER, Mask, Numbers, best_subsets, vote
+
+BEST_MEMBER = "best_member"  # the baseline, chosen in the same way as the subsets
+_VOTERS = {BEST_MEMBER: 1, "best_subset_3": 3, "best_subset_5": 5}
+_SEARCH, _SEARCHED, _SEARCHED_SIZE = "logistic_best_of_1000_subsets_15", 1000, 15
+METHODS = ("majority_vote", "best_subset_3", "best_subset_5", "random_forest", "logistic_regression", _SEARCH)
+_MOST_SUBSETS = 20_000_000
+
+Evaluation = Literal["cross_validated", "held_out", "optimistic"]
+
+
+@dataclass(frozen=True)
+class Fold:
+    fit: Mask
+    apply: Mask
+
+
+@dataclass(frozen=True)
+class Plan:
+    """In each round, the folds answer every evaluated item once."""
+
+    evaluation: Evaluation
+    rounds: list[list[Fold]]
+    seed: int
+    strict_majority: bool
+
+    @property
+    def folds(self) -> list[Fold]:
+        return [fold for folds in self.rounds for fold in folds]
+
+    @property
+    def evaluated(self) -> Mask:
+        return np.asarray(np.any([fold.apply for fold in self.rounds[0]], axis=0))
+
+
+def _parts(panel: Panel, among: Mask, count: int, generator: np.random.Generator) -> list[Mask]:
+    """Random parts of about one size, which keep clusters whole if there are enough. No label has a say."""
+    clusters = [example.item.cluster for example, chosen in zip(panel.examples, among, strict=True) if chosen]
+    numbers = cluster_numbers(clusters)
+    if numbers.max() + 1 < count:
+        numbers = np.arange(len(clusters))
+    sizes, filled = np.bincount(numbers), np.zeros(count, dtype=int)
+    part_of = np.zeros_like(sizes)
+    for cluster in generator.permutation(len(sizes)):
+        part_of[cluster] = filled.argmin()
+        filled[part_of[cluster]] += sizes[cluster]
+    parts = np.full(len(among), -1)
+    parts[among] = part_of[numbers]
+    return [parts == part for part in range(count) if filled[part]]
+
+
+def rotating_plan(panel: Panel, optimistic: bool, seed: int, strict_majority: bool) -> Plan:
+    """Five folds twice over; or the paper's random halves, twenty of them."""
+    generator, everything = np.random.default_rng(seed), np.ones(len(panel.examples), dtype=bool)
+    count, repeats = (2, 10) if optimistic else (5, 2)
+    rounds = [[Fold(~part, part) for part in _parts(panel, everything, count, generator)] for _ in range(repeats)]
+    return Plan("optimistic" if optimistic else "cross_validated", rounds, seed, strict_majority)
+
+
+def obstacle(method: str, panel: Panel, plan: Plan, asked_for: bool) -> str | None:
+    """Why a method cannot be used on these members, if it cannot."""
+    members = len(panel.members)
+    if method == "majority_vote":
+        return None
+    if not panel.is_scored:
+        return "it needs the items' answers"
+    if min(fold.fit.sum() for fold in plan.folds) < 2:
+        return "there are too few items to fit it on"
+    if method not in _VOTERS and not panel.has_two_options:
+        return "it needs questions with the same two options"
+    needed = _SEARCHED_SIZE + 1 if method == _SEARCH else _VOTERS.get(method, 2)
+    if members < needed:
+        return f"it needs {needed} members"
+    if method in _VOTERS and not asked_for and (subsets := math.comb(members, needed)) > _MOST_SUBSETS:
+        return f"it would try {subsets:,} subsets; ask for it with --method"
+    return None
+
+
+def _best_votes(size: int, panel: Panel, plan: Plan) -> Iterator[Numbers]:
+    judged_on = np.array(
+        [fold.fit | fold.apply if plan.evaluation == "optimistic" else fold.fit for fold in plan.folds]
+    )
+    distinct, which = np.unique(judged_on, axis=0, return_inverse=True)
+    subsets = best_subsets(panel.answers, panel.points(panel.answers), size, distinct, plan.strict_majority)
+    for fold, subset in zip(plan.folds, subsets[which.ravel()], strict=True):
+        yield vote(panel.answers[subset][:, fold.apply], plan.strict_majority)
+
+
+def _searched_members(panel: Panel, plan: Plan, fold: Fold) -> Numbers:
+    """The paper fits on one half and picks on the other. Unless optimistic, those are halves of the fitting items."""
+    subsets = random_subsets(len(panel.members), _SEARCHED_SIZE, _SEARCHED, plan.seed)
+    fit, judge = fold.fit, fold.apply
+    if plan.evaluation != "optimistic":
+        fit, judge = _parts(panel, fold.fit, 2, np.random.default_rng(plan.seed))
+    right = (subset_logits(panel.answers, subsets, panel.labels[fit], fit, judge) > 0) == panel.labels[judge]
+    right &= (panel.answers[:, judge] != NO_ANSWER)[subsets].any(axis=1)
+    return np.asarray(subsets[right.sum(axis=1).argmax()])
+
+
+def _learned(method: str, panel: Panel, plan: Plan) -> Iterator[Numbers]:
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.linear_model import LogisticRegression
+
+    for fold in plan.folds:
+        answers = panel.answers[_searched_members(panel, plan, fold)] if method == _SEARCH else panel.answers
+        is_forest = method == "random_forest"
+        model = RandomForestClassifier(random_state=plan.seed) if is_forest else LogisticRegression(max_iter=1000)
+        yield fitted_answers(model, answers, panel.labels[fold.fit], fold.fit, fold.apply)
+
+
+def ensemble_answers(method: str, panel: Panel, plan: Plan) -> Numbers:
+    """By round and item. An item that is not evaluated has no answer."""
+    if method == "majority_vote":
+        by_fold: Iterator[Numbers] = (vote(panel.answers[:, fold.apply], plan.strict_majority) for fold in plan.folds)
+    else:
+        by_fold = _best_votes(_VOTERS[method], panel, plan) if method in _VOTERS else _learned(method, panel, plan)
+    answers = np.full((len(plan.rounds), len(panel.examples)), NO_ANSWER)
+    for row, folds in zip(answers, plan.rounds, strict=True):
+        for fold in folds:
+            row[fold.apply] = next(by_fold)
+    return answers
+
+
+def figures(answers: Numbers, panel: Panel, plan: Plan) -> dict[str, Any]:
+    """From each item's mean over the rounds."""
+    chosen: Sequence[int] = np.flatnonzero(plan.evaluated).tolist()
+    totals = [panel.totals[index] for index in chosen]
+    if not panel.is_scored or not any(totals):
+        return {"score": None, "ci_low": None, "ci_high": None}
+    scores = panel.points(answers).mean(axis=0)[plan.evaluated].tolist()
+    low, high = clustered_interval(scores, totals, [panel.examples[index].item.cluster for index in chosen])
+    score = percent(math.fsum(scores), math.fsum(totals))
+    return {"score": score, "ci_low": percent(low, 1), "ci_high": percent(high, 1)}

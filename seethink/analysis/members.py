@@ -1,0 +1,170 @@
+"""The answers of an ensemble's members, lined up on the items that they share."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from seethink.analysis.comparison import require_one_benchmark, shared_ids, warn
+from seethink.analysis.runs import MULTI, Run
+from seethink.analysis.settings import settings_of
+from seethink.analysis.voting import NO_ANSWER, Mask, Numbers
+from seethink.benchmarks.protocol import Response, loader, scorer
+from seethink.config.schema import Experiment, validated
+from seethink.errors import UserError, announce, first_few
+from seethink.files.reading import read_ids
+from seethink.items import Example, Item, Label, Picture
+from seethink.workspace import Workspace
+
+CHOICE_TYPES = ("SA", "MA")
+_ABOUT_THE_ITEMS = ("origin.run_id", "origin.flip_set", "origin.file", "origin.sha256", "dataset.fingerprint")
+
+Member = tuple[Run, ...]  # one setting, run on one or more sets of items
+
+
+@dataclass(frozen=True)
+class Panel:
+    members: list[Member]
+    examples: list[Example]
+    options: list[str]  # every answer that occurs; the arrays hold positions in this list
+    answers: Numbers  # by member and item
+    _graded: dict[tuple[int, int], int] = field(default_factory=dict, init=False)
+
+    @property
+    def names(self) -> list[str]:
+        return [" + ".join(run.name for run in member) for member in self.members]
+
+    @cached_property
+    def experiment(self) -> Experiment:
+        """The first member's, which says how an answer is graded."""
+        run = self.members[0][0]
+        return validated(Experiment, run.config, str(run.folder / "config.yaml"))
+
+    @property
+    def is_scored(self) -> bool:
+        return all(example.label.answer is not None for example in self.examples)
+
+    @property
+    def has_two_options(self) -> bool:
+        return self.experiment.dataset.benchmark != MULTI and len(self.options) <= 2
+
+    @cached_property
+    def labels(self) -> Numbers:
+        return np.array([self.options.index(str(example.label.answer)) for example in self.examples])
+
+    @cached_property
+    def totals(self) -> list[float]:
+        results = {key: result for run in self.members[0] for key, result in run.results.items()}
+        return [results[example.item.id].total or 0 for example in self.examples]
+
+    def response(self, answer: int) -> Response:
+        if answer == NO_ANSWER:
+            return Response(status="unparsed")
+        return Response(self.options[answer], answer=self.options[answer])
+
+    def points(self, answers: Numbers) -> Numbers:
+        """What rows of answers earn by the benchmark's own scorer. The members' marks are never read."""
+        grade = scorer(self.experiment.dataset.benchmark).grade
+        cases = [(index, answer) for row in answers.tolist() for index, answer in enumerate(row)]
+        for index, answer in set(cases) - self._graded.keys():
+            example = self.examples[index]
+            verdict = grade(example.item, example.label, self.response(answer), self.experiment)
+            self._graded[index, answer] = round(verdict.score or 0)  # choices earn whole points
+        return np.array([self._graded[case] for case in cases]).reshape(answers.shape)
+
+    def selected(self, reference: str, flag: str, workspace: Workspace) -> Mask:
+        """The items of a split, or of a file of ids."""
+        splits = [example.item.groups.get("split") for example in self.examples]
+        if reference in splits:
+            return np.array([split == reference for split in splits])
+        path = Path(reference) if Path(reference).exists() else workspace.find(reference)
+        if path is None or not path.is_file():
+            known = ", ".join(sorted(set(filter(None, splits)))) or "none"
+            raise UserError(f"{flag}: '{reference}' is neither a file of ids nor a split of these items ({known}).")
+        spelling = loader(self.experiment.dataset.benchmark).item_id
+        wanted = {spelling(written) for _, written in read_ids(path)}
+        ids = [example.item.id for example in self.examples]
+        absent = sorted(wanted.difference(ids))
+        if len(absent) == len(wanted):
+            raise UserError(f"{path}: none of its ids is among the members' shared items. Give another file.")
+        if absent:
+            warn(f"{path}: {len(absent):,} ids are not among the shared items and are left out: {first_few(absent)}")
+        return np.array([each in wanted for each in ids])
+
+
+def _setting(run: Run, with_files: bool) -> Hashable:
+    settings, repeat = settings_of(run)
+    return frozenset(
+        (key, value)
+        for key, value in (settings | repeat).items()
+        if key not in _ABOUT_THE_ITEMS and (with_files or not key.endswith(".path"))
+    )
+
+
+def _joined(runs: Sequence[Run], with_files: bool = False) -> Iterator[Member]:
+    """Runs of one setting are one member if no item is in two of them. Each split may have its own caption file."""
+    alike = defaultdict(list)
+    for run in runs:
+        alike[_setting(run, with_files)].append(run)
+    for group in alike.values():
+        ids = [key for run in group for key in run.results]
+        if len(ids) == len(set(ids)):
+            yield tuple(group)
+        else:
+            yield from ((run,) for run in group) if with_files else _joined(group, with_files=True)
+
+
+def _members(runs: Sequence[Run]) -> list[Member]:
+    kept: list[Run] = []
+    for run in runs:
+        if run.config["reasoner"].get("choice") == "ensemble":
+            announce(f"{run.name} is left out: it is an ensemble itself, and may have learned from these labels")
+        elif any(run.config == other.config and run.results == other.results for other in kept):
+            announce(f"{run.name} was given twice, and votes once")
+        else:
+            kept.append(run)
+    members = sorted(_joined(kept), key=lambda member: kept.index(member[0]))
+    if len(members) < len(kept):
+        announce(f"runs of one setting on different items are joined: {len(kept)} runs make {len(members)} members")
+    if len(members) < 2:
+        raise UserError(f"an ensemble needs two or more members, and these runs make {len(members)}. Give more runs.")
+    return members
+
+
+def _examples(run: Run) -> Iterator[Example]:
+    items = {row["id"]: row for row in run.items()}
+    for row in run.predictions():
+        try:
+            stored = items[row["id"]]
+            pictures = tuple(Picture(each["name"], each["sha256"]) for each in stored["pictures"])
+            item = Item(row["id"], stored["text"], pictures, stored["groups"], row["cluster"], stored["details"])
+            groups = {group: value for group, value in row["groups"].items() if group not in item.groups}
+        except (KeyError, TypeError) as error:
+            raise UserError(f"{run.folder / 'items.jsonl'}: damaged. Run that experiment again.") from error
+        yield Example(item, Label(row["id"], row["label"], groups, row.get("label_details", {})))
+
+
+def read_panel(runs: Sequence[Run]) -> Panel:
+    require_one_benchmark([(run.name, run) for run in runs])
+    members = _members(runs)
+    results = [{key: result for run in member for key, result in run.results.items()} for member in members]
+    ids = shared_ids([(member[0].name, each) for member, each in zip(members, results, strict=True)])
+    if len(ids) < max(map(len, results)):
+        count, smallest = min((len(each), member[0].name) for member, each in zip(members, results, strict=True))
+        warn(f"the item sets differ, so only the {len(ids):,} shared items count; {smallest} has {count:,}")
+    by_id = {example.item.id: example for run in members[0] for example in _examples(run)}
+    examples = [by_id[each] for each in ids]
+    if runs[0].benchmark == MULTI:
+        examples = [example for example in examples if example.item.groups["type"] in CHOICE_TYPES]
+        if not examples:
+            raise UserError("only choice questions can be voted on, and these runs share none. Use questions=choice.")
+        if len(examples) < len(ids):
+            announce(f"only choice questions can be voted on: {len(examples):,} of the {len(ids):,} items")
+    given = [[each[example.item.id].answer for example in examples] for each in results]
+    labels = [example.label.answer for example in examples]
+    options = sorted({answer for row in (*given, labels) for answer in row if answer is not None})
+    numbers = {None: NO_ANSWER} | {option: number for number, option in enumerate(options)}
+    return Panel(members, examples, options, np.array([[numbers[answer] for answer in row] for row in given]))

@@ -1,0 +1,81 @@
+"""Votes, and the search for the members whose vote earns most.
+
+Answers are numbered, with a row for each member and a column for each item.
+"""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+NO_ANSWER = -1
+_WORDS_AT_ONCE = 2**14  # small enough for the processor's cache
+
+Numbers = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+_Bits = NDArray[np.uint64]
+
+
+def _votes_needed(members: int, strict: bool) -> int:
+    return members // 2 + 1 if strict else 1
+
+
+def vote(answers: Numbers, strict: bool) -> Numbers:
+    """The commonest answer; of equally common ones, the earliest member's. A strict vote needs over half of all."""
+    support = np.stack([(answers == own).sum(axis=0) * (own != NO_ANSWER) for own in answers])
+    chosen = answers[support.argmax(axis=0), np.arange(answers.shape[1])]
+    return np.where(support.max(axis=0) >= _votes_needed(len(answers), strict), chosen, NO_ANSWER)
+
+
+def _packed(mask: Mask) -> _Bits:
+    padding = [(0, 0)] * (mask.ndim - 1) + [(0, -mask.shape[-1] % 64)]
+    return np.ascontiguousarray(np.packbits(np.pad(mask, padding), axis=-1)).view(np.uint64)
+
+
+def _subsets(members: int, size: int, at_once: int) -> Iterator[Numbers]:
+    numbers = itertools.chain.from_iterable(itertools.combinations(range(members), size))
+    while len(batch := np.fromiter(itertools.islice(numbers, at_once * size), dtype=np.intp)):
+        yield batch.reshape(-1, size)
+
+
+def _winners(subsets: Numbers, agree: _Bits, strict: bool) -> list[_Bits]:
+    """For each place in the subsets, the items on which `vote` takes that member's answer."""
+    places = list(subsets.T)
+    # supported[place][n]: the member answered, and at least n later members agree.
+    supported = []
+    for place, member in enumerate(places):
+        levels = [agree[member, member]]
+        for later in places[place + 1 :]:
+            same = agree[member, later]
+            raised = [level & same for level in levels]
+            levels = [levels[0], *(old | new for old, new in zip(levels[1:], raised, strict=False)), raised[-1]]
+        supported.append(levels)
+    winners = [np.zeros_like(levels[0]) for levels in supported]
+    undecided = ~winners[0]
+    for count in reversed(range(_votes_needed(len(places), strict) - 1, len(places))):
+        for winner, levels in zip(winners[: len(places) - count], supported, strict=False):
+            won = levels[count] & undecided
+            winner |= won
+            undecided ^= won
+    return winners
+
+
+def best_subsets(answers: Numbers, points: Numbers, size: int, judged_on: Mask, strict: bool) -> Numbers:
+    """For each row of `judged_on`, the first subset of members whose vote earns most on those items.
+
+    `points` is what each answer earns. Every subset is tried, on 64 items to a machine word.
+    """
+    agree = np.stack([_packed((answers == own) & (own != NO_ANSWER)) for own in answers])
+    digits = [_packed(points >> digit & 1 == 1) for digit in range(int(points.max()).bit_length())]
+    masks = _packed(judged_on)
+    best, most = np.zeros((len(masks), size), dtype=np.intp), np.full(len(masks), -1)
+    for subsets in _subsets(len(answers), size, max(1, _WORDS_AT_ONCE // masks.shape[1])):
+        winners = _winners(subsets, agree, strict)
+        earned = np.zeros((len(masks), len(subsets)), dtype=np.intp)
+        for digit, is_set in enumerate(digits):
+            bits = np.bitwise_or.reduce([won & is_set[member] for won, member in zip(winners, subsets.T, strict=True)])
+            earned += np.bitwise_count(bits & masks[:, None]).sum(axis=2, dtype=np.intp) << digit
+        better = earned.max(axis=1) > most
+        best[better], most[better] = subsets[earned.argmax(axis=1)[better]], earned.max(axis=1)[better]
+    return best
