@@ -1,0 +1,56 @@
+"""Run folders with chosen answers, graded and written by the product's own code."""
+
+from seethink.analysis.runs import Run
+from seethink.benchmarks.protocol import Response
+from seethink.config.pinning import named
+from seethink.config.schema import Experiment
+from seethink.items import Item, Label
+from seethink.pipeline.run_folder import Outcome, write_run
+
+SIDES = {"L": "Left", "R": "Right"}
+
+
+def model(label, **settings):
+    return {"choice": label, "label": label, "_target_": "fake_models.Scripted", "model": label, "text": "1"} | settings
+
+
+def recorded(label):
+    return {"choice": "recorded", "label": label}
+
+
+def _write(root, name, benchmark, outcomes, config):
+    options = {"answer_position": "start"} if benchmark == "multi" else {}
+    defaults = {
+        "dataset": {"choice": benchmark, "benchmark": f"seethink.benchmarks.{benchmark}", **options},
+        "subset": {"choice": "all"},
+        "support": {},
+        "questions": {"choice": "all"},
+        "modality": {"choice": "recorded"},
+        "reasoner": recorded(name),
+        "prompt": {"choice": "direct"},
+    }
+    experiment = named(Experiment.model_validate({"name": name} | defaults | config))
+    write_run(root / "outputs/runs" / name, experiment, outcomes, texts={}, usage={})
+    return Run(root / "outputs/runs" / name)
+
+
+def flip_run(root, name, answers, labels=None, start=0, split="validation", authors=None, **config):
+    """`answers` and `labels` have an L or R for each item, and `-` is unparsed. By default every label is L."""
+    outcomes = []
+    for number, (answer, label) in enumerate(zip(answers, labels or "L" * len(answers), strict=True), start):
+        author = None if authors is None else f"author-{number % authors}"
+        item = Item(f"f{number:04}", "", groups={"split": split}, cluster=author)
+        groups, details = {"consensus": "Strong", "true_side": SIDES[label]}, {"votes": {"Left": 1, "Right": 1}}
+        response = Response(answer=SIDES[answer]) if answer in SIDES else Response("no idea")
+        outcomes.append(Outcome(item, Label(item.id, SIDES[label], groups, details), response))
+    return _write(root, name, "flip", outcomes, config)
+
+
+def multi_run(root, name, questions, replies, **config):
+    """`questions` has a problem, a type and a label for each reply."""
+    outcomes = []
+    for number, ((problem, kind, label), reply) in enumerate(zip(questions, replies, strict=True)):
+        groups = {"type": kind, "pictures": "NI", "education": "SeH", "subject": "化学"}
+        item = Item(f"{problem}_{number}", "", groups=groups, cluster=problem)
+        outcomes.append(Outcome(item, Label(item.id, label), Response(reply)))
+    return _write(root, name, "multi", outcomes, config)
