@@ -1,0 +1,3 @@
+"""One HTML file about some runs, which opens offline."""
+
+PICTURE_BUDGET_MB = 20.0

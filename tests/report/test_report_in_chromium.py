@@ -1,0 +1,162 @@
+import json
+import shutil
+
+import pytest
+from chromium import Chromium
+from report_page import answering, report
+
+MARKUP = '</script><script>window.ran = 1</script><img src="x" onerror="window.ran = 1"><!-- &amp; "\''
+CHINESE = "答案是第二个故事：先有鸡蛋，后有小鸡。"
+SETTLED = """new Promise((done) => {
+  const look = () => (document.getElementById("items").ariaBusy === "false" ? done() : setTimeout(look, 10));
+  setTimeout(look, 30);
+})"""
+
+
+class Tab:
+    def __init__(self, chromium):
+        self.chromium = chromium
+
+    def open(self, page, filters="", width=1200):
+        self.chromium.open(page.path.as_uri() + filters, width)
+        self.chromium.evaluate(SETTLED)
+
+    def each(self, selector, expression):
+        return self.chromium.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].map(e => {expression})")
+
+    def texts(self, selector):
+        return self.each(selector, "e.textContent")
+
+    def _act(self, selector, statements):
+        self.chromium.evaluate(f"(e => {{ {statements} }})(document.querySelector({json.dumps(selector)})); {SETTLED}")
+
+    def click(self, selector):
+        self._act(selector, "e.click()")
+
+    def choose(self, name, value):
+        event = "new Event('input', {bubbles: true})"
+        self._act(f"#filters [name='{name}']", f"e.value = {json.dumps(value)}; e.dispatchEvent({event})")
+
+    @property
+    def ids(self):
+        return self.texts(".item h4")
+
+
+@pytest.fixture(scope="module")
+def chromium(tmp_path_factory):
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not program:
+        pytest.skip("needs Chromium on PATH: apt-get install chromium")
+    browser = Chromium(program, tmp_path_factory.mktemp("profile"))
+    yield browser
+    browser.close()
+
+
+@pytest.fixture
+def tab(chromium):
+    yield Tab(chromium)
+    assert chromium.reported("Runtime.exceptionThrown") == []
+    assert chromium.reported("Log.entryAdded") == []  # such as something that the page's policy had to block
+    urls = [event["request"]["url"] for event in chromium.reported("Network.requestWillBeSent")]
+    assert [url.partition(":")[0] for url in urls if not url.startswith("data:")] == ["file"]
+
+
+def test_filters_paging_and_links_select_the_right_items(lab, tab):
+    left = answering(lab, "Solution: 1", "left").predictions
+    refusing = lab.run("reasoner.stop=refusal", f"reasoner.trigger='{left[0]['prompt'].split('picture ')[2][:8]}'")
+    lab.run("subset=test")
+    everything = [row["id"] for row in left]
+    page = report(lab)
+    number = next(row[0].split()[0] for row in page.rows("runs") if row[0].endswith("left"))
+
+    tab.open(page)
+    assert (tab.texts("#found"), tab.ids) == (["12 of 12 items"], everything[:10])
+    tab.click(".pager button:last-child")
+    assert tab.ids == everything[10:]
+
+    tab.choose("status", "refused")
+    assert tab.ids == [row["id"] for row in refusing.predictions if row["status"] == "refused"] != []
+    assert set(tab.texts(".outcome dd:first-of-type")) == {"refused"}
+    tab.choose("run", number)
+    assert tab.texts("#found") == ["0 of 12 items"]
+
+    tab.choose("status", "")
+    tab.choose("verdict", "wrong")
+    assert tab.ids == [row["id"] for row in left if not row["score"]]
+    tab.choose("group.consensus", "Weak")
+    weak = [row["id"] for row in left if not row["score"] and row["groups"]["consensus"] == "Weak"]
+    assert tab.ids == weak != []
+    tab.open(page, tab.chromium.evaluate("location.hash"))
+    assert (tab.ids, tab.each("[name=verdict]", "e.value")) == (weak, ["wrong"])
+
+    tab.click(".histogram a:nth-child(2)")
+    pairs = zip(left, refusing.predictions, strict=True)
+    assert tab.ids == [one["id"] for one, other in pairs if one["score"] + other["score"] == 1][:10] != []
+    tab.choose("set", "2")
+    assert tab.texts("#found") == ["2 of 2 items"]
+    tab.choose("id", "FISH")
+    assert tab.ids == ["sample-fishing"]
+
+
+def test_an_item_shows_its_pictures_captions_prompt_and_how_each_run_did(lab, tab):
+    runs = [answering(lab, "Solution: 1", "left"), answering(lab, "Solution: 2", "right", "captioner.text=PICTURE")]
+    page = report(lab)
+    tab.open(page, "#items&id=apple", width=390)
+
+    assert sorted(tab.each(".every-run button", "e.className")) == ["correct", "wrong"]
+    assert tab.each(".item img", "e.naturalWidth") == [128] * 8
+    assert tab.each("html", "e.scrollWidth <= e.clientWidth") == [True]
+    for run, verdict in zip(runs, ("correct", "wrong"), strict=True):
+        tab.click(f".every-run .{verdict}")
+        row, pictures = run.predictions[0], run.items[0]["pictures"]
+        assert tab.texts(".item pre") == [row["response"], row["prompt"]]
+        assert tab.texts(".item figcaption") == [picture["caption"] for picture in pictures]
+        thumbnails = [page.data["pictures"][picture["sha256"][:16]] for picture in pictures]
+        assert tab.each(".item img", "e.src.split(',')[1]") == thumbnails
+        assert tab.texts(".outcome dd") == ["ok", row["answer"], "Left", f"{row['score']} of 1"]
+
+
+def test_markup_and_chinese_stay_text(lab, tab):
+    problems = json.loads((lab.root / "data/sample_exam/problem_sample.json").read_bytes())
+    problems["czsx_1"] |= {"problem_content": f"{MARKUP}\n[IMAGE_1]", "subject": [MARKUP]}
+    shutil.copytree(lab.root / "data/sample_exam", lab.root / "data/mine")
+    lab.write_json("data/mine/problem_sample.json", problems)
+    lab.write_yaml(
+        "conf/captioner/odd.yaml", {"_target_": "fake_models.Scripted", "model": "odd", "label": MARKUP, "text": MARKUP}
+    )
+    exam = ("dataset=sample_exam", "dataset.source=data/mine", "captioner=odd")
+    reply = f"{MARKUP}\n\n{CHINESE}\u2028 😀\n"
+    run = answering(lab, reply, f"模型_{MARKUP}", *exam)
+    answering(lab, reply, "other", *exam, "reasoner.stop=refusal")
+    tab.open(report(lab), "#items&id=czsx_1_0")
+    tab.choose("group.subject", MARKUP)
+
+    row = next(row for row in run.predictions if row["id"] == "czsx_1_0")
+    tab.click(".every-run [title*='模型']")
+    assert tab.texts(".item pre") == [reply, row["prompt"]]
+    assert tab.texts(".item figcaption") == [MARKUP]
+    assert tab.texts(".question")[0].startswith(MARKUP)
+    assert f"模型_{MARKUP}" in tab.texts(".grid th")
+    assert any(heading.startswith(MARKUP) for heading in tab.texts(".breakdown thead th"))
+    assert (len(tab.texts("script")), tab.texts("[onerror]")) == (2, [])
+    assert tab.chromium.evaluate("'ran' in window") is False
+
+
+def test_many_runs_fold_and_items_of_later_blocks_keep_their_own_rows(lab, tab):
+    source = shutil.copytree(lab.root / "data/sample", lab.root / "data/more")
+    for path in sorted(source.glob("*/tasks/*.json")):
+        path.with_name(f"{path.stem}-2.json").write_text(path.read_text().replace("sample-", "twin-"))
+    run = lab.run("dataset.source=data/more")
+    for number in range(15):
+        copy = shutil.copytree(run.path, run.path.with_name(f"copy-{number}"))
+        config = run.config | {"name": copy.name, "reasoner": run.config["reasoner"] | {"label": copy.name}}
+        lab.write_yaml(copy / "config.yaml", config)
+        for name in ("items.jsonl", "predictions.jsonl"):
+            lab.write(copy / name, b"".join(reversed((copy / name).read_bytes().splitlines(keepends=True))))
+    tab.open(report(lab), "#items&run=16&page=3")
+
+    assert tab.ids == run.ids[:4][::-1]
+    assert tab.texts(".prompt pre") == [row["prompt"] for row in run.predictions[:4][::-1]]
+    assert sum(tab.each(".runs tbody tr", "e.checkVisibility()")) == 12
+    tab.click(".unfold")
+    assert sum(tab.each(".runs tbody tr", "e.checkVisibility()")) == 16
