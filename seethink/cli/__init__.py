@@ -16,6 +16,7 @@ _COMMANDS = {
     "store": "store",
     "import": "importing",
     "export": "export",
+    "report": "report",
     "disagreements": "disagreements",
     "wording": "wording",
 }
