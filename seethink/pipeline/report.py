@@ -1,0 +1,31 @@
+"""report: the run folder becomes one HTML file, beside it."""
+
+from dataclasses import dataclass
+
+from seethink.config.schema import Experiment
+from seethink.files.writing import write_bytes
+from seethink.pipeline.context import Context
+from seethink.report.files import assets_digest
+
+
+@dataclass(frozen=True)
+class Section:
+    benchmark: str
+    assets: str  # the templates, style sheet and script are no modules, so the code's fingerprint misses them
+
+
+def configure(experiment: Experiment) -> Section:
+    return Section(experiment.dataset.benchmark, assets_digest())
+
+
+def plugins(section: Section) -> list[str]:
+    return [f"{section.benchmark}.load"]
+
+
+def run(section: Section, context: Context) -> None:
+    # Here, because compose imports this module and must stay quick.
+    from seethink.analysis.grid import build_grids
+    from seethink.analysis.runs import Run
+    from seethink.report.page import report_page
+
+    write_bytes(context.out.with_name("report.html"), report_page(build_grids([Run(context.out)]), context.workspace))
