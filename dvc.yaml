@@ -92,6 +92,19 @@ stages:
     plots:
       - outputs/work/breakdown.json: {template: bar_horizontal, x: score, y: items}
 
+  report:
+    cmd: python -m stages.report
+    deps:
+      - stages/report.py
+      - outputs/current/config.yaml
+      - outputs/current/items.jsonl
+      - outputs/current/predictions.jsonl
+      - outputs/current/metrics.json
+      - outputs/current/usage.json
+    params:
+      - outputs/resolved.yaml: [stages.report]
+    outs: [outputs/report.html]
+
 # `seethink run` keeps these two files, which list every run in outputs/runs/.
 metrics:
   - outputs/scores.json
