@@ -14,6 +14,10 @@ def announce(message: str) -> None:
     print(f"note: {message}", file=sys.stderr, flush=True)
 
 
+def warn(message: str) -> None:
+    print(f"warning: {message}", file=sys.stderr, flush=True)
+
+
 def unknown(what: str, given: object, valid: Iterable[str], where: str = "") -> UserError:
     choices = sorted(valid)
     closest = difflib.get_close_matches(str(given), choices, n=1)

@@ -1,6 +1,8 @@
 # Asks for the answer alone.
 reasoning: false
 wording: null  # a YAML or JSON file whose templates replace those of conf/wording/
+decide: generate  # or choice (the answer tokens' probabilities), or likelihood (FLIP: the likelier order of captions)
+swap: false       # also ask with the stacks swapped, or the options rotated
 
 # MULTI only:
 language: null        # zh (the default) or en; it changes the fixed sentences, not the question

@@ -2,7 +2,6 @@
 
 import json
 import math
-import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -16,10 +15,6 @@ from seethink.errors import UserError, first_few
 _TESTS = {"exact_mcnemar": "exact McNemar test", "clustered_bootstrap": "clustered bootstrap"}
 _ROUNDING = 1e-9
 _LONGEST = 60
-
-
-def warn(message: str) -> None:
-    print(f"warning: {message}", file=sys.stderr, flush=True)
 
 
 def require_one_benchmark(named_runs: Sequence[tuple[str, Run]]) -> None:

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from seethink.analysis.comparison import require_one_benchmark, shared_ids, warn
+from seethink.analysis.comparison import require_one_benchmark, shared_ids
 from seethink.analysis.runs import MULTI, Run
 from seethink.analysis.settings import settings_of
 from seethink.analysis.voting import NO_ANSWER, Mask, Numbers
 from seethink.benchmarks.protocol import Response, loader, scorer
 from seethink.config.schema import Experiment, validated
-from seethink.errors import UserError, announce, first_few
+from seethink.errors import UserError, announce, first_few, warn
 from seethink.files.reading import read_ids
 from seethink.items import Example, Item, Label, Picture
 from seethink.workspace import Workspace

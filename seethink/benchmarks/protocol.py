@@ -15,6 +15,7 @@ from seethink.files.digests import HashedFile
 from seethink.items import Example, Item, Label, Part
 
 Status = Literal["ok", "unparsed", "refused", "truncated", "error", "missing"]
+MAIN = "main"  # the variant that is the item as the dataset has it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,7 +84,10 @@ class Conversation:
 
     turns: tuple[tuple[Part, ...], ...]
     system: str = ""
-    variant: str = "main"
+    variant: str = MAIN
+    # To decide by probability: how the reply begins, and for each answer the text that would come next.
+    lead: str = ""
+    options: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -100,6 +104,18 @@ class PromptContext:
 
 class Prompter(Protocol):
     def conversations(self, item: Item, context: PromptContext) -> list[Conversation]: ...
+
+
+class Reorderer(Protocol):
+    """The module `reorder` of a benchmark that takes `prompt.swap`."""
+
+    def variants(self, item: Item) -> dict[str, Item]:
+        """The item with its options in each other order, by the order's name."""
+        ...
+
+    def original_answer(self, item: Item, variant: str, answer: str) -> str:
+        """What an answer to that variant means for the item itself."""
+        ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -176,6 +192,10 @@ def loader(package: str) -> Loader:
 
 def prompter(package: str) -> Prompter:
     return cast(Prompter, importlib.import_module(f"{package}.prompt"))
+
+
+def reorderer(package: str) -> Reorderer:
+    return cast(Reorderer, importlib.import_module(f"{package}.reorder"))
 
 
 def scorer(package: str) -> Scorer:

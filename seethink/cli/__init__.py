@@ -16,6 +16,8 @@ _COMMANDS = {
     "store": "store",
     "import": "importing",
     "export": "export",
+    "compare": "compare",
+    "ensemble": "ensemble",
     "report": "report",
     "disagreements": "disagreements",
     "wording": "wording",

@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _check(arguments: argparse.Namespace, asked_for: list[str]) -> None:
     from seethink.analysis.ensembles import METHODS
-    from seethink.config.checking import _RUN_NAME
+    from seethink.config.checking import RUN_NAME
 
     for method in asked_for:
         if method not in METHODS:
@@ -56,7 +56,7 @@ def _check(arguments: argparse.Namespace, asked_for: list[str]) -> None:
         raise UserError(f"--seed: got {arguments.seed}. Give a number from 0 to {2**32 - 1}.")
     if arguments.name is not None and not arguments.save:
         raise UserError("--name names a saved run. Add --save METHOD.")
-    if arguments.name is not None and not _RUN_NAME.fullmatch(arguments.name):
+    if arguments.name is not None and not RUN_NAME.fullmatch(arguments.name):
         raise UserError(f"--name: {arguments.name!r} cannot name a folder. Use letters, digits, '-', '_' and '.'.")
 
 
@@ -102,6 +102,7 @@ def run(arguments: argparse.Namespace) -> None:
     from seethink.analysis.summary import headline
     from seethink.pipeline.run_folder import check_name_is_free
     from seethink.pipeline.saving_ensembles import ensemble_experiment, save_ensemble
+    from seethink.pipeline.score_index import refresh_score_index
     from seethink.workspace import Workspace
 
     asked_for = [*(arguments.method or ()), *([] if arguments.save is None else [arguments.save])]
@@ -131,6 +132,7 @@ def run(arguments: argparse.Namespace) -> None:
     text = _as_text(result)
     if arguments.save:
         metrics = save_ensemble(experiment, answers[arguments.save], panel, plan, workspace)
+        refresh_score_index(workspace)
         result["saved"] = os.path.relpath(workspace.runs / str(experiment.name))
         text += f"\n{arguments.save}: {headline(metrics)}\nresults in {result['saved']}"
         if metrics["score"] != result["methods"][arguments.save]["score"]:

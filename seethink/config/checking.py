@@ -14,7 +14,7 @@ from seethink.errors import UserError, announce, unknown
 from seethink.models import registry
 from seethink.models.caller import check_prices
 
-_RUN_NAME = re.compile(r"\w[\w.+=,@ -]{0,199}")
+RUN_NAME = re.compile(r"\w[\w.+=,@ -]{0,199}")
 _PLAIN_SECTIONS: dict[str, type[schema.Strict]] = {
     "dataset": schema.DatasetConfig,
     "subset": schema.SubsetConfig,
@@ -138,7 +138,7 @@ def checked_experiment(settings: Node, seeing_reasoners: Collection[str], record
     if stray := sorted(settings.keys() - known):
         raise unknown("key", stray[0], known, "conf/config.yaml")
     name = None if settings["name"] is None else str(settings["name"])
-    if name is not None and not _RUN_NAME.fullmatch(name):
+    if name is not None and not RUN_NAME.fullmatch(name):
         raise UserError(f"name: '{name}' cannot name a folder. Use letters, digits, '-', '_' and '.'.")
 
     parts: dict[str, Any] = {key: validated(model, settings[key], key) for key, model in _PLAIN_SECTIONS.items()}

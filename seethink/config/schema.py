@@ -1,10 +1,11 @@
 """The checked form of an experiment. It is also the content of a run's config.yaml."""
 
 import dataclasses
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from seethink.errors import UserError, unknown
 from seethink.models.protocol import Generation
@@ -19,6 +20,14 @@ def _as_list(value: Any) -> Any:
 def _not_a_flag(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("expected a number, not true or false")
+    return value
+
+
+def _a_pattern(value: str) -> str:
+    try:
+        re.compile(value)
+    except re.error as error:
+        raise ValueError(f"expected a regular expression ({error})") from error
     return value
 
 
@@ -149,6 +158,7 @@ class ModelConfig(Strict):
     top_k: Count | None = None
     repetition_penalty: Annotated[float, Field(gt=0)] | None = None
     seed: Integer | None = None
+    stop_after: Annotated[str, AfterValidator(_a_pattern)] | None = None
     attempt: Count = 1
     accept_errors: Annotated[float, Field(ge=0, le=1)] = 0
     price_input: Money | None = None  # for a million tokens
@@ -171,6 +181,8 @@ class PromptConfig(Strict):
     wording: str | None = None
     # A benchmark says which of the rest it takes.
     style: Literal["plain", "reframed", "reframed_wording", "history"] = "plain"
+    decide: Literal["generate", "choice", "likelihood"] = "generate"
+    swap: bool = False
     seed: Integer = 0
     run: str | None = None
     k: Count | None = None

@@ -73,7 +73,7 @@ class EasyOcrBackend(_Engine):
     def __init__(self, runtime: RuntimeConfig, **settings: Any) -> None:
         import easyocr
 
-        from seethink.models.local.checkpoint import pick_device
+        from seethink.models.local.loading import pick_device
 
         checked, device = EasyOcrSettings(**settings), pick_device(runtime.device)
         if checked.weights:

@@ -45,12 +45,20 @@ class Generation:
     top_k: int | None = None
     repetition_penalty: float | None = None
     seed: int | None = None
+    stop_after: str | None = None  # a regular expression; a back end may end the reply once its text holds a match
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
+    """With `options`, it asks how likely each of them is to come next in a reply that begins with `lead`.
+
+    With no messages, `lead` is the start of a plain text, outside any chat.
+    """
+
     messages: tuple[Message, ...]
     generation: Generation = Generation()
+    lead: str = ""
+    options: tuple[str, ...] = ()
 
     @property
     def pictures(self) -> list[PictureFile]:
@@ -76,6 +84,7 @@ class Reply:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     served_model: str | None = None  # the id that a server says it answered with
+    logprobs: list[float | None] | None = None  # of the request's options; None for one that a server did not list
 
     @property
     def failed(self) -> bool:

@@ -45,6 +45,7 @@ class Answered:
     variant: str
     turn: int
     reply: Reply
+    probabilities: dict[str, float] | None = None  # by answer; where they are given, they decide
 
 
 def _fields(value: Any) -> dict[str, Any]:

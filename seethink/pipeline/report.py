@@ -5,17 +5,15 @@ from dataclasses import dataclass
 from seethink.config.schema import Experiment
 from seethink.files.writing import write_bytes
 from seethink.pipeline.context import Context
-from seethink.report.files import assets_digest
 
 
 @dataclass(frozen=True)
 class Section:
     benchmark: str
-    assets: str  # the templates, style sheet and script are no modules, so the code's fingerprint misses them
 
 
 def configure(experiment: Experiment) -> Section:
-    return Section(experiment.dataset.benchmark, assets_digest())
+    return Section(experiment.dataset.benchmark)
 
 
 def plugins(section: Section) -> list[str]:

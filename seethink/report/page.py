@@ -4,6 +4,7 @@ import base64
 import hashlib
 import importlib.metadata
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -12,11 +13,11 @@ from seethink.analysis.grid import Grid
 from seethink.report import PICTURE_BUDGET_MB, tables
 from seethink.report.agreement import agreement
 from seethink.report.browser import browser_data
-from seethink.report.files import ASSETS
 from seethink.report.item_set import Entry, ItemSet
 from seethink.report.thumbnails import PictureCount, thumbnails
 from seethink.workspace import Workspace
 
+ASSETS = Path(__file__).with_name("assets")
 _LEAST_SHADED_RANGE = 10  # points, so that a trifle never looks like a gulf
 
 

@@ -41,6 +41,7 @@ def request_key(request: Request, attempt: int = 1) -> str:
             "messages": [[message.role, [_part_key(part) for part in message.parts]] for message in request.messages],
             "generation": without_unset(dataclasses.asdict(request.generation)),
             "attempt": attempt,
+            **({"lead": request.lead, "options": request.options} if request.options else {}),
         }
     )
 

@@ -1,10 +1,9 @@
-import shutil
-
 import yaml
 from report_page import ReportPage
 
+from seethink.files import code
+from seethink.files.digests import file_digest
 from seethink.pipeline.compose import write_resolved
-from seethink.report import files
 from seethink.workspace import Workspace
 
 
@@ -20,17 +19,13 @@ def test_dvc_writes_the_page_that_the_command_would_and_git_ignores_it(lab):
     assert (lab.root / "again.html").read_bytes() == page.path.read_bytes()
 
 
-def test_an_edit_to_any_asset_reruns_the_report_and_nothing_else(lab, monkeypatch, tmp_path):
-    assets = shutil.copytree(files.ASSETS, tmp_path / "assets")
-    monkeypatch.setattr(files, "ASSETS", assets)
-
+def test_an_edit_to_any_asset_reruns_the_report_and_nothing_else(lab, monkeypatch):
     def fingerprints():
         write_resolved(Workspace(lab.root))
         return yaml.safe_load((lab.root / "outputs/resolved.yaml").read_bytes())["stages"]
 
     before = fingerprints()
     for name in ("page.html", "parts.html", "report.css", "report.js"):
-        (assets / name).write_bytes((assets / name).read_bytes() + b"\n")
+        monkeypatch.setattr(code, "file_digest", lambda path, name=name: path.name == name or file_digest(path))
         after = fingerprints()
         assert [stage for stage in after if after[stage] != before[stage]] == ["report"]
-        before = after
