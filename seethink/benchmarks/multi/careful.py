@@ -5,6 +5,9 @@ from fractions import Fraction
 
 from seethink.benchmarks.multi import reading
 from seethink.benchmarks.multi.points import Kind, Mark, Position, multiple_choice_points, total_points
+from seethink.benchmarks.multi.reading_blanks import read_blanks
+from seethink.benchmarks.multi.reading_choices import read_options
+from seethink.benchmarks.multi.reading_prose import read_prose
 from seethink.benchmarks.multi.rouge import rouge_l
 
 _NUMBERING = re.compile(
@@ -55,19 +58,17 @@ def mark(prediction: str, label: str, kind: Kind, position: Position) -> Mark:
 
 def _answer_and_score(text: str, label: str, kind: Kind, position: Position) -> tuple[str | None, float]:
     if kind in ("SA", "MA"):
-        chosen = reading.read_options(text, position, several=kind == "MA")
+        chosen = read_options(text, position, several=kind == "MA")
         if not chosen:
             return None, 0
         right = "".join(re.findall("[A-Za-z]", reading.half_width(label))).upper()
         return chosen, multiple_choice_points(chosen, right) if kind == "MA" else set(chosen) == set(right)
     if kind == "FB":
         blanks = [line for line in label.split("\n") if line.strip()]
-        answers = reading.read_blanks(
-            text, len(blanks) or 1, position, split_at_semicolons=not re.search("[;；]", label)
-        )
+        answers = read_blanks(text, len(blanks) or 1, position, split_at_semicolons=not re.search("[;；]", label))
         pairs = zip(answers, blanks, strict=False)
         return "\n".join(answers).rstrip(), sum(_fills(answer, blank) for answer, blank in pairs)
-    prose = reading.read_prose(text)
+    prose = read_prose(text)
     return prose, rouge_l(prose, label) if prose and kind == "OP" else 0
 
 

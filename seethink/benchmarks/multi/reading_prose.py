@@ -1,0 +1,28 @@
+"""The text of an open answer."""
+
+import re
+
+from seethink.benchmarks.multi.reading import (
+    BOX,
+    SHRUG,
+    SIGN_OFF,
+    STYLE,
+    before,
+    only_declines,
+    unwrap,
+)
+
+_PROSE_OPENING = re.compile(
+    r"我的分析如下[:：]|my analysis is as follows[:：]|答案为[:：]|the answer to this question is:"
+    r"|\A(?:答案?|(?:the )?answer(?: is)?)[:：]",
+    re.I,
+)
+
+
+def read_prose(text: str) -> str | None:
+    """Every paragraph of an open answer, without the set opening and the sign-off."""
+    sections = [section for section in _PROSE_OPENING.split(text)[1:] if section.strip()]
+    prose = sections[-1] if sections else _PROSE_OPENING.sub("", text)
+    prose = before(SIGN_OFF, unwrap(unwrap(prose, STYLE)[0], BOX)[0] if "\\boxed" in prose else prose)
+    has_words = any(character.isalnum() for character in prose)
+    return prose if has_words and not only_declines(prose) and not SHRUG.fullmatch(prose) else None
