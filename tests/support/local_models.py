@@ -32,6 +32,10 @@ def request(*parts, system=None, **generation):
     return Request(messages, Generation(**{"max_new_tokens": NEW_TOKENS, "temperature": 0} | generation))
 
 
+def weighing(*parts, lead="", options):
+    return Request((Message("user", parts),) if parts else (), lead=lead, options=tuple(options))
+
+
 def together(backend, requests):
     replies = dict(backend.generate(requests))
     return [replies[each] for each in requests]

@@ -1,5 +1,6 @@
 """A loaded checkpoint: requests become its tensors, and its tokens become text again."""
 
+import inspect
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -41,7 +42,7 @@ class Checkpoint:
         self.tokenizer.padding_side = "right" if self.is_encoder_decoder else "left"
         if self.tokenizer.pad_token is None:
             self.tokenizer.pad_token = self.tokenizer.eos_token
-        self._prompter = Prompter(
+        self.prompter = Prompter(
             self.processor,
             self._special_tokens.values(),
             self.settings.template,
@@ -87,17 +88,21 @@ class Checkpoint:
             return "the model cannot see pictures; choose one that can"
         if self._takes_one_picture and len(request.pictures) != 1:
             return f"the model takes exactly one picture, not {len(request.pictures)}; use it as a captioner"
-        if self._is_blip and request.text.strip():  # it would take the words for the start of its caption
+        if self._is_blip and (request.text.strip() or request.options):  # it would take words for its caption's start
             return "BLIP takes no instruction or question; set captioner.instruction=null, or choose a BLIP-2 model"
         return None
 
-    def encode(self, requests: Sequence[Request]) -> Any:
-        """All rows have the same number of pictures."""
-        texts = [self._prompter.render(request) for request in requests]
+    def takes(self, argument: str) -> bool:
+        return argument in inspect.signature(self.model.forward).parameters
+
+    def encode(self, requests: Sequence[Request], texts: list[str] | None = None, **options: Any) -> Any:
+        """All rows have the same number of pictures. `texts` stand in for the requests' prompts."""
+        texts = texts or [self.prompter.render(request) for request in requests]
+        is_chat = self.prompter.uses_chat and bool(requests[0].messages)
         # A chat template writes its own special tokens, except that a processor's may leave out the first.
         starts_itself = bool(self.tokenizer.bos_token) and texts[0].startswith(self.tokenizer.bos_token)
-        is_complete = starts_itself or (self._prompter.uses_chat and not self._sees_pictures)
-        options = {
+        is_complete = starts_itself or (is_chat and not self._sees_pictures)
+        options |= {
             "padding": True,
             "truncation": False,
             "return_tensors": "pt",
@@ -119,12 +124,16 @@ class Checkpoint:
                 "Choose a revision whose processor matches its model."
             )
 
-    def continuations(self, inputs: Any, **options: Any) -> list[list[int]]:
-        """Each row's new tokens, padded after its end."""
+    def on_device(self, inputs: Any) -> Any:
         inputs = inputs.to(self.model.device)
         for name, tensor in inputs.items():
             if torch.is_tensor(tensor) and tensor.is_floating_point():
                 inputs[name] = tensor.to(getattr(torch, self.settings.dtype))
+        return inputs
+
+    def continuations(self, inputs: Any, **options: Any) -> list[list[int]]:
+        """Each row's new tokens, padded after its end."""
+        inputs = self.on_device(inputs)
         ids = inputs["input_ids"]
         if self.is_encoder_decoder:
             start = 1
@@ -144,4 +153,4 @@ class Checkpoint:
     def decode(self, request: Request, tokens: Sequence[int]) -> str:
         text = str(self.tokenizer.decode([token for token in tokens if token not in self._hidden_tokens]))
         # Without its opening tag, a thought that is cut off would pass for an answer.
-        return thinking.OPEN + text if self._prompter.render(request).rstrip().endswith(thinking.OPEN) else text
+        return thinking.OPEN + text if self.prompter.render(request).rstrip().endswith(thinking.OPEN) else text

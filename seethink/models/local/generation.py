@@ -8,6 +8,7 @@ import torch
 
 from seethink.errors import UserError, announce, one_line
 from seethink.models.local.checkpoint import Checkpoint
+from seethink.models.local.options import Weighing
 from seethink.models.local.sampling import SeededSampler, is_greedy_by_default_top_k, temperature
 from seethink.models.protocol import Reply, Request
 
@@ -18,7 +19,7 @@ def _batches(requests: Sequence[Request], size: int) -> Iterator[list[Request]]:
     """Rows of like length waste the least padding; the longest go first, so that memory fails early."""
     alike = defaultdict(list)
     for request in requests:
-        alike[request.generation, len(request.pictures)].append(request)
+        alike[request.generation, len(request.pictures), bool(request.options), bool(request.messages)].append(request)
     for group in alike.values():
         group.sort(key=lambda request: -len(request.text))
         for start in range(0, len(group), size):
@@ -54,15 +55,37 @@ def _reply(checkpoint: Checkpoint, request: Request, tokens: list[int], prompt_t
     )
 
 
+def _too_long(checkpoint: Checkpoint, length: int) -> Reply:
+    reason = (
+        f"the prompt has {length:,} tokens, too many for the model's context of "
+        f"{checkpoint.context_length:,}; shorten it, or choose a model with a longer context"
+    )
+    return Reply(stop="error", error=reason)
+
+
+def _weigh(checkpoint: Checkpoint, batch: list[Request], weighing: Weighing) -> Replies:
+    longest = max(weighing.lengths)
+    if len(batch) > 1 and longest > min(checkpoint.context_length, checkpoint.batchable_length):
+        for request in batch:
+            yield from _answer(checkpoint, [request])
+    elif longest > checkpoint.context_length:
+        yield batch[0], _too_long(checkpoint, longest)
+    else:
+        yield from zip(batch, weighing.replies(), strict=True)
+
+
 def _answer(checkpoint: Checkpoint, batch: list[Request]) -> Replies:
     try:
-        inputs = checkpoint.encode(batch)
+        inputs = Weighing(checkpoint, batch) if batch[0].options else checkpoint.encode(batch)
     except ValueError as error:  # one unfit row, such as a very narrow picture, must not cost the others
         if len(batch) == 1:
             yield batch[0], Reply(stop="error", error=f"the model cannot take this request ({one_line(error)})")
         else:
             for request in batch:
                 yield from _answer(checkpoint, [request])
+        return
+    if isinstance(inputs, Weighing):
+        yield from _weigh(checkpoint, batch, inputs)
         return
     lengths = inputs["attention_mask"].sum(dim=1).tolist()
     by_room = defaultdict(list)
@@ -73,11 +96,7 @@ def _answer(checkpoint: Checkpoint, batch: list[Request]) -> Replies:
             yield from _answer(checkpoint, alike)
     elif 0 in by_room:
         for request, length in zip(batch, lengths, strict=True):
-            reason = (
-                f"the prompt has {length:,} tokens, too many for the model's context of "
-                f"{checkpoint.context_length:,}; shorten it, or choose a model with a longer context"
-            )
-            yield request, Reply(stop="error", error=reason)
+            yield request, _too_long(checkpoint, length)
     elif len(batch) > 1 and max(lengths) + max(by_room) > checkpoint.batchable_length:
         for request in batch:
             yield from _answer(checkpoint, [request])

@@ -53,7 +53,7 @@ class Prompter:
         text = self._apply([{"role": "user", "content": [{"type": "text", "text": probe}, {"type": "image"}]}])
         return bool(self._picture_token) and self._picture_token in text.partition(probe)[0]
 
-    def _inert(self, text: str) -> str:
+    def inert(self, text: str) -> str:
         """A caption that spells `<image>` or `</s>` must stay text; a space inside keeps it so."""
         for token in self._control_strings:
             text = text.replace(token, f"{token[0]} {token[1:]}")
@@ -61,7 +61,7 @@ class Prompter:
 
     def _flat(self, message: Message) -> str:
         picture = f"{self._picture_token}\n" if self._picture_token else ""
-        return "".join(self._inert(part) if isinstance(part, str) else picture for part in _joined(message.parts))
+        return "".join(self.inert(part) if isinstance(part, str) else picture for part in _joined(message.parts))
 
     def _content(self, message: Message) -> str | list[dict[str, str]]:
         if not self._sees_pictures:
@@ -69,7 +69,7 @@ class Prompter:
         if self._moves_pictures:
             return [{"type": "text", "text": self._flat(message)}]
         return [
-            {"type": "text", "text": self._inert(part)} if isinstance(part, str) else {"type": "image"}
+            {"type": "text", "text": self.inert(part)} if isinstance(part, str) else {"type": "image"}
             for part in _joined(message.parts)
         ]
 
@@ -78,6 +78,8 @@ class Prompter:
 
     def render(self, request: Request) -> str:
         messages = request.messages
+        if not messages:
+            return ""
         if not self.uses_chat:
             text = "\n".join(map(self._flat, messages))
             # With nothing to ask, a captioner is better left to describe the picture unprompted.

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 import pytest
-from local_models import NEW_TOKENS, TEXTS, alone, composed, load, request, texts, together
+from local_models import NEW_TOKENS, TEXTS, alone, composed, load, request, texts, together, weighing
 
 from seethink.models import registry
 
@@ -66,8 +66,8 @@ def mixed_requests(name, pictures, **generation):
     return [request(pictures[row], *words(name, text), **generation) for row, text in enumerate(TEXTS)]
 
 
-def plain_transformers(folder, prompt, pictures):
-    """The new text by transformers alone, and the prompt's length. `prompt` spells out every special token."""
+def plain_model(folder, prompt, pictures):
+    """Model, processor and inputs by transformers alone. `prompt` spells out every special token."""
     import transformers as hf
 
     if pictures:
@@ -78,9 +78,29 @@ def plain_transformers(folder, prompt, pictures):
         model = hf.AutoModelForSeq2SeqLM if folder.name == "t5" else hf.AutoModelForCausalLM
         processor, shown = hf.AutoTokenizer.from_pretrained(folder), {}
     inputs = processor(text=[prompt], **shown, add_special_tokens=False, return_tensors="pt")
-    output = model.from_pretrained(folder).generate(
-        **inputs, max_new_tokens=NEW_TOKENS, return_dict_in_generate=True, output_scores=True
+    return model.from_pretrained(folder), processor, inputs
+
+
+def plain_logprob(folder, prompt, pictures, lead, option):
+    """Makes `generate` write lead and option, and adds up what it thought of the option's tokens."""
+    model, processor, inputs = plain_model(folder, prompt, pictures)
+    tokens = getattr(processor, "tokenizer", processor).encode(lead + option, add_special_tokens=False)
+    forced = iter(tokens)
+    output = model.generate(
+        **inputs,
+        max_new_tokens=len(tokens),
+        prefix_allowed_tokens_fn=lambda row, ids: [next(forced)],
+        return_dict_in_generate=True,
+        output_logits=True,
     )
+    steps = [float(logits[0].log_softmax(-1)[token]) for logits, token in zip(output.logits, tokens, strict=True)]
+    return sum(steps[len(lead) :])
+
+
+def plain_transformers(folder, prompt, pictures):
+    """The new text, and the prompt's length."""
+    model, processor, inputs = plain_model(folder, prompt, pictures)
+    output = model.generate(**inputs, max_new_tokens=NEW_TOKENS, return_dict_in_generate=True, output_scores=True)
     new_tokens = [int(scores.argmax()) for scores in output.scores]
     text = processor.decode(new_tokens, skip_special_tokens=True)
     return text, inputs["input_ids"].shape[1]
@@ -110,6 +130,19 @@ def test_a_batch_of_mixed_lengths_equals_one_at_a_time(name, generation, model, 
     assert len(set(texts(replies))) == len(requests), "the model is too dull to show a fault"
     if generation:
         assert replies != together(model(name), mixed_requests(name, pictures))
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if name != "blip"])
+def test_options_have_the_probabilities_that_generation_gives_their_tokens(name, model, tiny, pictures):
+    shown = [] if CASES[name].pictures == "none" else pictures[:1]
+    options = " 1", " 2", "x", " neither"
+    neighbours = [weighing(*pictures[1 : 1 + len(shown)], text, options="AB") for text in TEXTS[:2]]
+
+    reply, *_ = together(model(name), [weighing(*shown, "Say it.", lead="So:", options=options), *neighbours])
+
+    expected = [plain_logprob(tiny(name), CASES[name].prompt, shown, "So:", option) for option in options]
+    assert reply.logprobs == pytest.approx(expected, abs=1e-3)
+    assert (reply.text, reply.stop) == ("", "stop")
 
 
 @seeing_models

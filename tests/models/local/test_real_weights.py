@@ -1,6 +1,7 @@
 """The small presets on their published weights, which the first run downloads."""
 
-from local_models import load, picture_file, request, texts, together
+import pytest
+from local_models import load, picture_file, request, texts, together, weighing
 from PIL import Image
 
 
@@ -30,3 +31,13 @@ def test_smolvlm_tells_two_pictures_of_a_batch_apart(lab):
     replies = together(load("captioner", "smolvlm_256m"), requests)
 
     assert [text.lower().strip(" .") for text in texts(replies)] == colours
+
+
+def test_smollm2_weighs_options_wherever_the_lead_ends_within_a_token(lab):
+    cuts = [("It is", (" Rome", " Paris")), ("It is ", ("Rome", "Paris"))]
+    requests = [weighing("What is the capital of France?", lead=lead, options=options) for lead, options in cuts]
+
+    between, within = together(load("reasoner", "smollm2_135m"), requests)
+
+    assert between.logprobs[0] < -5 < between.logprobs[1]
+    assert within.logprobs == pytest.approx(between.logprobs, abs=1e-3)

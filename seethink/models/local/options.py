@@ -1,0 +1,111 @@
+"""How likely each of a request's options is to come next."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from seethink.models.local.checkpoint import Checkpoint
+from seethink.models.protocol import Reply, Request
+
+Tokens = tuple[int, ...]
+
+
+def common_length(rows: Sequence[Sequence[int]]) -> int:
+    """How many tokens all rows start with."""
+    differing = (index for index, column in enumerate(zip(*rows, strict=False)) if len(set(column)) > 1)
+    return next(differing, min(map(len, rows)))
+
+
+@dataclass(frozen=True)
+class Question:
+    """A request cut where its options part. A token that spans lead and option counts to the option."""
+
+    request: Request
+    prompt: str  # all of the text before an option, or what the encoder reads
+    stem: Tokens  # what the decoder reads before an option, without special tokens and pictures
+    tails: tuple[Tokens, ...]
+
+    @property
+    def branches(self) -> dict[Tokens, str]:
+        """The passes to make, each with an option that takes it. An option's last token need not be read."""
+        return {tail[:-1]: option for tail, option in zip(self.tails, self.request.options, strict=True)}
+
+    def reply(self, logits: dict[Tokens, Any], prompt_tokens: int) -> Reply:
+        """`logits` has, for each branch, those after the stem and after each of the branch's tokens."""
+        logprobs = {branch: each.float().log_softmax(dim=-1) for branch, each in logits.items()}
+        sums = [float(logprobs[tail[:-1]][range(len(tail)), tail].sum()) for tail in self.tails]
+        if not all(map(math.isfinite, sums)):
+            return Reply(stop="error", error="the model's probabilities overflowed; set its dtype to float32")
+        return Reply(prompt_tokens=prompt_tokens, completion_tokens=sum(map(len, self.tails)), logprobs=[*sums])
+
+
+def question_of(checkpoint: Checkpoint, request: Request) -> Question:
+    prompter, tokenizer = checkpoint.prompter, checkpoint.tokenizer
+    prompt, lead = prompter.render(request), prompter.inert(request.lead)
+    if not checkpoint.is_encoder_decoder:
+        before = prompt = prompt + lead
+    else:
+        prompt, before = (prompt, lead) if request.messages else (lead, "")
+    texts = [before, *(before + prompter.inert(option) for option in request.options)]
+    rows = [tuple(row) for row in tokenizer(texts, add_special_tokens=False)["input_ids"]]
+    start = common_length(rows)
+    if not (start or checkpoint.is_encoder_decoder or tokenizer("")["input_ids"]):
+        prompt = (tokenizer.bos_token or tokenizer.eos_token) + prompt  # the first token needs one to follow
+    if any(len(row) == start for row in rows[1:]):
+        raise ValueError("one of its options has no tokens")
+    return Question(request, prompt, rows[0][:start], tuple(row[start:] for row in rows[1:]))
+
+
+class Weighing:
+    """The plain way: a row for each branch, padded at its end, where padding changes nothing before it."""
+
+    def __init__(self, checkpoint: Checkpoint, requests: Sequence[Request]) -> None:
+        self._checkpoint = checkpoint
+        self._questions = [question_of(checkpoint, request) for request in requests]
+        self._rows = [(question, branch) for question in self._questions for branch in question.branches]
+        texts = [question.prompt for question, _ in self._rows]
+        if not checkpoint.is_encoder_decoder:
+            texts = [each.prompt + checkpoint.prompter.inert(each.branches[branch]) for each, branch in self._rows]
+        self._inputs = checkpoint.encode([question.request for question, _ in self._rows], texts, padding_side="right")
+        self._ends: list[int] = self._inputs["attention_mask"].sum(dim=1).tolist()
+        longest = dict.fromkeys(requests, 0)
+        for (question, _), end in zip(self._rows, self._ends, strict=True):
+            longest[question.request] = max(longest[question.request], end)
+        self.lengths = [longest[request] for request in requests]
+
+    def _decoder_inputs(self) -> Any:
+        config = self._checkpoint.model.config.get_text_config()
+        start = self._checkpoint.model.generation_config.decoder_start_token_id or config.decoder_start_token_id
+        rows = [torch.tensor([start, *question.stem, *branch]) for question, branch in self._rows]
+        return torch.nn.utils.rnn.pad_sequence(rows, batch_first=True).to(self._checkpoint.model.device)
+
+    def _firsts(self) -> list[int]:
+        """Where in each row the logits for an option's first token are."""
+        if self._checkpoint.is_encoder_decoder:
+            return [len(question.stem) for question, _ in self._rows]
+        firsts = []
+        for (_, branch), ids, end in zip(self._rows, self._inputs["input_ids"].tolist(), self._ends, strict=True):
+            if tuple(ids[end - len(branch) - 1 : end - 1]) != branch:
+                raise ValueError("its tokenizer does not end a text with the text's own tokens")
+            firsts.append(end - len(branch) - 2)
+        return firsts
+
+    def replies(self) -> list[Reply]:
+        checkpoint, firsts, skipped = self._checkpoint, self._firsts(), 0
+        inputs = dict(checkpoint.on_device(self._inputs))
+        if checkpoint.is_encoder_decoder:
+            inputs["decoder_input_ids"] = self._decoder_inputs()
+        elif checkpoint.takes("logits_to_keep"):
+            skipped = min(firsts)
+            inputs["logits_to_keep"] = max(self._ends) - skipped
+        with torch.inference_mode():
+            logits = checkpoint.model(**inputs, use_cache=False).logits
+        found: dict[Request, dict[Tokens, Any]] = {question.request: {} for question in self._questions}
+        prompt_tokens = {}
+        for (question, branch), row, first, end in zip(self._rows, logits, firsts, self._ends, strict=True):
+            found[question.request][branch] = row[first - skipped :][: len(branch) + 1]
+            prompt_tokens[question.request] = end if checkpoint.is_encoder_decoder else first + 1
+        return [each.reply(found[each.request], prompt_tokens[each.request]) for each in self._questions]
