@@ -3,4 +3,4 @@ backend: openai
 roles: [captioner, summariser, reasoner]
 base_url: https://api.anthropic.com/v1
 api_key_env: ANTHROPIC_API_KEY
-unsupported: [seed, reasoning_effort, top_k, repetition_penalty]
+unsupported: [seed, reasoning_effort, top_k, repetition_penalty, logprobs]

@@ -4,7 +4,7 @@ top_p: null
 top_k: null
 repetition_penalty: null
 seed: null          # with a temperature above 0, each seed is an independent repeat
-stop_after: null    # a regular expression: a local model stops once its reply holds a match
+stop_after: null    # a regular expression: a local model stops at a match; `answer` is FLIP's own
 attempt: 1          # any other number asks afresh, and keeps the earlier replies
 accept_errors: 0    # the share of calls that may fail for a passing reason
 price_input: null   # for a million tokens

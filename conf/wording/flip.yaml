@@ -75,6 +75,12 @@ history_correct: "{stories}\nSolution: {true_answer}\nThat answer was right."
 history_wrong: "{stories}\nSolution: {opposite_answer}\nThat answer was wrong."
 history_separator: "\n\n"
 
+# prompt.decide=choice: how the reply begins, before " 1" or " 2".
+choice_lead: "Solution:"
+# prompt.decide=likelihood: the text whose two orders are compared.
+likelihood_lead: "A story in four pictures:"
+likelihood_line: "\n{position}. {caption}"
+
 stories: "Sequence 1:\n{left}\n\nSequence 2:\n{right}"
 story_line: '- "{caption}"'  # may also use {position}, from 1 to 4
 picture_line: "{picture}"

@@ -4,6 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 
+def _swap(metrics: Mapping[str, Any]) -> str:
+    swap = metrics.get("swap")
+    if not swap or swap["consistency"] is None:
+        return ""
+    _, *others = (f"{variant} {figures['score']:.1f}%" for variant, figures in swap["orders"].items())
+    return f"; {', '.join(others)}, consistent on {swap['consistency']:.1f}%, combined {swap['combined']['score']:.1f}%"
+
+
 def headline(metrics: Mapping[str, Any]) -> str:
     statuses = ", ".join(f"{count:,} {status}" for status, count in metrics["status"].items() if count)
     items = f"{metrics['n']:,} items ({statuses})"
@@ -11,4 +19,4 @@ def headline(metrics: Mapping[str, Any]) -> str:
         return f"cannot score: the dataset has no answers or points for these {items}"
     interval = f"95% interval {metrics['ci_low']:.1f} to {metrics['ci_high']:.1f}"
     careful = f"; read carefully, {metrics['careful']['score']:.1f}%" if "careful" in metrics else ""
-    return f"score {metrics['score']:.1f}% ({interval}) on {items}{careful}"
+    return f"score {metrics['score']:.1f}% ({interval}) on {items}{careful}{_swap(metrics)}"

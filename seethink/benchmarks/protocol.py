@@ -24,6 +24,7 @@ class Benchmark:
 
     wording: Callable[[PromptConfig], str]  # the name of its file in conf/wording/
     reply_tokens: Callable[[PromptConfig], int]
+    answer_pattern: str | None = None  # what a reply holds once its answer is complete
     splits: tuple[str, ...] = ()
     named_sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # with the splits that hold them
     filters: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # with their values, where fixed
@@ -127,6 +128,15 @@ class Response:
     cut_off: bool = False
     prompt: str = ""
     answer: str | None = None  # where only the answer is known, not the words that gave it
+    probabilities: dict[str, float] | None = None
+
+    @classmethod
+    def deciding(cls, probabilities: dict[str, float], text: str = "", prompt: str = "") -> "Response":
+        """The likeliest answer. A tie is none, since nothing is guessed for a model."""
+        highest = max(probabilities.values(), default=0)
+        best = [answer for answer, each in probabilities.items() if each == highest]
+        answer = best[0] if len(best) == 1 else None
+        return cls(text, None if answer else "unparsed", False, prompt, answer, probabilities or None)
 
 
 @dataclass(frozen=True, slots=True)

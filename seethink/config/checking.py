@@ -94,6 +94,23 @@ def _check_prompt(experiment: Experiment, benchmark: Benchmark) -> None:
         )
 
 
+def _check_deciding(experiment: Experiment) -> None:
+    prompt = experiment.prompt
+    if prompt.decide != "generate" and prompt.reasoning:
+        raise UserError(f"prompt.decide={prompt.decide} leaves no room for reasoning. Use prompt=direct with it.")
+    if isinstance(experiment.reasoner, ModelConfig):
+        registry.check_decides(experiment.reasoner, prompt.decide)
+
+
+def _settle_reply_length(reasoner: Node, prompt: schema.PromptConfig, benchmark: Benchmark) -> None:
+    if reasoner.get("max_new_tokens") == "auto":
+        reasoner["max_new_tokens"] = benchmark.reply_tokens(prompt)
+    if reasoner.get("stop_after") == "answer":
+        if not benchmark.answer_pattern:
+            raise UserError("reasoner.stop_after=answer: this dataset's answers have no fixed form. Give a pattern.")
+        reasoner["stop_after"] = benchmark.answer_pattern
+
+
 def _spelt_as_in(valid: Collection[str], given: str, what: str) -> str:
     for choice in valid:
         if choice.casefold() == given.casefold():
@@ -148,13 +165,13 @@ def checked_experiment(settings: Node, seeing_reasoners: Collection[str], record
         parts["modality"] = schema.ModalityConfig(choice="recorded")
         parts["reasoner"] = schema.RecordedConfig(choice="recorded", label="recorded")
     else:
-        if settings["reasoner"].get("max_new_tokens") == "auto":
-            settings["reasoner"]["max_new_tokens"] = benchmark.reply_tokens(parts["prompt"])
+        _settle_reply_length(settings["reasoner"], parts["prompt"], benchmark)
         parts |= _text_sources(settings, parts["modality"], benchmark)
         parts["reasoner"] = _model(settings, "reasoner")
     experiment = Experiment(name=name, **parts)
 
     _check_prompt(experiment, benchmark)
+    _check_deciding(experiment)
     _check_selection(experiment, benchmark)
     _check_pictures_are_seen(experiment, seeing_reasoners)
     return benchmark.refine(experiment)

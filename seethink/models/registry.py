@@ -27,6 +27,11 @@ class BuiltInBackend(ABC):
         validated(cls.Settings, config.settings, role)
 
     @classmethod
+    def check_decides(cls, config: ModelConfig, way: str) -> None:
+        """Refuses a way of deciding by probability that it cannot serve."""
+        return
+
+    @classmethod
     def pin(cls, settings: dict[str, Any], *, role: str, needs_pictures: bool) -> dict[str, Any]:
         """The settings with everything that could move, such as a branch, made exact."""
         return settings
@@ -72,6 +77,12 @@ def check_settings(config: ModelConfig, role: str) -> None:
         raise UserError(
             f"{role}: {config.target}{inspect.signature(backend)} does not fit its settings ({error})."
         ) from error
+
+
+def check_decides(config: ModelConfig, way: str) -> None:
+    backend = _backend_class(config)
+    if way != "generate" and issubclass(backend, BuiltInBackend):
+        backend.check_decides(config, way)
 
 
 def pinned(config: ModelConfig, role: str, *, needs_pictures: bool) -> ModelConfig:

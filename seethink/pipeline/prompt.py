@@ -1,9 +1,9 @@
 """prompt: what the reasoner will be asked about each item."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from seethink.benchmarks.protocol import PromptContext, prompter
+from seethink.benchmarks.protocol import PromptContext, prompter, reorderer
 from seethink.config.schema import Experiment, ModalityConfig, PromptConfig
 from seethink.items import Item
 from seethink.pipeline.artefacts import CAPTIONS, EVALUATED, OCR, PROMPTS, SUMMARIES, SUPPORT, PictureText, Prompted
@@ -27,7 +27,7 @@ def configure(experiment: Experiment) -> Section:
 
 
 def plugins(section: Section) -> list[str]:
-    return [f"{section.benchmark}.prompt"]
+    return [f"{section.benchmark}.prompt", f"{section.benchmark}.reorder"]
 
 
 def _lacking_text(item: Item, needed: Sequence[Texts]) -> str | None:
@@ -55,6 +55,9 @@ def run(section: Section, context: Context) -> None:
     def prompted(item: Item) -> Prompted:
         if error := _lacking_text(item, needed):
             return Prompted(item.id, error=error)
-        return Prompted(item.id, tuple(conversations(item, given)))
+        asked = conversations(item, given)
+        for variant, shown in (reorderer(section.benchmark).variants(item) if section.prompt.swap else {}).items():
+            asked += [replace(each, variant=variant) for each in conversations(shown, given)]
+        return Prompted(item.id, tuple(asked))
 
     PROMPTS.write(context.work, map(prompted, EVALUATED.read(context.work)))

@@ -1,9 +1,12 @@
 """reason: the reasoner's raw replies. Reading them is left to score, so a better parser costs no call."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from seethink.benchmarks.protocol import Conversation
 from seethink.config.schema import Experiment, ModelConfig
+from seethink.errors import UserError
 from seethink.models.protocol import Message, Reply, Request
 from seethink.models.registry import backend_module
 from seethink.models.thinking import after_thinking
@@ -35,7 +38,11 @@ class _Dialogue:
 
     @property
     def is_open(self) -> bool:
-        return len(self.replies) < len(self.conversation.turns) and not any(reply.failed for reply in self.replies)
+        return len(self.replies) < self._calls and not any(reply.failed for reply in self.replies)
+
+    @property
+    def _calls(self) -> int:
+        return len(self.conversation.turns) or 1  # plain text to score has no turn
 
     def next_request(self, reasoner: ModelConfig, context: Context) -> Request:
         system = self.conversation.system
@@ -45,7 +52,34 @@ class _Dialogue:
                 messages.append(Message("assistant", (after_thinking(self.replies[number - 1].text) or "",)))
             parts = tuple(part if isinstance(part, str) else context.picture_file(part) for part in turn)
             messages.append(Message("user", parts))
-        return Request(tuple(messages), reasoner.generation)
+        if len(self.replies) + 1 < self._calls:
+            return Request(tuple(messages), reasoner.generation)
+        # Sorted, so that the same two texts swapped are the same call.
+        options = tuple(sorted(set(self.conversation.options.values())))
+        return Request(tuple(messages), reasoner.generation, self.conversation.lead, options)
+
+    def _probabilities(self, reply: Reply, reasoner: ModelConfig) -> dict[str, float] | None:
+        """Shares among the options alone. Empty where the reply began with none of them."""
+        options = self.conversation.options
+        texts = sorted(set(options.values()))
+        if not options or reply.failed or (reply.logprobs is None and reply.stop != "stop"):
+            return None
+        if reply.logprobs is None or len(reply.logprobs) != len(texts):
+            raise UserError(
+                f"{reasoner.target} gave no logprobs for a request's options. Use prompt.decide=generate with it."
+            )
+        listed = zip(texts, reply.logprobs, strict=True)
+        known = {text: each for text, each in listed if each is not None and math.isfinite(each)}
+        if not known:
+            return {}
+        highest = max(known.values())
+        weights = {answer: math.exp(known.get(text, -math.inf) - highest) for answer, text in options.items()}
+        return {answer: weight / math.fsum(weights.values()) for answer, weight in weights.items()}
+
+    def rows(self, reasoner: ModelConfig) -> Iterator[Answered]:
+        for turn, reply in enumerate(self.replies):
+            probabilities = self._probabilities(reply, reasoner) if turn + 1 == self._calls else None
+            yield Answered(self.id, self.conversation.variant, turn, reply, probabilities)
 
 
 def run(section: Section, context: Context) -> None:
@@ -59,9 +93,5 @@ def run(section: Section, context: Context) -> None:
             replies = caller.ask([dialogue.next_request(section.reasoner, context) for dialogue in waiting])
             for dialogue, reply in zip(waiting, replies, strict=True):
                 dialogue.replies.append(reply)
-    rows = (
-        Answered(dialogue.id, dialogue.conversation.variant, turn, reply)
-        for dialogue in dialogues
-        for turn, reply in enumerate(dialogue.replies)
-    )
+    rows = (row for dialogue in dialogues for row in dialogue.rows(section.reasoner))
     REPLIES.write(context.work, rows, **tally(caller))

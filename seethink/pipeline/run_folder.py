@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any, get_args
 
 from seethink.analysis.scores import estimate
-from seethink.benchmarks.protocol import Graded, Response, Status, scorer
-from seethink.config.schema import Experiment
+from seethink.benchmarks.protocol import MAIN, Graded, Response, Status, scorer
+from seethink.config.schema import Experiment, RecordedConfig
 from seethink.errors import UserError
 from seethink.files.reading import read_mapping
 from seethink.files.writing import staged, write_json, write_json_lines, write_yaml
 from seethink.items import Item, Label
+from seethink.pipeline import swapping
 from seethink.workspace import Workspace
 
 # For each kind of text (caption, summary, ocr): the texts by picture name.
@@ -27,11 +28,17 @@ class Outcome:
     label: Label
     response: Response
     notes: Mapping[str, Any] = field(default_factory=dict)  # further keys for its row of predictions.jsonl
+    other_orders: Mapping[str, Response] = field(default_factory=dict)  # of the swap control, by variant
 
 
 def _prediction_row(outcome: Outcome, graded: Graded) -> dict[str, Any]:
     verdict, response = graded.verdict, outcome.response
-    optional = {"cut_off": response.cut_off, "label_details": outcome.label.details, **outcome.notes}
+    optional = {
+        "cut_off": response.cut_off,
+        "probabilities": response.probabilities,
+        "label_details": outcome.label.details,
+        **outcome.notes,
+    }
     return {
         "id": outcome.item.id,
         "prompt": response.prompt,
@@ -73,17 +80,25 @@ def write_run(
 ) -> dict[str, Any]:
     """Returns the metrics."""
     graded: list[Graded] = []
+    swaps: list[swapping.Swapped] = []
 
     def prediction_rows() -> Iterator[dict[str, Any]]:
         for outcome in outcomes:
             graded.append(grade(outcome, experiment))
-            yield _prediction_row(outcome, graded[-1])
+            row = _prediction_row(outcome, graded[-1])
+            if experiment.prompt.swap and not isinstance(experiment.reasoner, RecordedConfig):
+                responses = {MAIN: outcome.response, **outcome.other_orders}
+                swaps.append(swapping.swapped(graded[-1], responses, experiment))
+                row |= swapping.prediction_keys(swaps[-1], responses)
+            yield row
 
     write_json_lines(out / "predictions.jsonl", prediction_rows())
     write_json_lines(out / "items.jsonl", (_item_row(row.item, texts) for row in graded))
     write_yaml(out / "config.yaml", experiment.model_dump())
     write_json(out / "usage.json", usage)
     metrics = run_metrics(graded, experiment.dataset.benchmark)
+    if swaps:
+        metrics["swap"] = swapping.swap_metrics(swaps)
     write_json(out / "metrics.json", metrics)  # last, so that a folder with metrics is a whole one
     return metrics
 

@@ -1,18 +1,29 @@
 """score: replies meet their labels, and the run folder is written."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from seethink.analysis.summary import headline
-from seethink.benchmarks.protocol import Conversation, Response, Status
+from seethink.benchmarks.protocol import MAIN, Conversation, Response, Status
 from seethink.config.schema import Experiment
 from seethink.files.writing import write_json
 from seethink.items import slot
 from seethink.pipeline import usage
-from seethink.pipeline.artefacts import CAPTIONS, EVALUATED, LABELS, OCR, PROMPTS, REPLIES, SUMMARIES, Artefact
+from seethink.pipeline.artefacts import (
+    CAPTIONS,
+    EVALUATED,
+    LABELS,
+    OCR,
+    PROMPTS,
+    REPLIES,
+    SUMMARIES,
+    Answered,
+    Artefact,
+)
 from seethink.pipeline.context import Context
 from seethink.pipeline.run_folder import Outcome, write_run
 
@@ -36,7 +47,7 @@ def configure(experiment: Experiment) -> Section:
 
 
 def plugins(section: Section) -> list[str]:
-    return [f"{section.experiment.dataset.benchmark}.score"]
+    return [f"{section.experiment.dataset.benchmark}.{module}" for module in ("score", "reorder")]
 
 
 def as_text(conversation: Conversation) -> str:
@@ -52,19 +63,31 @@ def as_text(conversation: Conversation) -> str:
                 tag = slot(next(numbers))
                 text += "" if text.endswith(tag) else tag
         turns.append(text)
-    return "\n".join(filter(None, [conversation.system, *turns]))
+    plain_texts = [] if turns else [conversation.lead + text for text in conversation.options.values()]
+    return "\n".join(filter(None, [conversation.system, *turns, *plain_texts]))
+
+
+def _response(row: Answered, prompt: str) -> Response:
+    reply = row.reply
+    if row.probabilities is not None:
+        return Response.deciding(row.probabilities, reply.text, prompt)
+    return Response(reply.text, _FAILURES.get(reply.stop), reply.stop == "length", prompt)
 
 
 def _outcomes(work: Path) -> Iterator[Outcome]:
-    last_replies = {row.id: row.reply for row in REPLIES.read(work) if row.variant == "main"}
+    last_turns: dict[str, dict[str, Answered]] = defaultdict(dict)
+    for row in REPLIES.read(work):
+        last_turns[row.id][row.variant] = row
     for item, label, prompted in zip(EVALUATED.read(work), LABELS.read(work), PROMPTS.read(work), strict=True):
         assert item.id == label.id == prompted.id, "the artefacts come from different selections"
-        prompt = as_text(prompted.conversations[0]) if prompted.conversations else ""
-        if reply := last_replies.get(item.id):
-            response = Response(reply.text, _FAILURES.get(reply.stop), reply.stop == "length", prompt)
-            yield Outcome(item, label, response, {"error": reply.error, "reasoning": reply.reasoning})
+        prompts = {conversation.variant: as_text(conversation) for conversation in prompted.conversations}
+        rows = last_turns.pop(item.id, {})
+        responses = {variant: _response(row, prompts.get(variant, "")) for variant, row in rows.items()}
+        if MAIN in rows:
+            notes = {"error": rows[MAIN].reply.error, "reasoning": rows[MAIN].reply.reasoning}
+            yield Outcome(item, label, responses.pop(MAIN), notes, responses)
         else:
-            response = Response(status="error" if prompted.error else "missing", prompt=prompt)
+            response = Response(status="error" if prompted.error else "missing", prompt=prompts.get(MAIN, ""))
             yield Outcome(item, label, response, {"error": prompted.error})
 
 

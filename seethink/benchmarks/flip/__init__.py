@@ -23,6 +23,11 @@ def _refine(experiment: Experiment) -> Experiment:
         )
     if prompt.style != "plain" and prompt.reasoning:
         raise UserError(f"prompt={prompt.choice} has no wording that asks for reasoning. Use prompt=cot.")
+    if prompt.decide == "likelihood" and (prompt.style != "plain" or not (modality.captions or modality.ocr)):
+        raise UserError(
+            "prompt.decide=likelihood compares two orders of the pictures' texts and asks nothing. "
+            "Use prompt=likelihood, with modality=caption, ocr or caption_ocr."
+        )
     if prompt.style == "history" and not (prompt.run and prompt.k):
         raise UserError("prompt=history needs exemplars. Set prompt.run to a finished run's name, and prompt.k.")
     return experiment
@@ -31,6 +36,7 @@ def _refine(experiment: Experiment) -> Experiment:
 BENCHMARK = Benchmark(
     wording=lambda prompt: "flip",
     reply_tokens=lambda prompt: 512 if prompt.reasoning else 32,
+    answer_pattern=r"Solution\W{1,5}[12]",
     splits=SPLITS,
     named_sets={
         "val_half_1": ("validation",),
@@ -41,7 +47,7 @@ BENCHMARK = Benchmark(
         "short_validation": SPLITS,
     },
     filters={"consensus": CONSENSUS},
-    prompt_options=frozenset({"style", "seed", "run", "k"}),
+    prompt_options=frozenset({"style", "seed", "run", "k", "decide", "swap"}),
     imports_cover_recorded_items=True,
     optional_placeholders=frozenset({"position"}),
     refine=_refine,

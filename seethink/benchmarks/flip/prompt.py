@@ -1,5 +1,6 @@
 """Asking about a flip. The left stack is always story 1."""
 
+import dataclasses
 import string
 
 from seethink.benchmarks.flip import SIDES, STACK_SIZE
@@ -89,5 +90,21 @@ def _question(item: Item, context: PromptContext) -> Parts:
     return fill(template, stories=stories(item, context))
 
 
+def _as_plain_text(stack: tuple[Picture, ...], context: PromptContext) -> str:
+    line = context.wording["likelihood_line"]
+    return "".join(
+        fill_text(line, position=str(position), caption=_description(picture, context).strip())
+        for position, picture in enumerate(stack, 1)
+    )
+
+
 def conversations(item: Item, context: PromptContext) -> list[Conversation]:
-    return [Conversation((_question(item, context),), fill_text(context.wording["system"]))]
+    wording = context.wording
+    if context.prompt.decide == "likelihood":
+        orders = {side: _as_plain_text(stack, context) for side, stack in zip(SIDES, _stacks(item), strict=True)}
+        return [Conversation((), lead=fill_text(wording["likelihood_lead"]), options=orders)]
+    asked = Conversation((_question(item, context),), fill_text(wording["system"]))
+    if context.prompt.decide == "choice":
+        numbers = {side: f" {number}" for number, side in enumerate(SIDES, 1)}
+        return [dataclasses.replace(asked, lead=fill_text(wording["choice_lead"]), options=numbers)]
+    return [asked]

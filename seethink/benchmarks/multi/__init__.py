@@ -27,6 +27,10 @@ def _refine(experiment: Experiment) -> Experiment:
             f"modality={modality.choice} cannot work with dataset={experiment.dataset.choice}, whose pictures form "
             "no stories. Valid choices: text, caption, ocr, caption_ocr, image."
         )
+    if prompt.decide == "likelihood":
+        raise UserError("prompt.decide=likelihood compares FLIP's two orders. Valid choices here: generate, choice.")
+    if prompt.decide == "choice" and experiment.questions.types != ["SA"]:
+        announce("prompt.decide=choice applies to single-choice questions; the others' replies are generated")
     applies = {
         "in_turn": modality.pictures != "none",
         "blank_picture": modality.pictures != "none",
@@ -54,7 +58,7 @@ BENCHMARK = Benchmark(
     },
     options=Options,
     prompt_options=frozenset(
-        {"language", "system", "background", "knowledge", "example", "captions", "in_turn", "blank_picture"}
+        {"language", "system", "background", "knowledge", "example", "captions", "in_turn", "blank_picture", "decide"}
     ),
     ships_texts=True,
     ocr_separator="、",

@@ -1,8 +1,22 @@
 """Asking a MULTI question: an instruction part, then the question, its knowledge and an ending."""
 
+import itertools
+import re
+import string
+import unicodedata
+
 from seethink.benchmarks.protocol import Conversation, PromptContext
 from seethink.benchmarks.templates import Parts, fill_text, joined
 from seethink.items import PICTURE_SLOT, Item, Part, Stack, slot
+
+_OPTION = re.compile(r"(?<!\S)\(?([A-Z])[.、:)]")
+
+
+def _letters(item: Item) -> str:
+    """The options that the text lists from A on, or the usual four where they stand in a picture."""
+    listed = set(_OPTION.findall(unicodedata.normalize("NFKC", item.text)))
+    letters = "".join(itertools.takewhile(listed.__contains__, string.ascii_uppercase))
+    return letters if len(letters) > 1 else "ABCD"
 
 
 def _kind(item: Item) -> str:
@@ -93,4 +107,5 @@ def conversations(item: Item, context: PromptContext) -> list[Conversation]:
         turns = _one_picture_a_turn(turns[0])
         if prompt.reasoning:
             turns.append((fill_text(wording["ending_confirm"]),))
-    return [Conversation(tuple(turns), instruction if prompt.system == "separate" else "")]
+    options = {letter: letter for letter in _letters(item)} if prompt.decide == "choice" and _kind(item) == "sa" else {}
+    return [Conversation(tuple(turns), instruction if prompt.system == "separate" else "", options=options)]

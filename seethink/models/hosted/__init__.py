@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from seethink.config.schema import ModelConfig, RuntimeConfig, validated
-from seethink.errors import announce
+from seethink.errors import UserError, announce
 from seethink.models.hosted.flight import Flight
 from seethink.models.hosted.settings import HostedSettings
 from seethink.models.protocol import Reply, Request
@@ -28,6 +28,14 @@ class OpenAIBackend(BuiltInBackend):
         settings = validated(HostedSettings, config.settings, role)
         settings.check(role)
         settings.check_generation(config.generation)
+
+    @classmethod
+    def check_decides(cls, config: ModelConfig, way: str) -> None:
+        settings = HostedSettings(**config.settings)
+        if way == "likelihood":
+            raise UserError("prompt.decide=likelihood scores text that a chat server cannot. Choose a local reasoner.")
+        if "logprobs" in settings.unsupported:
+            raise UserError(f"{settings.where} gives no logprobs for prompt.decide={way}. Use prompt.decide=generate.")
 
     @classmethod
     def pin(cls, settings: dict[str, Any], *, role: str, needs_pictures: bool) -> dict[str, Any]:

@@ -9,13 +9,13 @@ _CUT_OFF = ("length", "max_tokens", "model_length")
 _BROKEN_OFF = ("error", "abort")
 
 
-def _mapping(value: Any) -> dict[str, Any]:
+def mapping(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
 def _text(value: Any) -> str:
     if isinstance(value, list):
-        return "".join(_text(part.get("text")) for part in map(_mapping, value) if part.get("type") == "text")
+        return "".join(_text(part.get("text")) for part in map(mapping, value) if part.get("type") == "text")
     return value if isinstance(value, str) else ""
 
 
@@ -32,9 +32,9 @@ def _stop(finish: str, text: str, refusal: str) -> Stop:
 
 def read_completion(body: Any) -> Reply | None:
     """None if the body is not a finished completion."""
-    body = _mapping(body)
-    choices, usage = body.get("choices"), _mapping(body.get("usage"))
-    choice = _mapping(choices[0]) if isinstance(choices, list) and choices else {}
+    body = mapping(body)
+    choices, usage = body.get("choices"), mapping(body.get("usage"))
+    choice = mapping(choices[0]) if isinstance(choices, list) and choices else {}
     finish = _text(choice.get("finish_reason")).lower()
     if (
         not (usage or finish or "message" in choice)
@@ -43,7 +43,7 @@ def read_completion(body: Any) -> Reply | None:
         or finish in _BROKEN_OFF
     ):
         return None
-    message = _mapping(choice.get("message"))
+    message = mapping(choice.get("message"))
     text, refusal = _text(message.get("content")), _text(message.get("refusal"))
     prompt_tokens = _count(usage.get("prompt_tokens"))
     return Reply(

@@ -6,6 +6,7 @@ from typing import Any
 
 from PIL import Image
 
+from seethink.models.hosted.logprobs import TOP_LOGPROBS
 from seethink.models.hosted.settings import SAMPLING, HostedSettings
 from seethink.models.protocol import Message, Part, PictureFile, Request
 from seethink.store.replies import without_unset
@@ -50,5 +51,6 @@ def request_body(request: Request, settings: HostedSettings) -> dict[str, Any]:
         settings.token_limit_key: limit and limit + settings.thinking_tokens,
         "reasoning_effort": settings.reasoning_effort,
         **{name: getattr(request.generation, name) for name in SAMPLING},
+        **({"logprobs": True, "top_logprobs": TOP_LOGPROBS} if request.options else {}),
     }
     return without_unset(body) | (settings.extra_body or {})

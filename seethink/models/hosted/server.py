@@ -14,6 +14,7 @@ import openai
 from seethink.errors import UserError, one_line
 from seethink.models.hosted.completions import read_completion
 from seethink.models.hosted.faults import Fault, read_fault
+from seethink.models.hosted.logprobs import option_logprobs
 from seethink.models.hosted.pacing import Pacer
 from seethink.models.hosted.payload import request_body
 from seethink.models.hosted.settings import HostedSettings
@@ -68,7 +69,7 @@ class Server:
         content = json.dumps(request_body(request, self._settings)).encode()
         for attempt in itertools.count(1):
             pacer.await_turn()
-            outcome = self._send(content)
+            outcome = self._send(content, request)
             if isinstance(outcome, Reply):
                 return self._without_key(outcome)
             if not outcome.passing or attempt > self._settings.retries:
@@ -80,7 +81,7 @@ class Server:
             raise UserError(f"{self._settings.where} failed with {error}. {outcome.fix}. Finished calls are kept.")
         return Reply(stop="unavailable" if outcome.passing else "error", error=error)
 
-    def _send(self, content: bytes) -> Reply | Fault:
+    def _send(self, content: bytes, request: Request) -> Reply | Fault:
         options: openai.RequestOptions = {
             "follow_redirects": False,
             "headers": {} if self._key else {"Authorization": openai.Omit()},
@@ -93,7 +94,10 @@ class Server:
         except openai.APIConnectionError as error:
             return self._connection_fault(error)
         self._was_reached = True
-        return read_completion(body) or read_fault(200, {}, body)
+        reply = read_completion(body)
+        if reply and request.options and reply.text and reply.stop != "refusal":
+            return dataclasses.replace(reply, logprobs=option_logprobs(body, request, self._settings.where))
+        return reply or read_fault(200, {}, body)
 
     def _connection_fault(self, error: openai.APIConnectionError) -> Fault:
         cause = error.__cause__ or error

@@ -13,7 +13,7 @@ from seethink.errors import UserError
 from seethink.models.protocol import Generation
 
 Positive = Annotated[float, Field(gt=0)]
-Parameter = Literal["temperature", "top_p", "top_k", "repetition_penalty", "seed", "reasoning_effort"]
+Parameter = Literal["temperature", "top_p", "top_k", "repetition_penalty", "seed", "reasoning_effort", "logprobs"]
 
 SAMPLING = ("temperature", "top_p", "top_k", "repetition_penalty", "seed")
 _SET_ELSEWHERE = {"model", "messages", "max_tokens", "max_completion_tokens", "reasoning_effort", *SAMPLING}
@@ -74,7 +74,7 @@ class HostedSettings(Strict):
         """A setting that the service ignores would be recorded as if it had applied."""
         values = dataclasses.asdict(generation) | {"reasoning_effort": self.reasoning_effort}
         for name in self.unsupported:
-            if values[name] is not None:
+            if values.get(name) is not None:
                 repeats = " For independent repeats, vary `attempt`." if name == "seed" else ""
                 raise UserError(
                     f"{self.where} ignores or rejects `{name}`. "

@@ -1,0 +1,3 @@
+# Decides by the probabilities of the answer tokens. For FLIP and single-choice questions.
+defaults: [direct, _self_]
+decide: choice
