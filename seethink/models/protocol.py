@@ -85,6 +85,7 @@ class Reply:
     completion_tokens: int = 0
     served_model: str | None = None  # the id that a server says it answered with
     logprobs: list[float | None] | None = None  # of the request's options; None for one that a server did not list
+    vector: str | None = None  # an encoder's reply: little-endian float32, in base64
 
     @property
     def failed(self) -> bool:

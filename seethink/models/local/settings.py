@@ -20,11 +20,19 @@ def _with_prompt_slot(template: str) -> str:
     return template
 
 
-class LocalSettings(Strict):
-    """A new setting defaults to None, which keeps it out of the identity of stored replies."""
-
+class CheckpointSettings(Strict):
     model: str
     revision: str | None = None
+
+    def folder(self) -> Path | None:
+        """Where the checkpoint lies, unless it is on the hub."""
+        found = Workspace.current().find(self.model)
+        return found if found and found.is_dir() else None
+
+
+class LocalSettings(CheckpointSettings):
+    """A new setting defaults to None, which keeps it out of the identity of stored replies."""
+
     dtype: Literal["float32", "bfloat16", "float16"] = "float32"
     quantisation: Literal["8bit", "4bit"] | None = None
     device_map: Literal["auto", "balanced", "balanced_low_0", "sequential"] | None = None
@@ -32,11 +40,6 @@ class LocalSettings(Strict):
     template: Annotated[str, AfterValidator(_with_prompt_slot)] | None = None
     context_length: Count | None = None
     processor: dict[str, Any] = Field(default_factory=dict)
-
-    def folder(self) -> Path | None:
-        """Where the checkpoint lies, unless it is on the hub."""
-        found = Workspace.current().find(self.model)
-        return found if found and found.is_dir() else None
 
 
 def has_vision(config: dict[str, Any]) -> bool:
