@@ -1,13 +1,45 @@
 """How faults and notices reach the user."""
 
 import difflib
+import errno
+import os
+import signal
 import sys
+import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, suppress
+from pathlib import Path
+from typing import Any, TextIO, cast
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# What a scheduler, `kill` or `timeout` sends, and what a closed terminal does.
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 class UserError(Exception):
     """A fault that the user can mend. The message names the cause and the fix, and needs no traceback."""
+
+
+class DiskFull(UserError, OSError):
+    """Also an OSError, so that code which can do without a write need not know of it."""
+
+
+def is_full_disk(error: BaseException) -> bool:
+    return isinstance(error, DiskFull) or (isinstance(error, OSError) and error.errno in _NO_ROOM)
+
+
+@contextmanager
+def naming_full_disk(path: Path | str) -> Iterator[None]:
+    """The system's own message names no file, and a run can write to three disks."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        raise DiskFull(
+            f"no room to write {path} ({os.strerror(error.errno)}). Free some space there and run again: "
+            "finished model calls are kept."
+        ) from error
 
 
 def announce(message: str) -> None:
@@ -37,15 +69,61 @@ def one_line(error: BaseException, limit: int = 300) -> str:
     return text if len(text) <= limit else text[:limit] + "..."
 
 
+class _Unfailing:
+    """A stream that drops what it cannot write.
+
+    Ctrl-C also ends the `tee` behind a pipe, and a log fills up with its disk. A note or a progress bar that
+    failed then would cost the replies still in flight.
+    """
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        with suppress(OSError):
+            self._stream.write(text)
+        return len(text)
+
+    def flush(self) -> None:
+        with suppress(OSError):
+            self._stream.flush()
+
+
+@contextmanager
+def _stopping_like_ctrl_c() -> Iterator[list[int]]:
+    """Yields the signals that came. Only the first one counts: `timeout` and a closing shell send theirs twice."""
+    received: list[int] = []
+
+    def stop(number: int, frame: object) -> None:
+        received.append(number)
+        if len(received) == 1:
+            raise KeyboardInterrupt
+
+    can_handle = threading.current_thread() is threading.main_thread()
+    # One that `nohup` ignores, or that an embedding program handles, is left so.
+    numbers = [number for number in _STOP_SIGNALS if can_handle and signal.getsignal(number) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, stop)
+    try:
+        yield received
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+
+
 @contextmanager
 def exit_on_fault() -> Iterator[None]:
     """The boundary of every command: expected faults become one message and a non-zero exit."""
-    try:
-        yield
-    except UserError as error:
-        sys.exit(f"error: {error}")
-    except OSError as error:
-        sys.exit(f"error: {one_line(error)}. Mend that and run again: finished model calls are kept.")
-    except KeyboardInterrupt:
-        print("Interrupted. Finished model calls are kept; run again to go on.", file=sys.stderr)
-        sys.exit(130)
+    with _stopping_like_ctrl_c() as signals, redirect_stderr(cast(TextIO, _Unfailing(sys.stderr))):
+        try:
+            yield
+        except UserError as error:
+            sys.exit(f"error: {error}")
+        except OSError as error:
+            sys.exit(f"error: {one_line(error)}. Mend that and run again: finished model calls are kept.")
+        except KeyboardInterrupt:
+            print("Interrupted. Finished model calls are kept; run again to go on.", file=sys.stderr)
+            sys.exit(128 + (signals[0] if signals else signal.SIGINT))

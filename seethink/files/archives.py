@@ -1,6 +1,7 @@
-"""Unpacking zip and tar archives without letting them reach outside their folder."""
+"""Unpacking zip and tar archives without letting them reach outside their folder or fill the disk."""
 
 import errno
+import io
 import lzma
 import shutil
 import tarfile
@@ -10,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO
 
+from seethink import limits
 from seethink.errors import UserError, one_line
 
 _DAMAGE = (
@@ -29,6 +31,39 @@ _SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 
 def is_archive(path: Path) -> bool:
     return path.is_file() and path.name.lower().endswith(_SUFFIXES)
+
+
+def _is_zip(archive: Path) -> bool:
+    return archive.suffix.lower() == ".zip"
+
+
+def _sizes(archive: Path) -> Iterator[tuple[int, int]]:
+    """Counts of members and of bytes, as declared. Neither library reads more of a member than it declares."""
+    if _is_zip(archive):
+        with zipfile.ZipFile(archive) as zipped:
+            yield from ((1, member.file_size) for member in zipped.infolist())
+        return
+    with tarfile.open(archive) as opened:
+        yield from ((1, member.size) for member in opened)
+        for link in (member for member in opened if member.islnk() or member.issym()):
+            if content := opened.extractfile(link):
+                yield 0, content.seek(0, io.SEEK_END)
+
+
+def check_size(archive: Path) -> None:
+    """Reads only the list of members, and stops at the first one that passes a limit."""
+    packed = archive.stat().st_size
+    most = min(limits.ARCHIVE_BYTES, max(limits.ARCHIVE_BYTES_AT_ANY_RATIO, limits.ARCHIVE_RATIO * packed))
+    fix = "If that is as it should be, unpack it yourself and give what it holds."
+    members = size = 0
+    for more_members, more_bytes in _sizes(archive):
+        members, size = members + more_members, size + more_bytes
+        if members > limits.ARCHIVE_MEMBERS:
+            raise UserError(f"{archive}: holds more than the limit of {limits.ARCHIVE_MEMBERS:,} members. {fix}")
+        if size > most:
+            raise UserError(
+                f"{archive}: unpacks to more than {most:,} bytes, the limit for an archive of {packed:,}. {fix}"
+            )
 
 
 def _zip_members(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
@@ -71,9 +106,10 @@ def _destination(archive: Path, name: str, folder: Path) -> Path:
 
 
 def unpack(archive: Path, folder: Path) -> None:
-    members = _zip_members if archive.suffix.lower() == ".zip" else _tar_members
+    members = _zip_members if _is_zip(archive) else _tar_members
     folder.mkdir(parents=True)
     try:
+        check_size(archive)
         for name, content in members(archive):
             destination = _destination(archive, name, folder)
             destination.parent.mkdir(parents=True, exist_ok=True)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from seethink.errors import UserError, one_line
+from seethink.errors import UserError, is_full_disk, naming_full_disk, one_line
 
 RepoKind = Literal["model", "dataset"]
 
@@ -18,8 +18,11 @@ _FIXES = {
 @contextmanager
 def _fetching(repo: str, kind: RepoKind) -> Iterator[None]:
     try:
-        yield
+        with naming_full_disk(f"'{repo}' to the hub's cache, which HF_HOME moves"):
+            yield
     except Exception as error:  # the hub client and its HTTP library share no base class
+        if is_full_disk(error):
+            raise
         reason = one_line(error, limit=160)
         raise UserError(f"cannot fetch the {kind} '{repo}' from the hub ({reason}). {_FIXES[kind]}") from error
 

@@ -1,9 +1,11 @@
 """Picture files as every back end sees them: upright, in RGB, on white."""
 
 import struct
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from seethink import limits
 from seethink.errors import UserError, one_line
 
 if TYPE_CHECKING:
@@ -28,19 +30,36 @@ def _to_eight_bits(image: "Image") -> "Image":
     return Pillow.fromarray(grey)
 
 
+def too_many_pixels(what: str) -> UserError:
+    return UserError(
+        f"{what} has more than the limit of {limits.PICTURE_PIXELS:,} pixels. "
+        "Scale it down, or leave its item out with subset.ids."
+    )
+
+
 def open_picture(path: Path, name: str) -> "Image":
     """The format comes from the content, since many files are misnamed."""
     from PIL import Image as Pillow
     from PIL import ImageOps, UnidentifiedImageError
 
+    # Pillow's own limit is below a phone's largest photograph. It warns above the limit, and raises above twice that.
+    Pillow.MAX_IMAGE_PIXELS = limits.PICTURE_PIXELS
+    warnings.filterwarnings("ignore", category=Pillow.DecompressionBombWarning)
     try:
         with Pillow.open(path, formats=_FORMATS) as opened:
+            if opened.width * opened.height > limits.PICTURE_PIXELS:
+                raise Pillow.DecompressionBombError
             image = ImageOps.exif_transpose(opened)
-    except (OSError, ValueError, SyntaxError, TypeError, struct.error, Pillow.DecompressionBombError) as error:
+    except Pillow.DecompressionBombError as error:
+        raise too_many_pixels(f"the picture '{name}'") from error
+    except (OSError, ValueError, SyntaxError, TypeError, struct.error) as error:
         reason = "not a known picture format" if isinstance(error, UnidentifiedImageError) else one_line(error)
         raise UserError(
             f"the picture '{name}' is damaged ({reason}). Replace it, or leave its item out with subset.ids."
         ) from error
+    if image.mode == "RGB" and "transparency" not in image.info:  # the way below needs three more copies
+        image.info = {}
+        return image
     if image.mode.startswith(("I", "F")):
         image = _to_eight_bits(image)
     white = Pillow.new("RGBA", image.size, "white")

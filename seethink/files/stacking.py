@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from seethink import limits
+from seethink.files.pictures import too_many_pixels
 from seethink.files.writing import staged
 
 if TYPE_CHECKING:
@@ -17,6 +19,9 @@ def write_stack(path: Path, layers: Sequence["Image"]) -> None:
     from PIL import Image as Pillow
 
     size = (max(each.width for each in layers), sum(each.height for each in layers)) if layers else _BLANK_SIZE
+    if size[0] * size[1] > limits.PICTURE_PIXELS:
+        sizes = ", ".join(f"{each.width} x {each.height}" for each in layers)
+        raise too_many_pixels(f"the stack of the pictures that measure {sizes}")
     stack, top = Pillow.new("RGB", size, "black"), 0
     for layer in layers:
         stack.paste(layer, ((stack.width - layer.width) // 2, top))

@@ -1,8 +1,6 @@
 """Writes that are whole or absent, and the same bytes every time."""
 
 import json
-import shutil
-import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,19 +8,16 @@ from typing import Any
 
 import yaml
 
+from seethink.errors import naming_full_disk
+from seethink.files.partials import brief_partial, scratch
+
 
 @contextmanager
 def staged(path: Path) -> Iterator[Path]:
     """A hidden path to make a file or folder at. It takes the real name only if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
-        yield partial
-        partial.replace(path)
-    finally:
-        if partial.is_dir():
-            shutil.rmtree(partial)
-        partial.unlink(missing_ok=True)
+    with naming_full_disk(path), scratch(path.parent) as folder:
+        yield folder / "content"
+        (folder / "content").replace(path)
 
 
 def encode_json(value: Any, indent: int | None = None, default: Callable[[Any], Any] | None = None) -> bytes:
@@ -32,8 +27,9 @@ def encode_json(value: Any, indent: int | None = None, default: Callable[[Any], 
 
 
 def write_bytes(path: Path, content: bytes) -> None:
-    with staged(path) as partial:
+    with naming_full_disk(path), brief_partial(path.parent) as partial:
         partial.write_bytes(content)
+        partial.replace(path)
 
 
 def write_json(path: Path, value: Any) -> None:

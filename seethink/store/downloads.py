@@ -6,7 +6,7 @@ import urllib.parse
 import urllib.request
 from pathlib import Path
 
-from seethink.errors import UserError, announce, one_line
+from seethink.errors import UserError, announce, is_full_disk, one_line
 from seethink.files.digests import file_digest
 from seethink.files.writing import staged
 from seethink.store.layout import open_store
@@ -27,6 +27,8 @@ def published_file(base_url: str, name: str, sha256: str, store: Path, fix: str)
                 with urllib.request.urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
                     shutil.copyfileobj(response, file)
             except (OSError, ValueError, http.client.HTTPException) as error:
+                if is_full_disk(error):
+                    raise
                 raise UserError(f"cannot fetch {url} ({one_line(error)}). {fix}") from error
             file.close()
             if file_digest(partial) != sha256:

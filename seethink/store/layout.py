@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from seethink.errors import UserError
+from seethink.files.partials import sweep
 from seethink.files.reading import read_mapping
 from seethink.files.writing import write_bytes, write_json
 
@@ -13,7 +14,8 @@ def open_store(store: Path) -> Path:
     """Makes the store if it is new, and refuses one that a later release wrote."""
     marker = store / "store.json"
     if not marker.exists():
-        if not store.exists() or not any(store.iterdir()):
+        # A partial file is the work of another first run, which may have been killed.
+        if all(path.suffix == ".partial" for path in store.glob("*")):
             write_bytes(store / ".gitignore", b"*\n")
         write_json(marker, {"format_version": FORMAT_VERSION})
     version = read_mapping(marker).get("format_version")
@@ -22,4 +24,5 @@ def open_store(store: Path) -> Path:
             f"{marker}: the store has format {version}, and this release reads {FORMAT_VERSION}. "
             "Upgrade seethink, or point SEETHINK_STORE at another folder."
         )
+    sweep(store.absolute())
     return store

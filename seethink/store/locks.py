@@ -6,6 +6,8 @@ from pathlib import Path
 
 from seethink.errors import announce
 
+_SILENT_WAIT_SECONDS = 0.2  # some locks are held for only a moment
+
 
 @contextmanager
 def exclusive(path: Path, purpose: str) -> Iterator[None]:
@@ -14,7 +16,7 @@ def exclusive(path: Path, purpose: str) -> Iterator[None]:
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path)
     try:
-        lock.acquire(blocking=False)
+        lock.acquire(timeout=_SILENT_WAIT_SECONDS)
     except Timeout:
         announce(f"waiting for another run that is {purpose}")
         lock.acquire()

@@ -6,12 +6,9 @@ file system. A line is `<key> <crc32> <reply as JSON>`; one that fails its check
 
 import dataclasses
 import json
-import os
-import time
-import uuid
 import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +18,7 @@ from seethink.files.writing import encode_json, write_json
 from seethink.models.protocol import Part, Reply, Request
 from seethink.store.layout import FORMAT_VERSION, open_store
 from seethink.store.locks import exclusive
+from seethink.store.log import new_log
 
 _KEY_LENGTH = 64
 _REPLY_FIELDS = {field.name for field in dataclasses.fields(Reply)}
@@ -81,23 +79,30 @@ class ReplyStore:
                 keys.update(line[:_KEY_LENGTH].decode(errors="replace") for line in file)
         return self.find(keys)
 
-    def locked(self, shard: str = "0-of-1") -> AbstractContextManager[None]:
-        return exclusive(self._folder / f"{shard}.lock", "calling the same model")
+    @contextmanager
+    def locked(self, shard: str = "0-of-1") -> Iterator[None]:
+        """Shards of one count run side by side. Those of another count share calls with each of them, so they wait."""
+
+        def hold(name: str) -> AbstractContextManager[None]:
+            return exclusive(self._folder / name, "calling the same model")
+
+        with hold(f"{shard}.lock"), ExitStack() as stack:
+            # Whoever is busy needs no further lock, so waiting for them at the gate cannot go round in a circle.
+            with hold("gate.lock"):
+                for other in self._folder.glob("*.busy"):
+                    if other.stem.partition("-of-")[2] != shard.partition("-of-")[2]:
+                        with hold(other.name):
+                            pass
+                stack.enter_context(hold(f"{shard}.busy"))
+            yield
 
     @contextmanager
     def writer(self) -> Iterator[Callable[[str, Reply], None]]:
         write_json(self._folder / "model.json", {"format_version": FORMAT_VERSION, "identity": self._identity})
-        path = self._folder / f"{time.time_ns():020d}-{uuid.uuid4().hex[:12]}.log"
-        with path.open("xb") as file:
+        with new_log(self._folder) as write:
 
             def append(key: str, reply: Reply) -> None:
                 payload = encode_json(without_unset(dataclasses.asdict(reply)))
-                file.write(b" ".join((key.encode(), _checksum(key.encode(), payload), payload)) + b"\n")
-                file.flush()
+                write(b" ".join((key.encode(), _checksum(key.encode(), payload), payload)) + b"\n")
 
-            try:
-                yield append
-            finally:
-                os.fsync(file.fileno())
-                if not file.tell():
-                    path.unlink()
+            yield append

@@ -1,15 +1,16 @@
 """Looking into the store, pruning it, and carrying its replies to another machine."""
 
-import shutil
+import contextlib
+import os
 import tarfile
-import tempfile
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from seethink.errors import UserError
+from seethink.errors import UserError, naming_full_disk
 from seethink.files import archives
+from seethink.files.partials import discard, scratch
 from seethink.files.reading import read_mapping
 from seethink.files.writing import staged
 from seethink.store.layout import open_store
@@ -20,7 +21,12 @@ CACHES = ("archives", "digests", "downloads", "pictures")
 
 
 def folder_size(folder: Path) -> int:
-    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+    size = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with contextlib.suppress(FileNotFoundError):  # a run's partial file, which has since been renamed
+                size += Path(parent, name).stat().st_size
+    return size
 
 
 @dataclass(frozen=True)
@@ -65,9 +71,7 @@ def remove_model(model: StoredModel) -> None:
 def remove_caches(store: Path) -> None:
     for name in CACHES:
         if (store / name).exists():
-            # Out of sight first: a half-deleted archive must not pass for a whole one.
-            with tempfile.TemporaryDirectory(dir=store, prefix=".") as bin_folder:
-                shutil.move(store / name, bin_folder)
+            discard(store / name)
 
 
 def export_replies(store: Path, models: Collection[StoredModel], archive: Path) -> None:
@@ -90,10 +94,10 @@ def _merge(other: Path, store: Path) -> Iterator[int]:
 
 def import_replies(source: Path, store: Path) -> int:
     """From an exported archive or another store's folder. Returns how many replies were new."""
-    with tempfile.TemporaryDirectory(dir=open_store(store), prefix=".") as scratch:
+    with naming_full_disk(store), scratch(open_store(store)) as folder:
         other = source
         if source.is_file():
-            other = Path(scratch, "store")
+            other = folder / "store"
             archives.unpack(source, other)
         if not (other / "store.json").is_file():
             raise UserError(f"{source}: not a store. Give a store's folder, or a file from `seethink store export`.")

@@ -93,6 +93,7 @@ _REFUSAL = re.compile(
 _OPENING = re.compile(r"(?:the |my )?(?:final |correct )?")
 _SENTENCE_REACH = 200
 _LIST_REACH = 1000
+_MOST_MARKS = 30  # as in Unicode's stream-safe format
 
 
 @dataclass(frozen=True)
@@ -108,9 +109,16 @@ class _Statement:
     end: int
 
 
+def _normalised(text: str) -> str:
+    """NFKC sorts a run of combining marks in quadratic time, so a run longer than any language's is shortened."""
+    if marks := "".join(sorted(c for c in set(text) if unicodedata.combining(unicodedata.normalize("NFKD", c)[0]))):
+        text = re.sub(f"([{marks}]{{{_MOST_MARKS}}})[{marks}]+", r"\1", text)
+    return unicodedata.normalize("NFKC", text)
+
+
 def _plain(text: str) -> str:
     """Lower case and half width, without decoration or empty lines."""
-    text = "\n".join(unicodedata.normalize("NFKC", text).lower().replace("’", "'").splitlines())
+    text = "\n".join(_normalised(text).lower().replace("’", "'").splitlines())
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     return "\n".join(filter(None, map(str.strip, text.split("\n"))))

@@ -11,7 +11,8 @@ from typing import Any
 
 import openai
 
-from seethink.errors import UserError, one_line
+from seethink import limits
+from seethink.errors import UserError, one_line, warn
 from seethink.models.hosted.completions import read_completion
 from seethink.models.hosted.faults import Fault, read_fault
 from seethink.models.hosted.logprobs import option_logprobs
@@ -48,8 +49,20 @@ def _parsed(content: bytes) -> Any:
     text = content.decode(errors="replace")
     try:
         return json.loads(text)
-    except ValueError:
+    except (ValueError, RecursionError):
         return text
+
+
+def _within_limit(reply: Reply) -> Reply:
+    """An over-long reply is cut, as a token limit would cut it. As an error it would be asked for again."""
+    most = limits.REPLY_CHARACTERS
+    reply = dataclasses.replace(reply, reasoning=reply.reasoning and reply.reasoning[:most])
+    if len(reply.text) <= most:
+        return reply
+    note = f"a reply of {len(reply.text):,} characters was cut at the limit of {most:,}"
+    warn(note)
+    stop = "length" if reply.stop == "stop" else reply.stop
+    return dataclasses.replace(reply, text=reply.text[:most], stop=stop, error=note)
 
 
 class Server:
@@ -71,7 +84,7 @@ class Server:
             pacer.await_turn()
             outcome = self._send(content, request)
             if isinstance(outcome, Reply):
-                return self._without_key(outcome)
+                return _within_limit(self._without_key(outcome))
             if not outcome.passing or attempt > self._settings.retries:
                 break
             pacer.back_off(attempt, outcome.wait)

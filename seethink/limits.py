@@ -1,0 +1,11 @@
+"""The largest input that is taken. docs/limits.md gives the reasons."""
+
+PICTURE_PIXELS = 250_000_000
+
+ARCHIVE_MEMBERS = 1_000_000
+ARCHIVE_BYTES = 100 * 10**9
+# Beyond the first figure, an archive may unpack to only so many times its own size.
+ARCHIVE_BYTES_AT_ANY_RATIO = 10**9
+ARCHIVE_RATIO = 200
+
+REPLY_CHARACTERS = 2_000_000
