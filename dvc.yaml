@@ -62,9 +62,39 @@ stages:
       - outputs/resolved.yaml: [stages.prompt]
     outs: [outputs/work/prompts.jsonl]
 
+  embed:
+    cmd: python -m stages.embed
+    deps:
+      - stages/embed.py
+      - outputs/work/evaluated.jsonl
+      - outputs/work/support.jsonl
+      - outputs/work/captions.jsonl
+      - outputs/work/summaries.jsonl
+    params:
+      - outputs/resolved.yaml: [stages.embed]
+    outs: [outputs/work/caption_vectors.jsonl, outputs/work/picture_vectors.jsonl]
+
+  fit:
+    cmd: python -m stages.fit
+    deps:
+      - stages/fit.py
+      - outputs/work/evaluated.jsonl
+      - outputs/work/support.jsonl
+      - outputs/work/caption_vectors.jsonl
+      - outputs/work/picture_vectors.jsonl
+    params:
+      - outputs/resolved.yaml: [stages.fit]
+    outs: [outputs/work/model.safetensors]
+
   reason:
     cmd: python -m stages.reason
-    deps: [stages/reason.py, outputs/work/prompts.jsonl]
+    deps:
+      - stages/reason.py
+      - outputs/work/prompts.jsonl
+      - outputs/work/evaluated.jsonl
+      - outputs/work/caption_vectors.jsonl
+      - outputs/work/picture_vectors.jsonl
+      - outputs/work/model.safetensors
     params:
       - outputs/resolved.yaml: [stages.reason]
     outs: [outputs/work/replies.jsonl]
@@ -79,6 +109,8 @@ stages:
       - outputs/work/summaries.jsonl
       - outputs/work/ocr.jsonl
       - outputs/work/prompts.jsonl
+      - outputs/work/caption_vectors.jsonl
+      - outputs/work/picture_vectors.jsonl
       - outputs/work/replies.jsonl
     params:
       - outputs/resolved.yaml: [stages.score]

@@ -71,6 +71,7 @@ def compare(first: Run, second: Run, references: tuple[str, str]) -> dict[str, A
         {
             "run": reference,
             "name": run.name,
+            "supervised": run.is_supervised,
             "score": percent(math.fsum(scores), math.fsum(totals)),
             "left_out": len(run.results) - len(ids),
         }
@@ -114,7 +115,8 @@ def _short(value: Any) -> str:
 
 def as_text(comparison: Mapping[str, Any]) -> str:
     sides = [(side, comparison[side]) for side in ("first", "second")]
-    lines = aligned([[side, f"{run['score']:.1f}%", printable(run["run"])] for side, run in sides])
+    names = [printable(run["run"]) + " (supervised)" * run["supervised"] for _, run in sides]
+    lines = aligned([[side, f"{run['score']:.1f}%", name] for (side, run), name in zip(sides, names, strict=True)])
     lines.append(
         f"second minus first: {comparison['difference']:+.1f} points (95% interval {comparison['ci_low']:+.1f} to "
         f"{comparison['ci_high']:+.1f}) on {comparison['n']:,} items; "

@@ -106,7 +106,7 @@ def _searched_members(panel: Panel, plan: Plan, fold: Fold) -> Numbers:
     fit, judge = fold.fit, fold.apply
     if plan.evaluation != "optimistic":
         fit, judge = _parts(panel, fold.fit, 2, np.random.default_rng(plan.seed))
-    right = (subset_logits(panel.answers, subsets, panel.labels[fit], fit, judge) > 0) == panel.labels[judge]
+    right = (subset_logits(panel.leanings, subsets, panel.labels[fit], fit, judge) > 0) == panel.labels[judge]
     right &= (panel.answers[:, judge] != NO_ANSWER)[subsets].any(axis=1)
     return np.asarray(subsets[right.sum(axis=1).argmax()])
 
@@ -116,10 +116,10 @@ def _learned(method: str, panel: Panel, plan: Plan) -> Iterator[Numbers]:
     from sklearn.linear_model import LogisticRegression
 
     for fold in plan.folds:
-        answers = panel.answers[_searched_members(panel, plan, fold)] if method == _SEARCH else panel.answers
+        leanings = panel.leanings[_searched_members(panel, plan, fold)] if method == _SEARCH else panel.leanings
         is_forest = method == "random_forest"
         model = RandomForestClassifier(random_state=plan.seed) if is_forest else LogisticRegression(max_iter=1000)
-        yield fitted_answers(model, answers, panel.labels[fold.fit], fold.fit, fold.apply)
+        yield fitted_answers(model, leanings, panel.labels[fold.fit], fold.fit, fold.apply)
 
 
 def ensemble_answers(method: str, panel: Panel, plan: Plan) -> Numbers:

@@ -111,7 +111,8 @@ def _title(runs: Sequence[Run]) -> str:
 
     columns = [set(column) - {None} for column in zip(*map(words, runs), strict=True)]
     shared = [str(*column) for column in columns if len(column) == 1 and column != {"all"}]
-    return f"{' '.join(shared) or runs[0].benchmark.rpartition('.')[2]}, n = {len(runs[0].results):,}"
+    kind = ", supervised" if runs[0].is_supervised else ""
+    return f"{' '.join(shared) or runs[0].benchmark.rpartition('.')[2]}, n = {len(runs[0].results):,}{kind}"
 
 
 def _grid(runs: Sequence[Run]) -> Grid:
@@ -123,15 +124,15 @@ def _grid(runs: Sequence[Run]) -> Grid:
 
 
 def build_grids(runs: Sequence[Run]) -> list[Grid]:
-    """One grid for each set of items and labels, the largest set first."""
+    """One grid for each set of items and labels, the largest set first. Supervised runs get grids of their own."""
     by_items = defaultdict(list)
     for run in sorted(runs, key=lambda run: (run.folder.name == "current", run.name, run.folder)):
         labels = [(item_id, result.label, result.total) for item_id, result in run.results.items()]
-        by_items[digest([run.benchmark, labels])[:12]].append(run)
+        by_items[digest([run.benchmark, labels])[:12], run.is_supervised].append(run)
     grids = {items: _grid(members) for items, members in by_items.items()}
     titles = Counter(grid.title for grid in grids.values())
     told_apart = [
         dataclasses.replace(grid, title=f"{grid.title} (item set {items[:6]})") if titles[grid.title] > 1 else grid
-        for items, grid in grids.items()
+        for (items, _), grid in grids.items()
     ]
     return sorted(told_apart, key=lambda grid: (-grid.n, -len(grid.cells), grid.title))

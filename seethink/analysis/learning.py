@@ -14,18 +14,18 @@ _MOST_STEPS = 30
 _SETTLED = 1e-4  # Newton's next step would be about the square of this
 
 
-def features(answers: Numbers) -> Floats:
-    """A row for each item: 0 or 1 for a member's answer, and halfway where it gave none."""
-    return np.where(answers == NO_ANSWER, 0.5, answers).T
+def features(leanings: Floats) -> Floats:
+    """A row for each item: a member's probability, else 0 or 1 for its answer, and halfway where it gave none."""
+    return np.nan_to_num(leanings, nan=0.5).T
 
 
-def fitted_answers(model: Any, answers: Numbers, labels: Numbers, fit: Mask, apply: Mask) -> Numbers:
+def fitted_answers(model: Any, leanings: Floats, labels: Numbers, fit: Mask, apply: Mask) -> Numbers:
     """`labels` are those of the `fit` items alone. Where no member answered, neither does the ensemble."""
     if len(set(labels)) == 1:  # scikit-learn refuses to fit one class
         learned = np.full(apply.sum(), labels[0])
     else:
-        learned = model.fit(features(answers[:, fit]), labels).predict(features(answers[:, apply]))
-    return np.where((answers[:, apply] != NO_ANSWER).any(axis=0), learned, NO_ANSWER)
+        learned = model.fit(features(leanings[:, fit]), labels).predict(features(leanings[:, apply]))
+    return np.where((~np.isnan(leanings[:, apply])).any(axis=0), learned, NO_ANSWER)
 
 
 def random_subsets(members: int, size: int, count: int, seed: int) -> Numbers:
@@ -39,10 +39,10 @@ def random_subsets(members: int, size: int, count: int, seed: int) -> Numbers:
     return np.array(list(drawn))
 
 
-def _designs(answers: Numbers, subsets: Numbers) -> Floats:
+def _designs(leanings: Floats, subsets: Numbers) -> Floats:
     """By subset, feature and item. The last feature is the intercept's."""
-    rows = np.vstack([features(answers).T, np.ones(answers.shape[1])])
-    return np.take(rows, np.column_stack([subsets, np.full(len(subsets), len(answers))]), axis=0)
+    rows = np.vstack([features(leanings).T, np.ones(leanings.shape[1])])
+    return np.take(rows, np.column_stack([subsets, np.full(len(subsets), len(leanings))]), axis=0)
 
 
 def _newton(designs: Floats, labels: Numbers) -> Floats:
@@ -59,11 +59,11 @@ def _newton(designs: Floats, labels: Numbers) -> Floats:
     return weights
 
 
-def subset_logits(answers: Numbers, subsets: Numbers, labels: Numbers, fit: Mask, apply: Mask) -> Floats:
+def subset_logits(leanings: Floats, subsets: Numbers, labels: Numbers, fit: Mask, apply: Mask) -> Floats:
     """What scikit-learn's default LogisticRegression gives for each subset, fitted many at a time."""
     at_once = max(1, _VALUES_AT_ONCE // (subsets.shape[1] * int(max(fit.sum(), apply.sum()))))
     logits = []
     for batch in np.split(subsets, range(at_once, len(subsets), at_once)):
-        weights = _newton(_designs(answers[:, fit], batch), labels)
-        logits.append((weights.mT @ _designs(answers[:, apply], batch))[:, 0])
+        weights = _newton(_designs(leanings[:, fit], batch), labels)
+        logits.append((weights.mT @ _designs(leanings[:, apply], batch))[:, 0])
     return np.vstack(logits)

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from seethink.analysis.comparison import require_one_benchmark, shared_ids
-from seethink.analysis.runs import MULTI, Run
+from seethink.analysis.paired import Floats
+from seethink.analysis.runs import MULTI, Result, Run
 from seethink.analysis.settings import settings_of
 from seethink.analysis.voting import NO_ANSWER, Mask, Numbers
 from seethink.benchmarks.protocol import Response, loader, scorer
@@ -31,6 +32,7 @@ class Panel:
     examples: list[Example]
     options: list[str]  # every answer that occurs; the arrays hold positions in this list
     answers: Numbers  # by member and item
+    leanings: Floats  # likewise: the probability of option 1, where there are two options; NaN for no answer
     _graded: dict[tuple[int, int], int] = field(default_factory=dict, init=False)
 
     @property
@@ -46,6 +48,10 @@ class Panel:
     @property
     def is_scored(self) -> bool:
         return all(example.label.answer is not None for example in self.examples)
+
+    @property
+    def has_supervised(self) -> bool:
+        return any(run.is_supervised for member in self.members for run in member)
 
     @property
     def has_two_options(self) -> bool:
@@ -147,6 +153,12 @@ def _examples(run: Run) -> Iterator[Example]:
         yield Example(item, Label(row["id"], row["label"], groups, row.get("label_details", {})))
 
 
+def _leaning(result: Result, option: str) -> float:
+    if result.answer is None:
+        return np.nan
+    return result.probabilities.get(option, 0) if result.probabilities else float(result.answer == option)
+
+
 def read_panel(runs: Sequence[Run]) -> Panel:
     require_one_benchmark([(run.name, run) for run in runs])
     members = _members(runs)
@@ -167,4 +179,7 @@ def read_panel(runs: Sequence[Run]) -> Panel:
     labels = [example.label.answer for example in examples]
     options = sorted({answer for row in (*given, labels) for answer in row if answer is not None})
     numbers = {None: NO_ANSWER} | {option: number for number, option in enumerate(options)}
-    return Panel(members, examples, options, np.array([[numbers[answer] for answer in row] for row in given]))
+    answers = np.array([[numbers[answer] for answer in row] for row in given])
+    last = options[-1] if len(options) > 1 else ""
+    leanings = np.array([[_leaning(each[example.item.id], last) for example in examples] for each in results])
+    return Panel(members, examples, options, answers, leanings)

@@ -41,6 +41,7 @@ class Result:
     score: float | None
     total: float | None
     cluster: str | None
+    probabilities: dict[str, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,8 @@ class Run:
         for number, row in enumerate(self.predictions(), 1):
             try:
                 answer = row["answer"] if row["status"] == "ok" else None
-                results[row["id"]] = Result(answer, row["label"], row["score"], row["total"], row["cluster"])
+                marks = (row["label"], row["score"], row["total"])
+                results[row["id"]] = Result(answer, *marks, row["cluster"], row.get("probabilities"))
             except (KeyError, TypeError) as error:
                 path = self.folder / "predictions.jsonl"
                 raise UserError(f"{path}, row {number}: damaged. Run that experiment again.") from error
@@ -118,6 +120,11 @@ class Run:
     @property
     def is_scored(self) -> bool:
         return self.metrics.get("score") is not None
+
+    @property
+    def is_supervised(self) -> bool:
+        """Whether its answers rest on learning from labelled items."""
+        return bool(self.metrics.get("supervised"))
 
     @cached_property
     def is_right_or_wrong(self) -> bool:

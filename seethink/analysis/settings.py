@@ -40,6 +40,8 @@ def _as_text(value: Any, files: Mapping[str, str]) -> str | None:
         return None
     if isinstance(value, list):
         return "+".join(str(_as_text(each, files)) for each in value)
+    if isinstance(value, dict) and "label" in value:  # a further set of captions
+        return _as_text(value["path"], files) or str(value["label"])
     if isinstance(value, str):
         content = files.get(value) or files.get(f"{value}/predictions.jsonl")
         return f"{PurePath(value).name}@{content[:8]}" if content else value
@@ -60,6 +62,7 @@ def settings_of(run: Run) -> tuple[dict[str, str | None], dict[str, str | None]]
 def _given(settings: Settings) -> str:
     captions = " > ".join(filter(None, (settings.get(f"{role}.label") for role in ("captioner", "summariser"))))
     texts = " + ".join(filter(None, (captions, settings.get("ocr.label"))))
+    texts += " + pictures" if texts and settings.get("picture_encoder.label") else ""
     is_ensemble = settings.get("reasoner.choice") == "ensemble"
     return texts or ("ensemble" if is_ensemble else str(settings.get("modality.choice")))
 
@@ -73,6 +76,11 @@ def _implying(key: str, settings: Settings) -> tuple[str | None, ...]:
         keys += [f"{section}.model"] if name == "revision" else []
         keys += ["prompt.choice", "prompt.reasoning"] if key == "reasoner.max_new_tokens" else []
         keys += ["summariser.label"] if section == "captioner" and name in ("questions", "instruction") else []
+    elif section.endswith("_encoder"):
+        keys = ["reasoner.choice", *([] if name == "label" else [f"{section}.label"])]
+        keys += [f"{section}.model"] if name == "revision" else []
+    elif section == "support":
+        keys = ["reasoner.supervised", "prompt.style"]
     elif key == "modality.choice":
         return (_given(settings),)
     elif section == "modality":

@@ -19,4 +19,5 @@ def headline(metrics: Mapping[str, Any]) -> str:
         return f"cannot score: the dataset has no answers or points for these {items}"
     interval = f"95% interval {metrics['ci_low']:.1f} to {metrics['ci_high']:.1f}"
     careful = f"; read carefully, {metrics['careful']['score']:.1f}%" if "careful" in metrics else ""
-    return f"score {metrics['score']:.1f}% ({interval}) on {items}{careful}{_swap(metrics)}"
+    kind = "supervised score" if metrics.get("supervised") else "score"
+    return f"{kind} {metrics['score']:.1f}% ({interval}) on {items}{careful}{_swap(metrics)}"

@@ -89,6 +89,7 @@ def _as_text(result: dict[str, Any]) -> str:
     return "\n".join(
         [
             f"{len(result['members'])} members on {result['n']:,} items, {how}",
+            *(f"supervised member: {name}" for name in result["supervised_members"]),
             *aligned([line(name, figures) for name, figures in (result["methods"] | baseline).items()]),
             *(f"not run: {method}, since {reason}" for method, reason in result["skipped"].items()),
         ]
@@ -124,6 +125,7 @@ def run(arguments: argparse.Namespace) -> None:
         "n_fit": int(plan.folds[0].fit.sum()) if plan.evaluation == "held_out" else None,
         "evaluation": plan.evaluation,
         "members": panel.names,
+        "supervised_members": [run.name for member in panel.members for run in member if run.is_supervised],
         "methods": {method: figures(each, panel, plan) for method, each in answers.items()},
         "best_member": figures(ensemble_answers(BEST_MEMBER, panel, plan), panel, plan) if has_baseline else None,
         "skipped": skipped,

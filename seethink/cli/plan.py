@@ -26,7 +26,7 @@ def _line(role: str, plan: "RolePlan") -> str:
     shared = f", {len(plan.shared):,} made by an earlier cell" if plan.shared else ""
     cost = f", costing about {plan.cost:.4f}" if plan.cost is not None and plan.to_make else ""
     counts = f"{len(plan.stored):,} stored, {len(plan.to_make):,} to make{shared}{cost}"
-    return f"  {_STAGES[role]:<10} {plan.config.label}: {counts}"
+    return f"  {_STAGES.get(role, 'embed'):<10} {plan.config.label}: {counts}"
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
             sweep.failures.append((cell.title, str(error)))
             continue
         print(f"{cell.experiment.name}: {plans[-1].items:,} items")
-        print("\n".join(_line(role, plan) for role, plan in plans[-1].roles.items()))
+        print("\n".join(_line(role, plan) for role, plan in plans[-1].roles.items()) or "  no model is called")
 
     prompts = [row for plan in plans for row in plan.finished_prompts()]
     if sample := next(iter(prompts or [row for plan in plans for row in plan.prompts[:1]]), None):

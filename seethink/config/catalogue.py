@@ -60,6 +60,8 @@ class Catalogue:
             for name, node in self.groups[role].items():
                 if "backend" in node or "_target_" in node:
                     self.groups[role][name] = self._in_role(role, name, node)
+                elif "predictor" in node:
+                    node.setdefault("label", name)
 
     def _in_role(self, role: str, name: str, node: Node) -> Node:
         backend = node.pop("backend", None)

@@ -9,6 +9,7 @@ from seethink.benchmarks.protocol import Benchmark, find_benchmark
 from seethink.benchmarks.templates import placeholders
 from seethink.config import schema
 from seethink.config.catalogue import GROUPS, Node
+from seethink.config.predicting import predictor_parts
 from seethink.config.schema import Experiment, ModelConfig, TextFileConfig, TextSource, validated
 from seethink.errors import UserError, announce, unknown
 from seethink.models import registry
@@ -164,6 +165,11 @@ def checked_experiment(settings: Node, seeing_reasoners: Collection[str], record
     if recorded:
         parts["modality"] = schema.ModalityConfig(choice="recorded")
         parts["reasoner"] = schema.RecordedConfig(choice="recorded", label="recorded")
+    elif "predictor" in settings["reasoner"]:
+        parts |= predictor_parts(settings["reasoner"], parts)
+        parts |= _text_sources(settings, parts["modality"], benchmark)
+    elif parts["modality"].captions and parts["modality"].pictures != "none":
+        raise UserError(f"modality={parts['modality'].choice} is for reasoner=order_model. Use caption or image.")
     else:
         _settle_reply_length(settings["reasoner"], parts["prompt"], benchmark)
         parts |= _text_sources(settings, parts["modality"], benchmark)

@@ -12,6 +12,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from seethink.config.catalogue import GROUPS, ROLES, Catalogue, Node
 from seethink.config.overrides import Overrides
+from seethink.config.schema import as_list
 from seethink.errors import UserError, first_few, one_line, unknown
 
 _PRIMARY = "seethink"
@@ -80,6 +81,16 @@ def _composing() -> Iterator[None]:
         raise UserError(f"the config cannot be composed ({one_line(error)}). Check conf/ and `set:`.") from error
 
 
+def _caption_set(entry: Any, catalogue: Catalogue, choices: dict[str, str]) -> Node:
+    """An entry of `reasoner.more_captions`: a map, a preset that reads published texts, or a file."""
+    if isinstance(entry, dict):
+        return entry
+    for role in ("captioner", "summariser"):
+        if catalogue.groups[role].get(str(entry), {}).get("published"):
+            return dict(_compose_choices(catalogue, choices | {role: entry})[role], choice=entry)
+    return {"path": str(entry)}
+
+
 def compose_settings(catalogue: Catalogue, overrides: Overrides) -> Node:
     choices = catalogue.defaults | overrides.choices
     with _composing():
@@ -88,6 +99,9 @@ def compose_settings(catalogue: Catalogue, overrides: Overrides) -> Node:
             if _fits(tree, key) or key not in overrides.optional:
                 _set_value(tree, key, value, catalogue, choices)
         settings: Any = OmegaConf.to_container(OmegaConf.create(tree), resolve=True, throw_on_missing=True)
+        if "more_captions" in settings["reasoner"]:
+            entries = as_list(settings["reasoner"]["more_captions"])
+            settings["reasoner"]["more_captions"] = [_caption_set(entry, catalogue, choices) for entry in entries]
     for group in GROUPS:
         settings[group]["choice"] = choices[group]
     for role in ROLES:

@@ -8,7 +8,7 @@ from typing import Any
 
 from seethink.analysis.runs import find_run
 from seethink.benchmarks.protocol import find_benchmark
-from seethink.config.schema import Experiment, ModelConfig, RecordedConfig, TextFileConfig
+from seethink.config.schema import Experiment, ModelConfig, PredictorConfig, RecordedConfig, TextFileConfig
 from seethink.config.wording import load_wording
 from seethink.errors import UserError
 from seethink.files import hub
@@ -16,6 +16,7 @@ from seethink.files.digests import digest, file_digest
 from seethink.models import registry
 from seethink.pipeline.datasets import local_sources
 from seethink.store.sources import sources_digest
+from seethink.store.trained import FILE_NAME
 from seethink.workspace import Workspace
 
 _PACKAGES = ("seethink", "torch", "transformers", "tokenizers", "openai", "pillow", "hydra-core", "dvc")
@@ -25,6 +26,9 @@ def _outside_files(experiment: Experiment, workspace: Workspace) -> dict[str, st
     named = [("subset.ids", experiment.subset.ids), ("support.ids", experiment.support.ids)]
     named += [("prompt.run", experiment.history_file)]
     named += [(f"{role}.path", path) for role, source in experiment.text_files.items() for path in source.path]
+    if isinstance(reasoner := experiment.reasoner, PredictorConfig):
+        named += [("reasoner.more_captions", path) for source in reasoner.more_captions for path in source.path]
+        named += [("reasoner.trained", reasoner.trained)]
     digests = {}
     for setting, path in named:
         if path:
@@ -81,6 +85,12 @@ def _experiment_id(experiment: Experiment) -> str:
             if isinstance(config, TextFileConfig):
                 section["path"] = [experiment.files[path] for path in config.path]
                 section.pop("base_url", None)
+            if isinstance(config, PredictorConfig):
+                section["trained"] = list(experiment.file_digests(config.trained).values())
+                section["more_captions"] = [
+                    [source.key, *source.published.values(), *(experiment.files[path] for path in source.path)]
+                    for source in config.more_captions
+                ]
             if isinstance(config, ModelConfig):
                 own = {name: value for name, value in section.items() if name not in config.settings}
                 essence[key] = own | {"_target_": registry.identity(config)}
@@ -96,7 +106,7 @@ def _name_words(experiment: Experiment) -> list[str]:
         experiment.modality.choice,
         *(source.label for source in experiment.text_sources.values()),
         experiment.reasoner.label,
-        experiment.prompt.choice,
+        *([] if isinstance(experiment.reasoner, PredictorConfig) else [experiment.prompt.choice]),
     ]
 
 
@@ -108,17 +118,24 @@ def named(experiment: Experiment, words: Sequence[str] = ()) -> Experiment:
     return experiment.model_copy(update={"name": name, "experiment_id": experiment_id})
 
 
-def _with_history_folder(experiment: Experiment, workspace: Workspace) -> Experiment:
-    if not experiment.prompt.run:
-        return experiment
-    folder = find_run(experiment.prompt.run, workspace)
+def _run_folder(reference: str, workspace: Workspace) -> str:
+    folder = find_run(reference, workspace)
     inside = next((base for base in (workspace.root, workspace.main_checkout) if folder.is_relative_to(base)), None)
-    path = (folder.relative_to(inside) if inside else folder).as_posix()
-    return experiment.model_copy(update={"prompt": experiment.prompt.model_copy(update={"run": path})})
+    return (folder.relative_to(inside) if inside else folder).as_posix()
+
+
+def _with_runs_found(experiment: Experiment, workspace: Workspace) -> Experiment:
+    """Settings that name an earlier run get its path."""
+    prompt, reasoner = experiment.prompt, experiment.reasoner
+    if prompt.run:
+        prompt = prompt.model_copy(update={"run": _run_folder(prompt.run, workspace)})
+    if isinstance(reasoner, PredictorConfig) and reasoner.trained and not reasoner.trained.endswith(".safetensors"):
+        reasoner = reasoner.model_copy(update={"trained": f"{_run_folder(reasoner.trained, workspace)}/{FILE_NAME}"})
+    return experiment.model_copy(update={"prompt": prompt, "reasoner": reasoner})
 
 
 def pinned_experiment(experiment: Experiment, workspace: Workspace) -> Experiment:
-    experiment = _with_history_folder(experiment, workspace)
+    experiment = _with_runs_found(experiment, workspace)
     benchmark = find_benchmark(experiment.dataset.benchmark)
     # Local files come first, so that a slip in a path is reported before the hub is asked anything.
     pins: dict[str, Any] = {
@@ -132,6 +149,8 @@ def pinned_experiment(experiment: Experiment, workspace: Workspace) -> Experimen
         "dataset": experiment.dataset.model_copy(update=_dataset_pins(experiment, workspace)),
         "packages": package_versions(),
     }
+    if isinstance(experiment.reasoner, PredictorConfig):
+        del pins["wording"]
     for role, config in experiment.models.items():
         pins[role] = registry.pinned(config, role, needs_pictures=experiment.shows_pictures_to(role))
     return experiment.model_copy(update=pins)

@@ -11,9 +11,10 @@ from seethink.errors import UserError, unknown
 from seethink.models.protocol import Generation
 
 FORMAT_VERSION = 1
+PICTURE_READERS = ("captioner", "ocr", "picture_encoder")
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     return [] if value is None else value if isinstance(value, list | tuple) else [value]
 
 
@@ -31,7 +32,7 @@ def _a_pattern(value: str) -> str:
     return value
 
 
-Strings = Annotated[list[str], BeforeValidator(_as_list)]
+Strings = Annotated[list[str], BeforeValidator(as_list)]
 Integer = Annotated[int, BeforeValidator(_not_a_flag)]
 Count = Annotated[Integer, Field(ge=1)]
 Device = Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")]
@@ -139,6 +140,7 @@ class RecordedConfig(Strict):
 
     choice: Literal["recorded", "ensemble"]
     label: str
+    supervised: bool = False  # an ensemble that learned from labels, or has a member that did
 
 
 class ModelConfig(Strict):
@@ -175,6 +177,25 @@ class ModelConfig(Strict):
         return Generation(**{field.name: getattr(self, field.name) for field in dataclasses.fields(Generation)})
 
 
+class PredictorConfig(Strict):
+    """A reasoner that is asked nothing. Further keys are the predictor's own settings."""
+
+    model_config = ConfigDict(extra="allow")
+
+    choice: str
+    label: str
+    predictor: str
+    supervised: bool = False  # compose fills it in
+    seed: Annotated[Integer, Field(ge=0, lt=2**32)] = 0
+    shuffle_labels: bool = False
+    trained: str | None = None
+    more_captions: list[TextFileConfig] = Field(default_factory=list)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return dict(self.model_extra or {})
+
+
 class PromptConfig(Strict):
     choice: str
     reasoning: bool = False
@@ -204,7 +225,7 @@ class RuntimeConfig(Strict):
     device: Device = "auto"
     shards: Count = 1
     shard: Annotated[Integer, Field(ge=0)] | None = None
-    shard_devices: Annotated[list[Device], BeforeValidator(_as_list)] = Field(default_factory=list)
+    shard_devices: Annotated[list[Device], BeforeValidator(as_list)] = Field(default_factory=list)
 
 
 TextSource = ModelConfig | TextFileConfig
@@ -224,7 +245,9 @@ class Experiment(Strict):
     captioner: TextSource | RecordedConfig | None = None
     summariser: TextSource | RecordedConfig | None = None
     ocr: TextSource | None = None
-    reasoner: ModelConfig | RecordedConfig
+    text_encoder: ModelConfig | None = None
+    picture_encoder: ModelConfig | None = None
+    reasoner: ModelConfig | PredictorConfig | RecordedConfig
     prompt: PromptConfig
     origin: dict[str, Any] = Field(default_factory=dict)  # where answers that were not asked for here came from
     wording: dict[str, str] = Field(default_factory=dict)
@@ -238,8 +261,15 @@ class Experiment(Strict):
         return {role: source for role, source in sources.items() if isinstance(source, TextSource)}
 
     @property
+    def encoders(self) -> dict[Literal["captions", "pictures"], ModelConfig]:
+        """By the kind of input that a predictor reads through them."""
+        kinds = (("captions", self.text_encoder), ("pictures", self.picture_encoder))
+        return {kind: encoder for kind, encoder in kinds if encoder}  # type: ignore[misc]
+
+    @property
     def models(self) -> dict[str, ModelConfig]:
-        roles = {**self.text_sources, "reasoner": self.reasoner}
+        encoders = {encoder.choice: encoder for encoder in self.encoders.values()}
+        roles = {**self.text_sources, **encoders, "reasoner": self.reasoner}
         return {role: config for role, config in roles.items() if isinstance(config, ModelConfig)}
 
     @property
@@ -247,7 +277,7 @@ class Experiment(Strict):
         return any(map(self.shows_pictures_to, self.models))
 
     def shows_pictures_to(self, role: str) -> bool:
-        return role in ("captioner", "ocr") or (role == "reasoner" and self.modality.pictures != "none")
+        return self.modality.pictures != "none" if role == "reasoner" else role in PICTURE_READERS
 
     @property
     def text_files(self) -> dict[str, TextFileConfig]:

@@ -31,6 +31,12 @@ class PictureText:
 
 
 @dataclass(frozen=True, slots=True)
+class Vector:
+    name: str  # the picture's
+    vector: str  # as in a reply
+
+
+@dataclass(frozen=True, slots=True)
 class Prompted:
     """The conversations of an item, or why it cannot be asked."""
 
@@ -93,5 +99,7 @@ LABELS = Artefact("labels.jsonl", Label)
 CAPTIONS = Artefact("captions.jsonl", PictureText)
 SUMMARIES = Artefact("summaries.jsonl", PictureText)
 OCR = Artefact("ocr.jsonl", PictureText)
+CAPTION_VECTORS = Artefact("caption_vectors.jsonl", Vector)
+PICTURE_VECTORS = Artefact("picture_vectors.jsonl", Vector)
 PROMPTS = Artefact("prompts.jsonl", Prompted)
 REPLIES = Artefact("replies.jsonl", Answered)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from seethink.benchmarks.protocol import PromptContext, prompter, reorderer
-from seethink.config.schema import Experiment, ModalityConfig, PromptConfig
+from seethink.config.schema import Experiment, ModalityConfig, PredictorConfig, PromptConfig
 from seethink.items import Item
 from seethink.pipeline.artefacts import CAPTIONS, EVALUATED, OCR, PROMPTS, SUMMARIES, SUPPORT, PictureText, Prompted
 from seethink.pipeline.context import Context
@@ -21,7 +21,9 @@ class Section:
     summarised: bool
 
 
-def configure(experiment: Experiment) -> Section:
+def configure(experiment: Experiment) -> Section | None:
+    if isinstance(experiment.reasoner, PredictorConfig):
+        return None
     summarised = experiment.summariser is not None
     return Section(experiment.dataset.benchmark, experiment.prompt, experiment.modality, experiment.wording, summarised)
 
@@ -43,7 +45,10 @@ def _usable(texts: Texts) -> dict[str, str]:
     return {name: row.text for name, row in texts.items() if row.text is not None}
 
 
-def run(section: Section, context: Context) -> None:
+def run(section: Section | None, context: Context) -> None:
+    if section is None:
+        PROMPTS.write(context.work, (Prompted(item.id) for item in EVALUATED.read(context.work)))
+        return
     modality = section.modality
     captions = {row.name: row for row in (SUMMARIES if section.summarised else CAPTIONS).read(context.work)}
     ocr = {row.name: row for row in OCR.read(context.work)}

@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from seethink.benchmarks.protocol import Conversation
-from seethink.config.schema import Experiment, ModelConfig
+from seethink.config.schema import Experiment, ModelConfig, PredictorConfig
 from seethink.errors import UserError
 from seethink.models.protocol import Message, Reply, Request
 from seethink.models.registry import backend_module
 from seethink.models.thinking import after_thinking
 from seethink.pipeline.artefacts import PROMPTS, REPLIES, Answered
 from seethink.pipeline.context import Context
+from seethink.pipeline.predicting import Predicting, predictions
 from seethink.pipeline.usage import tally
+from seethink.predictors import predictor_module
 
 
 @dataclass(frozen=True)
@@ -21,12 +23,16 @@ class Section:
     reasoner: ModelConfig
 
 
-def configure(experiment: Experiment) -> Section:
+def configure(experiment: Experiment) -> Section | Predicting:
+    if isinstance(reasoner := experiment.reasoner, PredictorConfig):
+        return Predicting(experiment.dataset.benchmark, reasoner, list(experiment.encoders), experiment.prompt.swap)
     assert isinstance(experiment.reasoner, ModelConfig), "recorded answers enter at score"
     return Section(experiment.dataset.benchmark, experiment.reasoner)
 
 
-def plugins(section: Section) -> list[str]:
+def plugins(section: Section | Predicting) -> list[str]:
+    if isinstance(section, Predicting):
+        return [f"{section.benchmark}.reorder", predictor_module(section.reasoner)]
     return [f"{section.benchmark}.load", backend_module(section.reasoner)]
 
 
@@ -82,7 +88,10 @@ class _Dialogue:
             yield Answered(self.id, self.conversation.variant, turn, reply, probabilities)
 
 
-def run(section: Section, context: Context) -> None:
+def run(section: Section | Predicting, context: Context) -> None:
+    if isinstance(section, Predicting):
+        REPLIES.write(context.work, predictions(section, context), **tally())
+        return
     dialogues = [
         _Dialogue(row.id, conversation) for row in PROMPTS.read(context.work) for conversation in row.conversations
     ]

@@ -1,9 +1,8 @@
 """Grading responses and writing the run folder: the same for a pipeline run, an import and an ensemble."""
 
-import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, get_args
@@ -11,9 +10,10 @@ from typing import Any, get_args
 from seethink.analysis.scores import estimate
 from seethink.benchmarks.protocol import MAIN, Graded, Response, Status, scorer
 from seethink.config.schema import Experiment, RecordedConfig
-from seethink.errors import UserError
+from seethink.errors import UserError, naming_full_disk
+from seethink.files.partials import scratch
 from seethink.files.reading import read_mapping
-from seethink.files.writing import staged, write_json, write_json_lines, write_yaml
+from seethink.files.writing import write_json, write_json_lines, write_yaml
 from seethink.items import Item, Label
 from seethink.pipeline import swapping
 from seethink.workspace import Workspace
@@ -97,6 +97,8 @@ def write_run(
     write_yaml(out / "config.yaml", experiment.model_dump())
     write_json(out / "usage.json", usage)
     metrics = run_metrics(graded, experiment.dataset.benchmark)
+    if getattr(experiment.reasoner, "supervised", False):
+        metrics["supervised"] = True
     if swaps:
         metrics["swap"] = swapping.swap_metrics(swaps)
     write_json(out / "metrics.json", metrics)  # last, so that a folder with metrics is a whole one
@@ -105,9 +107,8 @@ def write_run(
 
 @contextmanager
 def scratch_folder(workspace: Workspace) -> Iterator[Path]:
-    workspace.runs.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=workspace.runs, prefix=".", suffix=".partial") as folder:
-        yield Path(folder)
+    with naming_full_disk(workspace.runs), scratch(workspace.runs) as folder:
+        yield folder
 
 
 def check_name_is_free(experiment: Experiment, workspace: Workspace) -> None:
@@ -124,13 +125,13 @@ def new_run(experiment: Experiment, workspace: Workspace) -> Iterator[Path]:
     assert experiment.name, "an experiment is named before it runs"
     folder = workspace.runs / experiment.name
     check_name_is_free(experiment, workspace)
-    with scratch_folder(workspace) as scratch:
-        yield scratch / "run"
+    with scratch_folder(workspace) as partial:
+        yield partial / "run"
         check_name_is_free(experiment, workspace)
         if not folder.exists():
-            with staged(folder) as partial:
-                (scratch / "run").rename(partial)
-            return
+            with suppress(OSError):  # a twin of this run got there first
+                (partial / "run").rename(folder)
+                return
         # File by file, so that whatever else the user keeps in the folder stays.
-        for path in sorted((scratch / "run").iterdir(), key=lambda path: path.name == "metrics.json"):
+        for path in sorted((partial / "run").iterdir(), key=lambda path: path.name == "metrics.json"):
             path.replace(folder / path.name)

@@ -10,7 +10,7 @@ from seethink.files.reading import read_mapping
 from seethink.pipeline.context import Context
 from seethink.workspace import Workspace
 
-STAGES = ("download", "select", "caption", "summarise", "ocr", "prompt", "reason", "score", "report")
+STAGES = ("download", "select", "caption", "summarise", "ocr", "prompt", "embed", "fit", "reason", "score", "report")
 RESOLVED = Path("outputs/resolved.yaml")
 
 

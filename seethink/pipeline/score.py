@@ -14,7 +14,9 @@ from seethink.files.writing import write_json
 from seethink.items import slot
 from seethink.pipeline import usage
 from seethink.pipeline.artefacts import (
+    CAPTION_VECTORS,
     CAPTIONS,
+    PICTURE_VECTORS,
     EVALUATED,
     LABELS,
     OCR,
@@ -33,6 +35,8 @@ _MODEL_STAGES: dict[str, tuple[str, Artefact[Any]]] = {
     "caption": ("captioner", CAPTIONS),
     "summarise": ("summariser", SUMMARIES),
     "ocr": ("ocr", OCR),
+    "embed_captions": ("text_encoder", CAPTION_VECTORS),
+    "embed_pictures": ("picture_encoder", PICTURE_VECTORS),
     "reason": ("reasoner", REPLIES),
 }
 

@@ -11,10 +11,11 @@ from PIL import Image, ImageDraw, ImageFont
 
 from seethink.config.catalogue import Catalogue
 from seethink.config.overrides import read_overrides
-from seethink.config.schema import ModelConfig, RuntimeConfig
+from seethink.config.schema import PICTURE_READERS, ModelConfig, RuntimeConfig
 from seethink.errors import UserError, one_line
 from seethink.files.digests import file_digest
 from seethink.models import registry
+from seethink.models.encoders import unpacked
 from seethink.models.protocol import Backend, Message, PictureFile, Reply, Request
 from seethink.pipeline.compose import compose_unpinned
 from seethink.workspace import Workspace
@@ -26,7 +27,6 @@ _QUESTIONS = {
     1: "What colour is the circle?",
     4: "Name the colours of the four circles, in order.",
 }
-_PICTURE_READERS = ("captioner", "ocr")
 
 
 def _draw(colour: str, folder: Path) -> PictureFile:
@@ -43,7 +43,7 @@ def _draw(colour: str, folder: Path) -> PictureFile:
 def _requests(role: str, config: ModelConfig, pictures: Sequence[PictureFile]) -> Iterator[Request]:
     limit = min(config.max_new_tokens or _NEW_TOKENS, _NEW_TOKENS)
     generation = dataclasses.replace(config.generation, max_new_tokens=limit)
-    if role in _PICTURE_READERS:
+    if role in PICTURE_READERS:
         questions = {1: config.instruction or ""}
     else:
         questions = _QUESTIONS if role == "reasoner" and config.sees_pictures else {0: _QUESTIONS[0]}
@@ -70,6 +70,7 @@ def _try_model(role: str, config: ModelConfig, runtime: RuntimeConfig, pictures:
         shown = f"{len(request.pictures)} picture{'' if len(request.pictures) == 1 else 's'}"
         tokens = f"{reply.prompt_tokens:,} + {reply.completion_tokens:,} tokens"
         said = (reply.error or "no reason given") if reply.failed else reply.text
+        said = f"{len(unpacked(reply.vector))} numbers" if reply.vector else said
         print(f"  {shown}: {said!r} ({reply.stop}, {tokens}, {time.monotonic() - started:.1f} s)", flush=True)
         if reply.failed:
             faults.append(f"on {shown}, {' '.join(said.split())}")

@@ -83,7 +83,7 @@ class _Previewer(Caller):
                 plan.reply_tokens += limit
             elif key not in plan.to_make:
                 plan.shared.add(key)
-            replies.append(reply or Reply(f"⟨text to come {key[:12]}, up to {limit} tokens⟩"))
+            replies.append(reply or Reply(f"⟨text to come {key[:12]}, up to {limit} tokens⟩", vector=""))
         return replies
 
 
@@ -96,7 +96,8 @@ def plan_cell(cell: Cell, workspace: Workspace, planned: set[str]) -> CellPlan:
 
     with scratch_folder(workspace) as work:
         context = Context(cell.experiment, cell.runtime, workspace, work, work, previewer)
-        for name in UP_TO_REPLIES:
+        # A predictor calls no model after embed, and could not be fitted on vectors that are still to come.
+        for name in UP_TO_REPLIES[: UP_TO_REPLIES.index("fit")] if cell.experiment.encoders else UP_TO_REPLIES:
             execute(name, cell.experiment, context)
         for row in PROMPTS.read(work):
             plan.items += 1

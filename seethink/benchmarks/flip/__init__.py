@@ -12,7 +12,7 @@ STACK_SIZE = 4
 
 def _refine(experiment: Experiment) -> Experiment:
     prompt, modality = experiment.prompt, experiment.modality
-    if modality.choice == "text":
+    if modality.choice == "text" and "reasoner" in experiment.models:
         announce("a flip has no text of its own, so modality=text only measures which side the model prefers")
     if modality.choice == "recorded":
         return experiment

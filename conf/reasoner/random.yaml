@@ -1,0 +1,3 @@
+# Blind: a seeded coin.
+predictor: seethink.benchmarks.flip.predictors.blind.SeededRandom
+seed: 0

@@ -1,0 +1,1 @@
+"""Reasoners for FLIP that call no language model."""

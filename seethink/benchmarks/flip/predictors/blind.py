@@ -1,0 +1,56 @@
+"""Baselines that never see a picture or a caption."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from seethink.benchmarks.flip import STACK_SIZE
+from seethink.benchmarks.flip.predictors.sides import FLIP, by_side, is_right
+from seethink.files.digests import digest
+from seethink.items import Example, Item
+from seethink.predictors import Predictor, Vectors, Weights
+
+_NOT_IN_LEFT = STACK_SIZE
+
+
+class AlwaysLeft(Predictor):
+    benchmark = FLIP
+
+    def predict(self, items: Sequence[Item], vectors: Vectors, weights: Weights) -> list[dict[str, float]]:
+        return [by_side(0) for _ in items]
+
+
+class SeededRandom(Predictor):
+    """A coin for each flip and order, which no other flip can move."""
+
+    benchmark = FLIP
+
+    def predict(self, items: Sequence[Item], vectors: Vectors, weights: Weights) -> list[dict[str, float]]:
+        draws = (digest([self.seed, item.id, [picture.name for picture in item.pictures]]) for item in items)
+        return [by_side(int(draw, 16) % 2) for draw in draws]
+
+
+def _permutation(item: Item) -> tuple[int, ...]:
+    """Where in the left stack each picture of the right one stands."""
+    left, right = item.pictures[:STACK_SIZE], item.pictures[STACK_SIZE:]
+    names = [picture.name for picture in left]
+    return tuple(names.index(each.name) if each.name in names else _NOT_IN_LEFT for each in right)
+
+
+class Permutation(Predictor):
+    """How often the right stack was the story among the training flips that are permuted in the same way."""
+
+    benchmark = FLIP
+    learns = True
+
+    def fit(self, examples: Sequence[Example], vectors: Vectors) -> Weights:
+        counts = np.zeros((_NOT_IN_LEFT + 1,) * STACK_SIZE + (2,))
+        for example, side in zip(examples, is_right(examples), strict=True):
+            counts[(*_permutation(example.item), int(side))] += 1
+        return {"counts": counts}
+
+    def predict(self, items: Sequence[Item], vectors: Vectors, weights: Weights) -> list[dict[str, float]]:
+        counts = weights["counts"]
+        overall = counts[..., 1].sum() / counts.sum()  # stands in for one more flip of every permutation
+        seen = (counts[_permutation(item)] for item in items)
+        return [by_side((right + overall) / (left + right + 1)) for left, right in seen]

@@ -1,0 +1,57 @@
+"""The order model: each kind of input scores how story-like a stack is, and the scores add up."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from seethink.benchmarks.flip import SIDES
+from seethink.benchmarks.flip.predictors.sides import FLIP, having, is_right, stacks
+from seethink.benchmarks.flip.predictors.story_score import learn, story_score
+from seethink.config.schema import Integer, Strict
+from seethink.items import Example, Item
+from seethink.predictors import Predictor, Vectors, Weights
+
+Positive = Annotated[float, Field(gt=0)]
+
+
+class ScorerSettings(Strict):
+    penalty: Positive
+    other_orders: Annotated[float, Field(ge=0, le=1)]
+    components: Annotated[Integer, Field(ge=0)]
+    interaction: Positive
+    weight: Positive
+
+
+class OrderSettings(Strict):
+    captions: ScorerSettings
+    pictures: ScorerSettings
+
+
+class OrderModel(Predictor):
+    benchmark = FLIP
+    Settings = OrderSettings
+    reads = ("captions", "pictures")
+    learns = True
+
+    def fit(self, examples: Sequence[Example], vectors: Vectors) -> Weights:
+        weights = {}
+        for kind, by_name in vectors.items():
+            usable = having(examples, by_name)
+            both, side = stacks([example.item for example in usable], by_name), is_right(usable).astype(int)
+            rows, settings = np.arange(len(usable)), getattr(self.settings, kind).model_dump(exclude={"weight"})
+            learned = learn(both[rows, side], both[rows, 1 - side], **settings)
+            weights |= {f"{kind}.{name}": array for name, array in learned.items()}
+        return weights
+
+    def predict(self, items: Sequence[Item], vectors: Vectors, weights: Weights) -> list[dict[str, float]]:
+        from scipy.special import expit
+
+        scores = np.zeros((len(items), len(SIDES)))
+        for kind, by_name in vectors.items():
+            own = {name.partition(".")[2]: array for name, array in weights.items() if name.startswith(f"{kind}.")}
+            share = getattr(self.settings, kind).weight
+            for row, item in zip(scores, items, strict=True):
+                row += [share * story_score(stack, own) for stack in stacks([item], by_name)[0]]
+        return [dict(zip(SIDES, expit(row - row[::-1]).tolist(), strict=True)) for row in scores]

@@ -1,0 +1,51 @@
+"""Reasoners that are asked nothing: they fit on the support items, or follow a rule, and give probabilities."""
+
+import importlib
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from seethink.config.schema import PredictorConfig, Strict, validated
+from seethink.errors import UserError, one_line
+from seethink.items import Example, Item
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+Kind = Literal["captions", "pictures"]
+Vectors = Mapping[Kind, Mapping[str, "NDArray[Any]"]]  # for each kind of input in use, by the picture's name
+Weights = dict[str, "NDArray[Any]"]
+
+
+class Predictor(ABC):
+    benchmark: ClassVar[str]
+    Settings: ClassVar[type[Strict]] = Strict  # its own keys under `reasoner`
+    reads: ClassVar[tuple[Kind, ...]] = ()  # it needs at least one of these; with none it is blind
+    learns: ClassVar[bool] = False
+    version: ClassVar[int] = 1  # raise it when saved weights would mean something else
+
+    def __init__(self, config: PredictorConfig) -> None:
+        self.settings: Any = validated(self.Settings, config.settings, "reasoner")
+        self.seed = config.seed
+
+    def fit(self, examples: Sequence[Example], vectors: Vectors) -> Weights:
+        """An example may lack the vectors of one kind."""
+        return {}
+
+    @abstractmethod
+    def predict(self, items: Sequence[Item], vectors: Vectors, weights: Weights) -> list[dict[str, float]]:
+        """For each item, the probability of each answer."""
+
+
+def predictor_module(config: PredictorConfig) -> str:
+    return config.predictor.rpartition(".")[0]
+
+
+def build_predictor(config: PredictorConfig) -> Predictor:
+    try:
+        found = getattr(importlib.import_module(predictor_module(config)), config.predictor.rpartition(".")[2])
+    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
+        raise UserError(f"reasoner.predictor: '{config.predictor}' cannot be imported ({one_line(error)}).") from error
+    if not (isinstance(found, type) and issubclass(found, Predictor)):
+        raise UserError(f"reasoner.predictor: '{config.predictor}' is not a predictor. See `seethink list`.")
+    return found(config)
