@@ -34,9 +34,7 @@ def _fold(example: Example) -> int:
 
 def _chances_of_truth(predictor: Predictor, support: list[Example], vectors: Vectors) -> Iterator[float]:
     """For each item that has every kind of input, from the fit that did not see its fold."""
-    whole = [
-        each for each in support if all(p.name in known for p in each.item.pictures for known in vectors.values())
-    ]
+    whole = [each for each in support if all(p.name in known for p in each.item.pictures for known in vectors.values())]
     learning = support if len(vectors) > 1 else whole
     for fold in range(_FOLDS):
         weights = predictor.fit([each for each in learning if _fold(each) != fold], vectors)

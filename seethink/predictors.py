@@ -27,6 +27,7 @@ class Predictor(ABC):
     def __init__(self, config: PredictorConfig) -> None:
         self.settings: Any = validated(self.Settings, config.settings, "reasoner")
         self.seed = config.seed
+        self.has_shuffled_labels = config.shuffle_labels
 
     def fit(self, examples: Sequence[Example], vectors: Vectors) -> Weights:
         """An example may lack the vectors of one kind."""

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -20,6 +22,9 @@ def read(path):
         ('"a/1.png","one, ""two""\nthree"\na/2.png,""', 'one, "two"\nthree'),
         ('a/1.png,"stop" and "go"\na/2.png,', '"stop" and "go"'),
         ("a/1.png,NA\na/2.png,", "NA"),
+        ("Captions, spring\n\na/1.png;one, two;;\n;;;\na/2.png;;;", "one, two"),
+        ("path,caption\na/1.png,one, two\na/2.png,", "one, two"),
+        ('No\t Caption \tFile Name\tscore\n1\t"one\n\nb.png,two"\ta/1.png\t3\n2\t\ta/2.png\t4', "one\n\nb.png,two"),
     ],
 )
 def test_lines_as_people_save_them(tmp_path, content, first):
@@ -34,9 +39,10 @@ def test_a_line_that_cannot_be_read_is_named(tmp_path, content):
         read(tmp_path / "texts.csv")
 
 
-@given(st.lists(st.text(st.sampled_from('ab,"\n 、图.png')), max_size=4))
+@given(st.lists(st.text(st.sampled_from("ab,;=-'\"\n 、图.png")), max_size=4))
 def test_what_is_written_is_read_back_on_one_line_each(tmp_path_factory, texts):
     path = tmp_path_factory.mktemp("texts") / "texts.csv"
     by_name = {f"a/{number}.png": text for number, text in enumerate(texts)}
     write_picture_texts(path, by_name, "unused")
     assert read(path) == {name: " ".join(text.split()) for name, text in by_name.items()}
+    assert not re.search(r'(^|[,;])[ "]*[=+\-@]', path.read_text(), re.M), "a cell would be a formula"

@@ -16,7 +16,7 @@ from seethink.analysis.voting import NO_ANSWER, Mask, Numbers
 from seethink.benchmarks.protocol import Response, loader, scorer
 from seethink.config.schema import Experiment, validated
 from seethink.errors import UserError, announce, first_few, warn
-from seethink.files.reading import read_ids
+from seethink.files.ids import read_ids
 from seethink.items import Example, Item, Label, Picture
 from seethink.workspace import Workspace
 

@@ -4,6 +4,7 @@ Each stage imports only the module that it needs, which is why an edit to a scor
 """
 
 import importlib
+import importlib.util
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,8 +23,8 @@ MAIN = "main"  # the variant that is the item as the dataset has it
 class Benchmark:
     """The facts that compose needs to check an experiment without loading any data."""
 
-    wording: Callable[[PromptConfig], str]  # the name of its file in conf/wording/
-    reply_tokens: Callable[[PromptConfig], int]
+    wording: Callable[[PromptConfig], str] | None = None  # the name of its file in conf/wording/
+    reply_tokens: Callable[[PromptConfig], int] = lambda prompt: 1024 if prompt.reasoning else 256
     answer_pattern: str | None = None  # what a reply holds once its answer is complete
     splits: tuple[str, ...] = ()
     named_sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # with the splits that hold them
@@ -53,30 +54,37 @@ class Dataset:
     named_sets: dict[str, list[str]] = field(default_factory=dict)
 
 
-class Loader(Protocol):
-    def hub_patterns(self, needs: Needs) -> list[str]: ...
+class Loader:
+    """The functions of the module `load`. Only `load` must be there; the others have these defaults."""
 
-    def load(self, files: Sequence[HashedFile], needs: Needs) -> Dataset: ...
+    load: Callable[[Sequence[HashedFile], Needs], Dataset]
 
-    def embedded_pictures(self, files: Sequence[HashedFile]) -> Iterator[bytes]:
+    def hub_patterns(self, needs: Needs) -> list[str]:
+        return ["*"]
+
+    def linked_files(self, source: Path, options: Mapping[str, Any]) -> list[Path]:
+        """The files outside a local source that belong to it."""
+        return []
+
+    def embedded_pictures(self, files: Sequence[HashedFile], needs: Needs) -> Iterator[bytes]:
         """The pictures that lie inside other files."""
-        ...
+        return iter(())
 
     def text_files(self, files: Sequence[HashedFile], role: str) -> dict[str, HashedFile]:
-        """The dataset's own caption or OCR files by key. Only asked of a benchmark that ships them."""
-        ...
+        """The dataset's own caption or OCR files by key."""
+        return {}
 
     def spellings(self, item: Item, group: str) -> Collection[str]:
         """Every value by which `subset.<group>` selects the item."""
-        ...
+        return [item.groups[group]] if group in item.groups else []
 
     def item_id(self, written: str) -> str:
         """An id in one spelling, however a user's file writes it."""
-        ...
+        return written.strip()
 
     def picture_name(self, written: str) -> str:
         """A picture's name in one spelling, however a user's file writes it."""
-        ...
+        return written.strip().replace("\\", "/")
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,7 +171,7 @@ class Scorer(Protocol):
     def grade(self, item: Item, label: Label, response: Response, experiment: Experiment) -> Verdict: ...
 
     def metrics(self, graded: Sequence[Graded]) -> dict[str, Any]:
-        """The figures beside the score, its interval and the status counts."""
+        """Optional: the figures beside the score, its interval and the status counts."""
         ...
 
 
@@ -186,6 +194,8 @@ class Exchange(Protocol):
 
 
 def exchange(package: str) -> Exchange:
+    if importlib.util.find_spec(f"{package}.exchange") is None:
+        raise UserError(f"{package} has no module `exchange`, so it can neither import nor export answers.")
     return cast(Exchange, importlib.import_module(f"{package}.exchange"))
 
 
@@ -197,7 +207,9 @@ def find_benchmark(package: str) -> Benchmark:
 
 
 def loader(package: str) -> Loader:
-    return cast(Loader, importlib.import_module(f"{package}.load"))
+    found, module = Loader(), vars(importlib.import_module(f"{package}.load"))
+    vars(found).update({name: module[name] for name in ("load", *vars(Loader)) if name in module and name[0] != "_"})
+    return found
 
 
 def prompter(package: str) -> Prompter:

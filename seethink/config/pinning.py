@@ -14,8 +14,7 @@ from seethink.errors import UserError
 from seethink.files import hub
 from seethink.files.digests import digest, file_digest
 from seethink.models import registry
-from seethink.pipeline.datasets import local_sources
-from seethink.store.sources import sources_digest
+from seethink.pipeline.datasets import local_fingerprint, local_sources
 from seethink.store.trained import FILE_NAME
 from seethink.workspace import Workspace
 
@@ -41,8 +40,8 @@ def _outside_files(experiment: Experiment, workspace: Workspace) -> dict[str, st
 
 def _dataset_pins(experiment: Experiment, workspace: Workspace) -> dict[str, Any]:
     dataset = experiment.dataset
-    if sources := local_sources(dataset, workspace):
-        return {"repo": None, "revision": None, "fingerprint": sources_digest(sources, workspace.store)}
+    if local_sources(dataset, workspace):
+        return {"repo": None, "revision": None, "fingerprint": local_fingerprint(dataset, workspace)}
     if not dataset.repo:
         raise UserError(f"dataset={dataset.choice} has nothing to download. Set dataset.source.")
     commit = hub.resolve_commit(dataset.repo, "dataset", dataset.revision)
@@ -134,23 +133,24 @@ def _with_runs_found(experiment: Experiment, workspace: Workspace) -> Experiment
     return experiment.model_copy(update={"prompt": prompt, "reasoner": reasoner})
 
 
+def _wording(experiment: Experiment, workspace: Workspace) -> dict[str, str]:
+    benchmark, prompt = find_benchmark(experiment.dataset.benchmark), experiment.prompt
+    if benchmark.wording is None and prompt.wording:
+        raise UserError(f"prompt.wording: dataset={experiment.dataset.choice} has no templates to replace. Unset it.")
+    if benchmark.wording is None or isinstance(experiment.reasoner, PredictorConfig):
+        return {}
+    return load_wording(workspace, benchmark.wording(prompt), prompt.wording, benchmark.optional_placeholders)
+
+
 def pinned_experiment(experiment: Experiment, workspace: Workspace) -> Experiment:
     experiment = _with_runs_found(experiment, workspace)
-    benchmark = find_benchmark(experiment.dataset.benchmark)
     # Local files come first, so that a slip in a path is reported before the hub is asked anything.
     pins: dict[str, Any] = {
         "files": _outside_files(experiment, workspace),
-        "wording": load_wording(
-            workspace,
-            benchmark.wording(experiment.prompt),
-            experiment.prompt.wording,
-            benchmark.optional_placeholders,
-        ),
+        "wording": _wording(experiment, workspace),
         "dataset": experiment.dataset.model_copy(update=_dataset_pins(experiment, workspace)),
         "packages": package_versions(),
     }
-    if isinstance(experiment.reasoner, PredictorConfig):
-        del pins["wording"]
     for role, config in experiment.models.items():
         pins[role] = registry.pinned(config, role, needs_pictures=experiment.shows_pictures_to(role))
     return experiment.model_copy(update=pins)

@@ -34,7 +34,7 @@ def is_archive(path: Path) -> bool:
 
 
 def _is_zip(archive: Path) -> bool:
-    return archive.suffix.lower() == ".zip"
+    return archive.suffix.lower() in (".zip", ".xlsx")
 
 
 def _sizes(archive: Path) -> Iterator[tuple[int, int]]:
@@ -53,7 +53,7 @@ def _sizes(archive: Path) -> Iterator[tuple[int, int]]:
 def check_size(archive: Path) -> None:
     """Reads only the list of members, and stops at the first one that passes a limit."""
     packed = archive.stat().st_size
-    most = min(limits.ARCHIVE_BYTES, max(limits.ARCHIVE_BYTES_AT_ANY_RATIO, limits.ARCHIVE_RATIO * packed))
+    most = limits.unpacked_bytes(packed)
     fix = "If that is as it should be, unpack it yourself and give what it holds."
     members = size = 0
     for more_members, more_bytes in _sizes(archive):

@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,7 @@ class HashedFile:
     path: Path
     relative: str
     sha256: str
+    is_named: bool = False  # by the user, rather than found in a folder
 
 
 def _walk(folder: Path, recursive: bool, ancestors: frozenset[Path] = frozenset()) -> Iterator[Path]:
@@ -50,17 +51,22 @@ def _walk(folder: Path, recursive: bool, ancestors: frozenset[Path] = frozenset(
 
 
 def hash_files(root: Path, store: Path, recursive: bool = True) -> list[HashedFile]:
-    """A file, or every visible file under a folder. Unchanged files are not read again."""
-    memo_path = store / "digests/v1" / f"{digest(str(root.resolve()))}.json"
+    """A file, or every visible file under a folder."""
+    paths, prefix = (_walk(root, recursive), len(root.parts)) if root.is_dir() else ([root], len(root.parts) - 1)
+    return hash_listed(((path, "/".join(path.parts[prefix:])) for path in paths), str(root.resolve()), store)
+
+
+def hash_listed(listed: Iterable[tuple[Path, str]], list_name: str, store: Path) -> list[HashedFile]:
+    """Files with their relative names. Those unchanged since this list was last hashed are not read again."""
+    memo_path = store / "digests/v1" / f"{digest(list_name)}.json"
     try:
         remembered = json.loads(memo_path.read_bytes())
     except (OSError, ValueError):
         remembered = {}
-    paths, prefix = (_walk(root, recursive), len(root.parts)) if root.is_dir() else ([root], len(root.parts) - 1)
     settled_before = time.time_ns() - _SETTLED_AFTER_NS
     files, memo = [], {}
-    for path in paths:
-        relative, stat = "/".join(path.parts[prefix:]), path.stat()
+    for path, relative in listed:
+        stat = path.stat()
         stamp = f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_ino}"
         known_stamp, sha256 = remembered.get(relative, ("", ""))
         if known_stamp != stamp:

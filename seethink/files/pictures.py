@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 # Part of every stored reply's key: raise it when a file would come out as other pixels.
 DECODING_VERSION = 1
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff")
+PICTURE_COLUMNS = (
+    *("image", "images", "image_path", "image_paths", "image_file", "img", "img_path"),
+    *("picture", "pictures", "picture_path", "file_name", "filename", "file", "path", "图片"),
+)
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
 
 

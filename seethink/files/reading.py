@@ -1,29 +1,16 @@
-"""The one place where users' text files are decoded and parsed."""
+"""Users' JSON and YAML files. A key that stands twice is never settled in silence."""
 
-import codecs
 import json
+import math
 from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from seethink import limits
 from seethink.errors import UserError, one_line
-
-
-def read_text(path: Path, name: str | None = None) -> str:
-    """UTF-8, or UTF-16 with a byte-order mark; line ends become `\\n`. Messages call the file `name`, if given."""
-    where = name or path
-    try:
-        raw = path.read_bytes()
-    except OSError as error:
-        raise UserError(f"{where}: cannot be read ({error.strerror}). Give a readable file.") from error
-    encoding = "utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-    try:
-        text = raw.decode(encoding)
-    except UnicodeDecodeError as error:
-        raise UserError(f"{where}: byte {error.start} is not UTF-8 text. Save the file as UTF-8.") from error
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+from seethink.files.decoding import read_text
 
 
 def _refuse_conflicting_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -35,11 +22,33 @@ def _refuse_conflicting_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return merged
 
 
-def parse_json(text: str, where: object) -> Any:
+def _check_shape(content: Any, where: object, most_values: float = math.inf) -> None:
+    """Level by level. YAML's aliases let a few lines stand for millions of values, or hold themselves."""
+    level, values = [content], 0
+    for _ in range(limits.NESTING + 1):
+        level = [each for each in level if isinstance(each, dict | list)]
+        if not level:
+            return
+        if (values := values + sum(map(len, level))) > most_values:
+            raise UserError(f"{where}: its aliases stand for more than the limit of {most_values:,} values. Use fewer.")
+        level = [inner for each in level for inner in (each.values() if isinstance(each, dict) else each)]
+    raise _too_deep(where)
+
+
+def _too_deep(where: object) -> UserError:
+    return UserError(f"{where}: nested deeper than the limit of {limits.NESTING} levels. Flatten it.")
+
+
+def parse_json(text: str, where: object, numbers_as_text: bool = False) -> Any:
+    number = str if numbers_as_text else None
     try:
-        return json.loads(text, object_pairs_hook=_refuse_conflicting_keys)
-    except (ValueError, RecursionError) as error:
+        content = json.loads(text, object_pairs_hook=_refuse_conflicting_keys, parse_int=number, parse_float=number)
+    except RecursionError as error:
+        raise _too_deep(where) from error
+    except ValueError as error:
         raise UserError(f"{where}: not valid JSON ({one_line(error)}). Mend it or fetch it again.") from error
+    _check_shape(content, where)
+    return content
 
 
 def read_json(path: Path) -> Any:
@@ -64,27 +73,16 @@ def read_mapping(path: Path) -> dict[str, Any]:
     if path.suffix.lower() == ".json":
         content = read_json(path)
     else:
+        text = read_text(path)
         try:
-            content = yaml.load(read_text(path), _UniqueKeyLoader)
-        except (yaml.YAMLError, ValueError, RecursionError) as error:
+            content = yaml.load(text, _UniqueKeyLoader)
+        except RecursionError as error:
+            raise _too_deep(path) from error
+        except (yaml.YAMLError, ValueError) as error:
             raise UserError(f"{path}: not valid YAML ({one_line(error)}). Mend that line.") from error
+        _check_shape(content, path, len(text) + limits.ALIASED_VALUES)
     if content is None:
         return {}
     if not isinstance(content, dict):
         raise UserError(f"{path}: expected `key: value` pairs, found a {type(content).__name__}.")
     return {str(key): value for key, value in content.items()}
-
-
-def read_ids(path: Path) -> list[tuple[int, str]]:
-    """Each id with its row: a JSON list, or one id a line with `#` for comments."""
-    text = read_text(path)
-    if text.lstrip().startswith(("[", "{")):
-        rows = parse_json(text, path)
-        if not isinstance(rows, list) or not all(isinstance(row, str) for row in rows):
-            raise UserError(f"{path}: expected a JSON list of ids in quotes, or one id a line.")
-    else:
-        rows = ["" if line.lstrip().startswith("#") else line for line in text.split("\n")]
-    ids = [(number, row.strip()) for number, row in enumerate(rows, 1) if row.strip()]
-    if not ids:
-        raise UserError(f"{path}: holds no ids. Give one id a line, or a JSON list.")
-    return ids

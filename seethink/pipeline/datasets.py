@@ -7,9 +7,9 @@ from pathlib import Path, PurePosixPath
 from seethink.benchmarks.protocol import Needs, find_benchmark, loader
 from seethink.config.schema import DatasetConfig, Experiment, SelectionConfig
 from seethink.errors import UserError, first_few
-from seethink.files.digests import HashedFile
+from seethink.files.digests import HashedFile, digest, hash_listed
 from seethink.models.protocol import PictureFile
-from seethink.store.sources import PictureShelf, hub_sources, source_files
+from seethink.store.sources import PictureShelf, hub_sources, source_files, sources_digest
 from seethink.workspace import Workspace
 
 
@@ -17,6 +17,20 @@ def local_sources(dataset: DatasetConfig, workspace: Workspace) -> list[Path]:
     if dataset.source:
         return [workspace.locate(source, "dataset.source") for source in dataset.source]
     return workspace.overlays(dataset.bundled)[-1:] if dataset.bundled else []
+
+
+def _linked_files(dataset: DatasetConfig, workspace: Workspace) -> list[HashedFile]:
+    files = []
+    for source in local_sources(dataset, workspace):
+        if paths := loader(dataset.benchmark).linked_files(source, dataset.options):
+            files += hash_listed(((path, str(path)) for path in paths), f"from {source.resolve()}", workspace.store)
+    return files
+
+
+def local_fingerprint(dataset: DatasetConfig, workspace: Workspace) -> str:
+    own = sources_digest(local_sources(dataset, workspace), workspace.store)
+    linked = [(file.path.name, file.sha256) for file in _linked_files(dataset, workspace)]
+    return digest([own, linked]) if linked else own
 
 
 def dataset_needs(experiment: Experiment) -> Needs:
@@ -44,7 +58,7 @@ def dataset_files(dataset: DatasetConfig, needs: Needs, workspace: Workspace) ->
     if not sources:
         assert dataset.repo and dataset.revision, "compose pins the hub dataset"
         sources = hub_sources(dataset.repo, dataset.revision, loader(dataset.benchmark).hub_patterns(needs))
-    return source_files(sources, workspace.store)
+    return source_files(sources, workspace.store) + _linked_files(dataset, workspace)
 
 
 def fetch_pictures(experiment: Experiment, workspace: Workspace, pictures: Collection[PictureFile]) -> None:
@@ -57,7 +71,7 @@ def fetch_pictures(experiment: Experiment, workspace: Workspace, pictures: Colle
         needed = [PurePosixPath(pattern).name for pattern in reader.hub_patterns(needs)]
         files.sort(key=lambda file: not any(map(file.path.match, needed)))
         loose = (file.path.read_bytes() for file in files if file.sha256 in lacking)
-        embedded = reader.embedded_pictures(files)
+        embedded = reader.embedded_pictures(files, needs)
         if gone := shelf.stock(lacking, itertools.chain(loose, embedded)):
             names = sorted(picture.name for picture in pictures if picture.sha256 in gone)
             raise UserError(f"the dataset changed during the run, and lost {first_few(names)}. Run again.")

@@ -11,7 +11,15 @@ from seethink.items import Picture
 from seethink.models.caller import Caller
 from seethink.models.encoders import packed, unpacked
 from seethink.models.protocol import Message, Part, Request
-from seethink.pipeline.artefacts import CAPTION_VECTORS, CAPTIONS, EVALUATED, PICTURE_VECTORS, SUMMARIES, SUPPORT, Vector
+from seethink.pipeline.artefacts import (
+    CAPTION_VECTORS,
+    CAPTIONS,
+    EVALUATED,
+    PICTURE_VECTORS,
+    SUMMARIES,
+    SUPPORT,
+    Vector,
+)
 from seethink.pipeline.context import Context
 from seethink.pipeline.text_files import read_text_files
 from seethink.pipeline.usage import tally

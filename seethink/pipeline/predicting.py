@@ -25,7 +25,9 @@ def predictions(section: Predicting, context: Context) -> Iterator[Answered]:
     vectors, reasoner = read_vectors(context.work, section.kinds), section.reasoner
     shown = []
     for item in EVALUATED.read(context.work):
-        if lacking := [each.name for each in item.pictures if any(each.name not in known for known in vectors.values())]:
+        if lacking := [
+            each.name for each in item.pictures if any(each.name not in known for known in vectors.values())
+        ]:
             yield Answered(item.id, MAIN, 0, Reply(stop="error", error=f"the picture '{lacking[0]}' has no caption"))
         else:
             shown += {MAIN: item, **(reorderer(section.benchmark).variants(item) if section.swap else {})}.items()

@@ -67,7 +67,8 @@ def _item_row(item: Item, texts: PictureTexts) -> dict[str, Any]:
 def run_metrics(graded: Sequence[Graded], benchmark: str) -> dict[str, Any]:
     counts = Counter(row.verdict.status for row in graded)
     status = {name: counts[name] for name in get_args(Status)}
-    return estimate(graded) | {"status": status} | scorer(benchmark).metrics(graded)
+    further = getattr(scorer(benchmark), "metrics", None)
+    return estimate(graded) | {"status": status} | (further(graded) if further else {})
 
 
 def grade(outcome: Outcome, experiment: Experiment) -> Graded:

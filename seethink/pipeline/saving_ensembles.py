@@ -36,7 +36,13 @@ def _origin(method: str, panel: Panel, plan: Plan) -> dict[str, Any]:
         origin["strict_majority"] = True
     fitted = _ids(panel, plan.folds[0].fit) if plan.evaluation == "held_out" else []
     # Other items or other answers make another experiment, even under the same members' names.
-    inputs = [panel.options, panel.answers.tolist(), np.nan_to_num(panel.leanings, nan=-1).tolist(), fitted, _ids(panel, plan.evaluated)]
+    inputs = [
+        panel.options,
+        panel.answers.tolist(),
+        np.nan_to_num(panel.leanings, nan=-1).tolist(),
+        fitted,
+        _ids(panel, plan.evaluated),
+    ]
     return origin | {"sha256": digest(inputs)}
 
 
@@ -55,7 +61,9 @@ def ensemble_experiment(method: str, panel: Panel, plan: Plan, name: str | None)
         support=SelectionConfig(),
         questions=questions,
         modality=ModalityConfig(choice="recorded"),
-        reasoner=RecordedConfig(choice="ensemble", label=method, supervised=method != "majority_vote" or panel.has_supervised),
+        reasoner=RecordedConfig(
+            choice="ensemble", label=method, supervised=method != "majority_vote" or panel.has_supervised
+        ),
         prompt=PromptConfig(choice="direct", language=base.prompt.language),
         origin=_origin(method, panel, plan),
         files=base.file_digests(subset.ids),

@@ -16,10 +16,10 @@ from seethink.pipeline import usage
 from seethink.pipeline.artefacts import (
     CAPTION_VECTORS,
     CAPTIONS,
-    PICTURE_VECTORS,
     EVALUATED,
     LABELS,
     OCR,
+    PICTURE_VECTORS,
     PROMPTS,
     REPLIES,
     SUMMARIES,

@@ -8,7 +8,7 @@ from typing import Any
 from seethink.benchmarks.protocol import find_benchmark, loader
 from seethink.config.schema import Experiment, SelectionConfig, SubsetConfig, TextFileConfig
 from seethink.errors import UserError, announce, first_few, unknown
-from seethink.files.reading import read_ids
+from seethink.files.ids import read_ids
 from seethink.items import Example
 from seethink.pipeline.artefacts import EVALUATED, LABELS, MANIFEST, SUPPORT
 from seethink.pipeline.context import Context

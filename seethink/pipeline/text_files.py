@@ -1,5 +1,6 @@
 """A role that is filled from files: `captioner=file` and its like."""
 
+from collections import defaultdict
 from pathlib import Path
 
 from seethink.benchmarks.protocol import loader
@@ -9,6 +10,8 @@ from seethink.files.captions import Texts, read_picture_texts
 from seethink.files.digests import HashedFile
 from seethink.pipeline.context import Context
 from seethink.store.downloads import published_file
+
+_MOST_STEPS = 32
 
 
 def _keys(texts: Texts) -> set[str]:
@@ -53,6 +56,16 @@ def _paths(source: TextFileConfig, role: str, benchmark: str, context: Context) 
     ]
 
 
+def _by_endings(texts: dict[str, str]) -> dict[str, str]:
+    """A file may write a longer path than the dataset's name. An ending that fits two texts names neither."""
+    endings = defaultdict(set)
+    for name, text in texts.items():
+        steps = name.rsplit("/", _MOST_STEPS)
+        for start in range(1, len(steps)):
+            endings["/".join(steps[start:])].add(text)
+    return {ending: found.pop() for ending, found in endings.items() if len(found) == 1}
+
+
 def read_text_files(
     source: TextFileConfig, role: str, benchmark: str, context: Context, quiet: bool = False
 ) -> dict[str, str]:
@@ -73,4 +86,4 @@ def read_text_files(
         merged |= own
     if conflicts and not quiet:
         announce(f"{role}.path: the files disagree on {len(conflicts):,} pictures; the later file wins")
-    return merged
+    return _by_endings(merged) | merged

@@ -14,7 +14,7 @@ from seethink.benchmarks.protocol import loader
 from seethink.config.schema import Experiment, validated
 from seethink.errors import UserError, announce, one_line
 from seethink.files.pictures import open_picture
-from seethink.pipeline.datasets import dataset_needs, local_sources
+from seethink.pipeline.datasets import dataset_files, dataset_needs, local_sources
 from seethink.report.browser import HASH_DIGITS
 from seethink.report.item_set import ItemSet
 from seethink.store.sources import PictureShelf, source_files
@@ -58,11 +58,14 @@ def _shelved(wanted: Sequence[str], workspace: Workspace) -> Iterator[bytes]:
 def _in_dataset(run: Run, wanted: Sequence[str], workspace: Workspace) -> Iterator[bytes]:
     """Not by way of the shelf, which would keep a full-size copy of each."""
     experiment = validated(Experiment, run.config, "config")
-    sources = local_sources(experiment.dataset, workspace) or _already_downloaded(experiment)
-    files = source_files(sources, workspace.store)
+    needs = dataset_needs(experiment)
+    if local_sources(experiment.dataset, workspace):
+        files = dataset_files(experiment.dataset, needs, workspace)
+    else:
+        files = source_files(_already_downloaded(experiment), workspace.store)
     loose = {file.sha256: file.path for file in files}
     yield from (loose[sha256].read_bytes() for sha256 in wanted if sha256 in loose)
-    yield from loader(run.benchmark).embedded_pictures(files)
+    yield from loader(run.benchmark).embedded_pictures(files, needs)
 
 
 def _originals(runs: Sequence[Run], wanted: Sequence[str], workspace: Workspace) -> Iterator[tuple[str, bytes]]:

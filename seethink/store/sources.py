@@ -33,7 +33,10 @@ def source_files(sources: Sequence[Path], store: Path) -> list[HashedFile]:
     for source in sources:
         root = _unpacked(source, open_store(store)) if archives.is_archive(source) else source
         prefix = source if root.is_dir() else source.parent
-        files += [HashedFile(file.path, f"{prefix}/{file.relative}", file.sha256) for file in hash_files(root, store)]
+        files += [
+            HashedFile(file.path, f"{prefix}/{file.relative}", file.sha256, is_named=file.path == source)
+            for file in hash_files(root, store)
+        ]
     return files
 
 

@@ -35,7 +35,7 @@ def test_batched_regressions_equal_scikit_learns(skill):
     generator = np.random.default_rng(0)
     labels, fit = generator.integers(0, 2, 400), np.arange(400) < 300
     answers = np.where(generator.random((20, 400)) < skill, labels, 1 - labels)
-    answers[generator.random(answers.shape) < 0.05] = NO_ANSWER
+    answers = np.where(generator.random(answers.shape) < 0.05, np.nan, answers)
     subsets = random_subsets(20, 15, 100, seed=0)
 
     logits = subset_logits(answers, subsets, labels[fit], fit, ~fit)

@@ -9,13 +9,15 @@ from typing import Any
 from seethink.benchmarks.flip import SPLITS, STACK_SIZE
 from seethink.benchmarks.flip.tasks import Task, item_id, parse_task, picture_name
 from seethink.benchmarks.protocol import Dataset, Needs
-from seethink.errors import UserError, announce, one_line
+from seethink.errors import UserError, announce
+from seethink.files.decoding import read_text
 from seethink.files.digests import HashedFile
 from seethink.files.pictures import SUFFIXES
-from seethink.files.reading import parse_json, read_text
+from seethink.files.reading import parse_json
+from seethink.files.tables import parquet_records
 from seethink.items import Example, Item, Label, Picture, slot
 
-__all__ = ["embedded_pictures", "hub_patterns", "item_id", "load", "picture_name", "spellings"]
+__all__ = ["embedded_pictures", "hub_patterns", "item_id", "load", "picture_name"]
 
 _NO_SPLIT = "none"
 _TEXT = "\n".join("".join(slot(stack * STACK_SIZE + row + 1) for row in range(STACK_SIZE)) for stack in range(2))
@@ -25,28 +27,9 @@ def hub_patterns(needs: Needs) -> list[str]:
     return [f"data/{split}-*.parquet" for split in needs.splits or SPLITS]
 
 
-def spellings(item: Item, group: str) -> list[str]:
-    return [item.groups[group]]
-
-
 def _split(*names: str) -> str:
     spelt = ({"val": "validation"}.get(name.lower(), name.lower()) for name in names)
     return next((name for name in spelt if name in SPLITS), _NO_SPLIT)
-
-
-def _parquet_rows(file: HashedFile, columns: list[str]) -> Iterator[dict[str, Any]]:
-    """A few rows at a time, since every row holds a picture."""
-    import pyarrow
-    import pyarrow.parquet
-
-    try:
-        with pyarrow.parquet.ParquetFile(file.path, pre_buffer=False, buffer_size=1 << 20) as shard:
-            if lacking := [column for column in columns if column not in shard.schema_arrow.names]:
-                raise UserError(f"{file.relative}: has no column '{lacking[0]}', so it is not a FLIP shard.")
-            for batch in shard.iter_batches(batch_size=64, columns=columns):
-                yield from batch.to_pylist()
-    except (pyarrow.ArrowException, OSError) as error:
-        raise UserError(f"{file.relative}: a damaged parquet file ({one_line(error)}). Fetch it again.") from error
 
 
 def _picture_bytes(row: dict[str, Any]) -> bytes | None:
@@ -54,10 +37,10 @@ def _picture_bytes(row: dict[str, Any]) -> bytes | None:
     return content if isinstance(content, bytes) else None
 
 
-def embedded_pictures(files: Sequence[HashedFile]) -> Iterator[bytes]:
+def embedded_pictures(files: Sequence[HashedFile], needs: Needs) -> Iterator[bytes]:
     for file in files:
         if file.path.suffix.lower() == ".parquet":
-            yield from filter(None, map(_picture_bytes, _parquet_rows(file, ["image"])))
+            yield from filter(None, map(_picture_bytes, parquet_records(file.path, file.relative, ["image"])))
 
 
 class _Collection:
@@ -86,7 +69,7 @@ class _Collection:
 
     def add_shard(self, file: HashedFile, split: str) -> None:
         previous = None
-        for number, row in enumerate(_parquet_rows(file, ["task_data", "image_id", "image"]), 1):
+        for number, row in enumerate(parquet_records(file.path, file.relative, ["task_data", "image_id", "image"]), 1):
             if number == 1 or row["task_data"] != previous:
                 previous, where = row["task_data"], f"{file.relative}, row {number}"
                 self.add_task(parse_task(parse_json(str(previous), where), where), split, where)

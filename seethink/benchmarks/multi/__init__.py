@@ -48,7 +48,6 @@ def _refine(experiment: Experiment) -> Experiment:
 
 BENCHMARK = Benchmark(
     wording=lambda prompt: f"multi_{prompt.language}",
-    reply_tokens=lambda prompt: 1024 if prompt.reasoning else 256,
     named_sets={"elite": ()},
     filters={
         "type": tuple(KINDS.values()),

@@ -7,11 +7,11 @@ from typing import Any
 
 from seethink.analysis.runs import Run
 from seethink.benchmarks.multi import KINDS, PICTURE_CLASSES, official
-from seethink.benchmarks.multi.load import item_id
 from seethink.benchmarks.multi.problems import picture_class
 from seethink.benchmarks.protocol import Recording, Response, Status
 from seethink.benchmarks.recorded_table import read_recorded_table
 from seethink.errors import UserError, one_line
+from seethink.files.archives import check_size
 from seethink.files.reading import parse_json, read_json
 from seethink.files.tables import is_table
 from seethink.files.writing import encode_json, staged
@@ -37,7 +37,7 @@ def _recording(content: Any, args: Any, path: Path) -> Recording:
         raise UserError(f"{path}: not MULTI's prediction.json, which is an object of records by question id.")
     responses, groups = {}, {}
     for key, record in content.items():
-        question = item_id(str(record.get("question_id", key)))
+        question = str(record.get("question_id", key)).strip()
         if question in responses:
             raise UserError(f"{path}: the question {question} stands twice. Remove one.")
         responses[question] = _response(record, f"{path}, {question}")
@@ -58,6 +58,7 @@ def _recording(content: Any, args: Any, path: Path) -> Recording:
 
 def _from_zip(path: Path) -> Recording:
     try:
+        check_size(path)
         with zipfile.ZipFile(path) as archive:
             members = {PurePosixPath(name).name: name for name in archive.namelist()}
             if sum(PurePosixPath(name).name == "prediction.json" for name in archive.namelist()) != 1:
@@ -73,7 +74,7 @@ def _from_zip(path: Path) -> Recording:
 
 def read_recordings(path: Path) -> list[Recording]:
     if is_table(path):
-        return read_recorded_table(path, item_id, Response)
+        return read_recorded_table(path, str.strip, Response)
     return [_from_zip(path) if path.suffix.lower() == ".zip" else _recording(read_json(path), None, path)]
 
 

@@ -1,6 +1,6 @@
 """MULTI's release, whose files are found by role whatever their version suffix."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any
 
@@ -8,24 +8,18 @@ from seethink.benchmarks.multi import LEVELS, PICTURE_CLASSES, PICTURE_WORDS
 from seethink.benchmarks.multi.problems import Release, picture_name
 from seethink.benchmarks.protocol import Dataset, Needs
 from seethink.errors import UserError, announce, unknown
+from seethink.files.decoding import read_text
 from seethink.files.digests import HashedFile
+from seethink.files.ids import read_ids
 from seethink.files.pictures import SUFFIXES
-from seethink.files.reading import parse_json, read_ids, read_text
+from seethink.files.reading import parse_json
 from seethink.items import Example, Item
 
-__all__ = ["embedded_pictures", "hub_patterns", "item_id", "load", "picture_name", "spellings", "text_files"]
+__all__ = ["hub_patterns", "load", "picture_name", "spellings", "text_files"]
 
 
 def hub_patterns(needs: Needs) -> list[str]:
     return ["MULTI_v1.3.1_20251016_release.zip"]
-
-
-def embedded_pictures(files: Sequence[HashedFile]) -> Iterator[bytes]:
-    return iter(())
-
-
-def item_id(written: str) -> str:
-    return written.strip()
 
 
 def spellings(item: Item, group: str) -> list[str]:

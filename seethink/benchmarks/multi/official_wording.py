@@ -9,7 +9,7 @@ from typing import Any
 
 from seethink.benchmarks.templates import escaped
 from seethink.errors import UserError, announce, first_few, one_line
-from seethink.files.reading import read_text
+from seethink.files.decoding import read_text
 
 _TYPES = {
     "sa": ("单选", "single_choice"),

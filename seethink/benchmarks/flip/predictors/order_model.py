@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from seethink.benchmarks.flip import SIDES
+from seethink.benchmarks.flip import SIDES, STACK_SIZE
 from seethink.benchmarks.flip.predictors.sides import FLIP, having, is_right, stacks
 from seethink.benchmarks.flip.predictors.story_score import learn, story_score
 from seethink.config.schema import Integer, Strict
@@ -40,6 +40,10 @@ class OrderModel(Predictor):
         for kind, by_name in vectors.items():
             usable = having(examples, by_name)
             both, side = stacks([example.item for example in usable], by_name), is_right(usable).astype(int)
+            if self.has_shuffled_labels:
+                # Its label is one of 24 orders. With only the sides shuffled, half of them would still be stories.
+                generator = np.random.default_rng(self.seed)
+                both = np.array([flip[:, generator.permutation(STACK_SIZE)] for flip in both])
             rows, settings = np.arange(len(usable)), getattr(self.settings, kind).model_dump(exclude={"weight"})
             learned = learn(both[rows, side], both[rows, 1 - side], **settings)
             weights |= {f"{kind}.{name}": array for name, array in learned.items()}

@@ -49,7 +49,9 @@ class Mlp(Predictor):
 
         values = _rows(items, vectors)
         for layer in range(len(weights) // 2):
-            values = (np.maximum(values, 0) if layer else values) @ weights[f"weight.{layer}"] + weights[f"bias.{layer}"]
+            values = (np.maximum(values, 0) if layer else values) @ weights[f"weight.{layer}"] + weights[
+                f"bias.{layer}"
+            ]
         return [by_side(right) for right in expit(values[:, 0].astype(float))]
 
 

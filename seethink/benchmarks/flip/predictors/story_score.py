@@ -76,7 +76,7 @@ def story_score(stack: Floats, weights: Weights) -> float:
 def learn(
     stories: Floats, wrong: Floats, *, penalty: float, other_orders: float, components: int, interaction: float
 ) -> Weights:
-    """Logistic loss on each story against its flip's wrong stack and, by `other_orders`, against its 23 other orders."""
+    """Logistic loss of each story against its flip's wrong stack and, by `other_orders`, its 23 other orders."""
     from scipy.optimize import minimize
     from scipy.special import expit
 

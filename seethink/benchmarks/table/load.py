@@ -1,0 +1,164 @@
+"""Tables of questions, and the pictures that they name or hold."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from seethink.benchmarks.protocol import Dataset, Needs
+from seethink.benchmarks.table import MULTIPLE, SHORT, SINGLE, Options
+from seethink.benchmarks.table.answers import answer_letters
+from seethink.benchmarks.table.pictures import PictureFiles, files_near, pictures_in, short_names, steps_of
+from seethink.benchmarks.table.rows import Question, read_questions, rows_with_columns
+from seethink.errors import UserError, announce, first_few
+from seethink.files.digests import HashedFile
+from seethink.files.tables import column_name, is_table
+from seethink.items import Example, Item, Label, Picture, slot
+
+_PLACE = re.compile(r"<image[ _]?(\d{1,3})?>|\[IMAGE_(\d{1,3})\]", re.I)
+_SPLITS = {"val": "validation", "valid": "validation", "dev": "validation"}
+# Not "multiple choice", which mostly means one right option out of several.
+_TYPES = {
+    **dict.fromkeys(("single", "sa", "single_choice", "单选"), SINGLE),
+    **dict.fromkeys(("multiple", "ma", "multi_select", "多选"), MULTIPLE),
+}
+_MOST_GROUPS = 30
+_LONGEST_GROUP = 60
+
+
+def picture_name(written: str) -> str:
+    return "/".join(steps_of(written))
+
+
+def _cells_pictures(path: Path, name: str, options: Mapping[str, Any]) -> Iterator[str | bytes]:
+    for where, row, columns in rows_with_columns(path, name, Options(**options)):
+        for column in columns.pictures:
+            yield from pictures_in(row[column], where)
+
+
+def linked_files(source: Path, options: Mapping[str, Any]) -> list[Path]:
+    if not source.is_file() or not is_table(source):
+        return []
+    return files_near(source, {each for each in _cells_pictures(source, str(source), options) if isinstance(each, str)})
+
+
+def _tables(files: Sequence[HashedFile]) -> list[HashedFile]:
+    """Those that the user named, or else all of a folder's."""
+    tables = [file for file in files if is_table(file.path)]
+    return [file for file in tables if file.is_named] or tables
+
+
+def embedded_pictures(files: Sequence[HashedFile], needs: Needs) -> Iterator[bytes]:
+    for file in _tables(files):
+        yield from (
+            each for each in _cells_pictures(file.path, file.relative, needs.options) if isinstance(each, bytes)
+        )
+
+
+def _by_id(questions: Sequence[Question]) -> dict[str, Question]:
+    by_id: dict[str, Question] = {}
+    for number, question in enumerate(questions, 1):
+        item_id = str(number) if question.id is None else question.id
+        if not item_id:
+            raise UserError(f"{question.where}: the id is empty. Fill it in.")
+        if (first := by_id.setdefault(item_id, question)) is not question:
+            raise UserError(f"{question.where}: the id '{item_id}' already stands in {first.where}. Change one.")
+    return by_id
+
+
+def _pictures(by_id: Mapping[str, Question], files: Sequence[HashedFile]) -> dict[str, tuple[Picture, ...]]:
+    # VLMEvalKit gives a repeated picture as the index of the row that holds it.
+    held = {key: each.pictures for key, each in by_id.items() if any(isinstance(p, Picture) for p in each.pictures)}
+    written = {
+        key: [picture for each in question.pictures for picture in held.get(str(each), [each])]
+        for key, question in by_id.items()
+    }
+    paths = {each: by_id[key] for key, own in reversed(written.items()) for each in own if isinstance(each, str)}
+    names, hashes = short_names(paths), PictureFiles(files).hashes({p: (q.table, q.where) for p, q in paths.items()})
+    return {
+        key: tuple(Picture(names[each], hashes[each]) if isinstance(each, str) else each for each in own)
+        for key, own in written.items()
+    }
+
+
+def _with_slots(texts: list[str], count: int, where: str) -> list[str]:
+    """The question, then its options. A picture without a place of its own goes before the question."""
+    placed: list[int] = []
+
+    def to_slot(found: re.Match[str]) -> str:
+        placed.append(int(found[1] or found[2] or len(placed) + 1))
+        if not 1 <= placed[-1] <= count:
+            raise UserError(f"{where}: {found[0]} has no picture, since the row has {count}. Add it, or mend the text.")
+        return slot(placed[-1])
+
+    question, *options = (_PLACE.sub(to_slot, text) for text in texts)
+    return ["".join(f"{slot(n)}\n" for n in range(1, count + 1) if n not in placed) + question, *options]
+
+
+def _split(question: Question) -> str:
+    written = question.others.get("split", "").casefold()
+    return _SPLITS.get(written, written)
+
+
+def _check_answers(questions: Sequence[Question]) -> None:
+    """A whole split may go without answers. A single gap is likelier a slip."""
+    answered = {_split(question) for question in questions if question.answers}
+    if gaps := [each for each in questions if not each.answers and _split(each) in answered]:
+        raise UserError(
+            f"{gaps[0].where}: the answer is empty, as in {len(gaps):,} rows in all. Fill in or remove them."
+        )
+    if not answered:
+        announce("the table has no answers, so this run cannot score. If it has, name them as dataset.columns.answer")
+
+
+def _breakdowns(questions: Sequence[Question], asked_for: Sequence[str]) -> list[str]:
+    if asked_for:
+        return [column_name(each) for each in asked_for]
+    values = defaultdict(set)
+    for question in questions:
+        for column, value in question.others.items():
+            values[column].add(value)
+    most = min(_MOST_GROUPS, len(questions) - 1)
+    return [key for key, each in values.items() if 1 < len(each) <= most and max(map(len, each)) <= _LONGEST_GROUP]
+
+
+def _type(question: Question, letters: str, by_default: str) -> str:
+    kind = _TYPES.get(column_name(question.type), by_default) if question.options else SHORT
+    if kind == SINGLE and len(letters) > 1:
+        raise UserError(f"{question.where}: a single-choice question has the answers {letters}. Mend one of the two.")
+    return kind
+
+
+def load(files: Sequence[HashedFile], needs: Needs) -> Dataset:
+    options, tables = Options(**needs.options), _tables(files)
+    questions = [each for file in tables for each in read_questions(file.path, file.relative, options)]
+    if not questions:
+        found = f"{first_few([file.relative for file in tables])} has no rows" if tables else "it holds no table"
+        raise UserError(f"dataset.source: {found}. Give a CSV, TSV, JSON Lines, parquet or xlsx file of questions.")
+    _check_answers(questions)
+    by_id = _by_id(questions)
+    pictures, breakdowns = _pictures(by_id, files), _breakdowns(questions, options.breakdowns)
+    choices = {
+        key: (each.where, each.answers, each.options) for key, each in by_id.items() if each.options and each.answers
+    }
+    letters = dict(zip(choices, answer_letters(list(choices.values()), options.answer_is), strict=True))
+    # One type for all that state none, since a type that followed a row's answer would give part of it away.
+    unstated = (each for key, each in letters.items() if column_name(by_id[key].type) not in _TYPES)
+    by_default = MULTIPLE if any(len(each) > 1 for each in unstated) else SINGLE
+    examples = []
+    for key, question in by_id.items():
+        own, where = pictures[key], question.where
+        text, *shown = _with_slots([question.text, *question.options], len(own), where)
+        groups = {"type": _type(question, letters.get(key, ""), by_default)}
+        groups |= {"split": _split(question)} if _split(question) else {}
+        further = {
+            f"column_{name}" if name == "type" else name: question.others.get(name) or "(empty)"
+            for name in breakdowns
+            if name != "split"
+        }
+        cluster = question.cluster or (own[0].name if own else None)
+        item = Item(key, text, own, groups | further, cluster, {"options": shown} if shown else {})
+        answer, *also = [letters[key]] if key in letters else question.answers or [None]
+        examples.append(Example(item, Label(key, answer, details={"also": also} if also else {})))
+    return Dataset(examples)

@@ -1,0 +1,41 @@
+"""Asking a table's question: its pictures in their places, its options, and how to answer."""
+
+from seethink.benchmarks.protocol import Conversation, PromptContext
+from seethink.benchmarks.table import LETTERS, SINGLE
+from seethink.benchmarks.templates import Parts, fill, fill_text, joined
+from seethink.items import PICTURE_SLOT, Item, Part, Stack
+
+
+def _picture(item: Item, number: int, is_repeat: bool, context: PromptContext) -> Parts:
+    modality, wording, picture = context.modality, context.wording, item.pictures[number - 1]
+    if modality.pictures == "separate" and not is_repeat:
+        return (picture,)
+    if is_repeat or not (modality.captions or modality.ocr):
+        is_seen = is_repeat or modality.pictures == "stacked"
+        return fill(wording["picture_again" if is_seen else "unseen_picture"], number=str(number))
+    ocr = context.ocr[picture.name] if modality.ocr else ""
+    name = "caption" if not ocr else "caption_and_ocr" if modality.captions else "ocr"
+    caption = context.captions[picture.name] if modality.captions else wording["no_ocr"]
+    return fill(wording[name], number=str(number), caption=caption, ocr=ocr)
+
+
+def _with_pictures(text: str, item: Item, context: PromptContext) -> Parts:
+    parts: list[Part] = [Stack(item.pictures)] if context.modality.pictures == "stacked" and item.pictures else []
+    shown = set()
+    for index, piece in enumerate(PICTURE_SLOT.split(text)):
+        if index % 2 == 0:
+            parts.append(piece)
+        else:
+            parts += _picture(item, int(piece), int(piece) in shown, context)
+            shown.add(int(piece))
+    return joined(parts)
+
+
+def conversations(item: Item, context: PromptContext) -> list[Conversation]:
+    wording, kind = context.wording, item.groups["type"]
+    options = dict(zip(LETTERS, item.details.get("options", ()), strict=False))
+    text = item.text + "".join(fill_text(wording["option"], letter=key, text=each) for key, each in options.items())
+    ending = wording[f"ending_{kind.lower()}" + "_cot" * context.prompt.reasoning]
+    turn = joined([*_with_pictures(text, item, context), fill_text(ending)])
+    letters = {letter: letter for letter in options} if context.prompt.decide == "choice" and kind == SINGLE else {}
+    return [Conversation((turn,), fill_text(wording["system"]), options=letters)]
