@@ -22,7 +22,8 @@ support:
 
 # Nothing here changes a result, and nothing here reruns a stage.
 runtime:
-  batch_size: 8   # requests that a local model takes at once
+  batch_size: 16  # the most requests that a local model takes at once
+  shortcuts: true  # false makes a local model read every prompt whole
   concurrency: 8  # requests in flight to a server
   device: auto    # or cpu, mps, cuda, cuda:1
   # For `seethink run` alone: split one run's calls into shards that share the store.

@@ -18,6 +18,15 @@ from seethink.errors import UserError, first_few, one_line, unknown
 _PRIMARY = "seethink"
 
 
+def _with_bases(choice: str, nodes: dict[str, Node]) -> list[str]:
+    """A choice and those that it builds on. Storing every choice would take Hydra a quarter of a second."""
+    names = [choice]
+    for name in names:
+        bases = (base for base in nodes[name].get("defaults") or () if isinstance(base, str) and base in nodes)
+        names += [base for base in bases if base not in names]
+    return names
+
+
 def _compose_choices(catalogue: Catalogue, choices: dict[str, str]) -> Any:
     store = ConfigStore.instance()
     store.store(_PRIMARY, catalogue.primary)
@@ -25,8 +34,8 @@ def _compose_choices(catalogue: Catalogue, choices: dict[str, str]) -> Any:
         if choices[group] not in catalogue.groups[group]:
             raise unknown(group, choices[group], catalogue.groups[group])
         store.repo.pop(group, None)
-        for name, node in catalogue.groups[group].items():
-            store.store(name, node, group)
+        for name in _with_bases(choices[group], catalogue.groups[group]):
+            store.store(name, catalogue.groups[group][name], group)
     with hydra.initialize(config_path=None, job_name=_PRIMARY, version_base="1.3"):
         composed = hydra.compose(_PRIMARY, [f"{group}='{choice}'" for group, choice in choices.items()])
     return OmegaConf.to_container(composed)

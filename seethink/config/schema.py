@@ -220,7 +220,8 @@ class PromptConfig(Strict):
 class RuntimeConfig(Strict):
     """How the work is done. Nothing here can change a result, so nothing here reruns a stage."""
 
-    batch_size: Count = 8
+    batch_size: Count = 16
+    shortcuts: bool = True
     concurrency: Count = 8
     device: Device = "auto"
     shards: Count = 1

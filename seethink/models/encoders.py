@@ -14,7 +14,7 @@ from seethink.models.registry import BuiltInBackend
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-_BATCHES_AT_ONCE = 8  # an encoder's row takes far less memory than a language model's
+_BATCHES_AT_ONCE = 4  # an encoder's row takes far less memory than a language model's
 
 
 def packed(vector: "NDArray[Any]") -> str:

@@ -1,7 +1,5 @@
 """caption: one text for each distinct picture."""
 
-from collections.abc import Iterator
-
 from seethink.config.schema import Experiment
 from seethink.items import Picture
 from seethink.models.caller import Caller
@@ -16,20 +14,20 @@ def configure(experiment: Experiment) -> Section | None:
     return section_for("captioner", experiment)
 
 
-def _as_pairs(questions: list[str], answers: list[list[PictureText]]) -> Iterator[PictureText]:
-    for rows in zip(*answers, strict=True):
-        failed = next((row for row in rows if row.text is None), None)
-        pairs = (f"Question: {question}\nAnswer: {row.text}" for question, row in zip(questions, rows, strict=True))
-        yield failed or PictureText(rows[0].name, "\n".join(pairs))
+def _as_pairs(questions: list[str], rows: list[PictureText]) -> PictureText:
+    failed = next((row for row in rows if row.text is None), None)
+    pairs = (f"Question: {question}\nAnswer: {row.text}" for question, row in zip(questions, rows, strict=True))
+    return failed or PictureText(rows[0].name, "\n".join(pairs))
 
 
 def run(section: Section | None, context: Context) -> None:
     def ask(caller: Caller, pictures: list[Picture]) -> list[PictureText]:
         questions = caller.config.questions
-        answers = [
-            ask_each(caller, "captioner", showing(pictures, question, context))
-            for question in questions or [caller.config.instruction or ""]
-        ]
-        return list(_as_pairs(questions, answers)) if questions else answers[0]
+        asked = questions or [caller.config.instruction or ""]
+        # All questions in one go, so that the model can read each picture once.
+        rows = ask_each(
+            caller, "captioner", [each for question in asked for each in showing(pictures, question, context)]
+        )
+        return [_as_pairs(questions, rows[at :: len(pictures)]) for at in range(len(pictures))] if questions else rows
 
     describe(section, context, "caption", CAPTIONS, ask)

@@ -1,6 +1,6 @@
 """Giving every picture of a run a text, from a model or from files."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from seethink.config.schema import Experiment, ModelConfig, TextFileConfig, TextSource
@@ -14,6 +14,8 @@ from seethink.pipeline.artefacts import EVALUATED, SUPPORT, Artefact, PictureTex
 from seethink.pipeline.context import Context
 from seethink.pipeline.text_files import read_text_files
 from seethink.pipeline.usage import tally
+
+Asked = tuple[str, tuple[Part, ...]]  # a picture's name, and a message about it
 
 
 @dataclass(frozen=True)
@@ -95,13 +97,12 @@ def describe(
     artefact.write(context.work, rows, **tally(caller))
 
 
-def ask_each(caller: Caller, role: str, messages: Mapping[str, tuple[Part, ...]]) -> list[PictureText]:
-    """One call for each picture's name, with its message."""
-    replies = caller.ask([Request((Message("user", parts),), caller.config.generation) for parts in messages.values()])
+def ask_each(caller: Caller, role: str, messages: Sequence[Asked]) -> list[PictureText]:
+    replies = caller.ask([Request((Message("user", parts),), caller.config.generation) for _, parts in messages])
     if cut_off := sum(reply.stop == "length" for reply in replies):
         announce(f"{cut_off:,} of {len(replies):,} texts end at {role}.max_new_tokens")
-    return [_text_of(name, reply) for name, reply in zip(messages, replies, strict=True)]
+    return [_text_of(name, reply) for (name, _), reply in zip(messages, replies, strict=True)]
 
 
-def showing(pictures: list[Picture], instruction: str | None, context: Context) -> dict[str, tuple[Part, ...]]:
-    return {each.name: (context.picture_file(each), *([instruction] if instruction else [])) for each in pictures}
+def showing(pictures: list[Picture], instruction: str | None, context: Context) -> list[Asked]:
+    return [(each.name, (context.picture_file(each), *([instruction] if instruction else []))) for each in pictures]

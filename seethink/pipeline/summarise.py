@@ -32,7 +32,7 @@ def run(section: Section | None, context: Context) -> None:
     def ask(caller: Caller, pictures: list[Picture]) -> list[PictureText]:
         rows = [captions[picture.name] for picture in pictures]
         template = caller.config.instruction or ""
-        messages = {row.name: (fill_text(template, qa_pairs=row.text),) for row in rows if row.text is not None}
+        messages = [(row.name, (fill_text(template, qa_pairs=row.text),)) for row in rows if row.text is not None]
         summaries = {row.name: _after_marker(row) for row in ask_each(caller, "summariser", messages)}
         return [summaries.get(row.name, row) for row in rows]
 

@@ -18,9 +18,9 @@ class TransformersBackend(BuiltInBackend):
 
     def __init__(self, runtime: RuntimeConfig, **settings: Any) -> None:
         from seethink.models.local.checkpoint import Checkpoint
+        from seethink.models.local.generation import Generator
 
-        self._checkpoint = Checkpoint(LocalSettings(**settings), runtime.device)
-        self._batch_size = runtime.batch_size
+        self._generator = Generator(Checkpoint(LocalSettings(**settings), runtime.device), runtime)
 
     @classmethod
     def pin(cls, settings: dict[str, Any], *, role: str, needs_pictures: bool) -> dict[str, Any]:
@@ -35,6 +35,4 @@ class TransformersBackend(BuiltInBackend):
         return checkpoint_identity(super().identity(settings))
 
     def generate(self, requests: Sequence[Request]) -> Iterable[tuple[Request, Reply]]:
-        from seethink.models.local.generation import generate
-
-        return generate(self._checkpoint, requests, self._batch_size)
+        return self._generator.generate(requests)

@@ -34,7 +34,7 @@ class Checkpoint:
         self.model, self.processor = loading.load(self.settings, device)
         config = self.model.config
         self.is_encoder_decoder = bool(config.is_encoder_decoder)
-        self._sees_pictures = loading.sees_pictures(config)
+        self.sees_pictures = loading.sees_pictures(config)
         self._takes_one_picture = config.model_type in ONE_PICTURE_TYPES
         self._is_blip = config.model_type == "blip"
         self.tokenizer = getattr(self.processor, "tokenizer", self.processor)
@@ -46,7 +46,7 @@ class Checkpoint:
             self.processor,
             self._special_tokens.values(),
             self.settings.template,
-            sees_pictures=self._sees_pictures,
+            sees_pictures=self.sees_pictures,
             marks_pictures=not self._takes_one_picture,
         )
 
@@ -84,7 +84,7 @@ class Checkpoint:
 
     def objection(self, request: Request) -> str | None:
         """Why this model can never answer the request."""
-        if request.pictures and not self._sees_pictures:
+        if request.pictures and not self.sees_pictures:
             return "the model cannot see pictures; choose one that can"
         if self._takes_one_picture and len(request.pictures) != 1:
             return f"the model takes exactly one picture, not {len(request.pictures)}; use it as a captioner"
@@ -101,7 +101,7 @@ class Checkpoint:
         is_chat = self.prompter.uses_chat and bool(requests[0].messages)
         # A chat template writes its own special tokens, except that a processor's may leave out the first.
         starts_itself = bool(self.tokenizer.bos_token) and texts[0].startswith(self.tokenizer.bos_token)
-        is_complete = starts_itself or (is_chat and not self._sees_pictures)
+        is_complete = starts_itself or (is_chat and not self.sees_pictures)
         options |= {
             "padding": True,
             "truncation": False,
@@ -123,6 +123,11 @@ class Checkpoint:
                 f"the processor of '{self.settings.model}' leaves the picture out of the prompt. "
                 "Choose a revision whose processor matches its model."
             )
+
+    def picture_inputs(self, request: Request) -> dict[str, Any]:
+        """What the model takes for a request's pictures, beside their tokens."""
+        inputs = self.on_device(self.encode([request])) if request.pictures else {}
+        return {name: value for name, value in inputs.items() if name not in ("input_ids", "attention_mask")}
 
     def on_device(self, inputs: Any) -> Any:
         inputs = inputs.to(self.model.device)
@@ -150,7 +155,10 @@ class Checkpoint:
         rows: list[list[int]] = output[:, start:].tolist()
         return rows
 
+    def visible_text(self, tokens: Sequence[int]) -> str:
+        return str(self.tokenizer.decode([token for token in tokens if token not in self._hidden_tokens]))
+
     def decode(self, request: Request, tokens: Sequence[int]) -> str:
-        text = str(self.tokenizer.decode([token for token in tokens if token not in self._hidden_tokens]))
+        text = self.visible_text(tokens)
         # Without its opening tag, a thought that is cut off would pass for an answer.
         return thinking.OPEN + text if self.prompter.render(request).rstrip().endswith(thinking.OPEN) else text

@@ -1,130 +1,157 @@
 """Batched generation that gives each request the reply it would get alone."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
 
+from seethink.config.schema import RuntimeConfig
 from seethink.errors import UserError, announce, one_line
+from seethink.models.local.batching import batches
 from seethink.models.local.checkpoint import Checkpoint
 from seethink.models.local.options import Weighing
 from seethink.models.local.sampling import SeededSampler, is_greedy_by_default_top_k, temperature
+from seethink.models.local.shortcuts import Row, Shortcuts, can_take_shortcuts
+from seethink.models.local.stopping import StopAfter
 from seethink.models.protocol import Reply, Request
 
 Replies = Iterator[tuple[Request, Reply]]
 
 
-def _batches(requests: Sequence[Request], size: int) -> Iterator[list[Request]]:
-    """Rows of like length waste the least padding; the longest go first, so that memory fails early."""
-    alike = defaultdict(list)
-    for request in requests:
-        alike[request.generation, len(request.pictures), bool(request.options), bool(request.messages)].append(request)
-    for group in alike.values():
-        group.sort(key=lambda request: -len(request.text))
-        for start in range(0, len(group), size):
-            yield group[start : start + size]
+def _is_out_of_memory(error: Exception) -> bool:
+    words = ("out of memory", "can't allocate memory")  # of MPS and of the CPU
+    return isinstance(error, torch.OutOfMemoryError | MemoryError) or any(each in str(error) for each in words)
 
 
-def _room(checkpoint: Checkpoint, request: Request, prompt_tokens: int) -> int:
-    """How many tokens the reply may have. None at all means that the prompt is too long."""
-    limit = checkpoint.context_length
-    if prompt_tokens > limit:
-        return 0
-    free = limit if checkpoint.is_encoder_decoder else limit - prompt_tokens
-    return min(free, request.generation.max_new_tokens or free)
+class Generator:
+    def __init__(self, checkpoint: Checkpoint, runtime: RuntimeConfig) -> None:
+        self.checkpoint = checkpoint
+        self.shortcuts = Shortcuts(checkpoint) if runtime.shortcuts and can_take_shortcuts(checkpoint) else None
+        self._batch_size = runtime.batch_size
 
+    def _room(self, request: Request, prompt_tokens: int) -> int:
+        """How many tokens the reply may have. None at all means that the prompt is too long."""
+        limit = self.checkpoint.context_length
+        if prompt_tokens > limit:
+            return 0
+        free = limit if self.checkpoint.is_encoder_decoder else limit - prompt_tokens
+        return min(free, request.generation.max_new_tokens or free)
 
-def _decode_batch(checkpoint: Checkpoint, batch: list[Request], inputs: Any, room: int) -> list[list[int]]:
-    defaults, generation = checkpoint.model.generation_config, batch[0].generation
-    options: dict[str, Any] = {}
-    if temperature(batch[0], defaults):
-        options["logits_processor"] = [SeededSampler(batch, defaults)]
-    if generation.repetition_penalty:
-        options["repetition_penalty"] = generation.repetition_penalty
-    return checkpoint.continuations(inputs, max_new_tokens=room, **options)
+    def _too_long(self, length: int) -> Reply:
+        reason = (
+            f"the prompt has {length:,} tokens, too many for the model's context of "
+            f"{self.checkpoint.context_length:,}; shorten it, or choose a model with a longer context"
+        )
+        return Reply(stop="error", error=reason)
 
+    def _write(self, batch: list[Request], inputs: Any, room: int) -> Replies:
+        checkpoint, shortcuts, generation = self.checkpoint, self.shortcuts, batch[0].generation
+        options: dict[str, Any] = {"max_new_tokens": room}
+        if temperature(batch[0], checkpoint.model.generation_config):
+            options["logits_processor"] = [SeededSampler(batch, checkpoint.model.generation_config)]
+        if generation.repetition_penalty:
+            options["repetition_penalty"] = generation.repetition_penalty
+        stop = StopAfter(checkpoint, batch, generation.stop_after) if generation.stop_after else None
+        if stop:
+            options["stopping_criteria"] = [stop]
+        ids = zip(batch, inputs["input_ids"], inputs["attention_mask"].bool(), strict=True)
+        rows = [Row(request, tokens[is_real].tolist()) for request, tokens, is_real in ids]
+        if shortcuts and shortcuts.fit(rows, room):
 
-def _reply(checkpoint: Checkpoint, request: Request, tokens: list[int], prompt_tokens: int) -> Reply:
-    end = next((index for index, token in enumerate(tokens) if token in checkpoint.end_tokens), None)
-    return Reply(
-        checkpoint.decode(request, tokens[:end]),
-        "length" if end is None else "stop",
-        prompt_tokens=prompt_tokens,
-        completion_tokens=len(tokens) if end is None else end + 1,
-    )
+            def decode(model: Any, input_ids: Any, logits_processor: Any, stopping_criteria: Any, **_: Any) -> Any:
+                return shortcuts.write(rows, input_ids, logits_processor, stopping_criteria)
 
+            inputs = type(inputs)({name: inputs[name] for name in ("input_ids", "attention_mask")})
+            options["custom_generate"] = decode
+        for index, (row, tokens) in enumerate(zip(rows, checkpoint.continuations(inputs, **options), strict=True)):
+            is_answered = stop is not None and index in stop.lengths
+            tokens = tokens[: stop.lengths.get(index)] if stop else tokens
+            end = next((at for at, token in enumerate(tokens) if token in checkpoint.end_tokens), None)
+            reply = Reply(
+                checkpoint.decode(row.request, tokens[:end]),
+                "length" if end is None and not is_answered else "stop",
+                prompt_tokens=len(row.tokens),
+                completion_tokens=len(tokens) if end is None else end + 1,
+            )
+            yield row.request, reply
 
-def _too_long(checkpoint: Checkpoint, length: int) -> Reply:
-    reason = (
-        f"the prompt has {length:,} tokens, too many for the model's context of "
-        f"{checkpoint.context_length:,}; shorten it, or choose a model with a longer context"
-    )
-    return Reply(stop="error", error=reason)
-
-
-def _weigh(checkpoint: Checkpoint, batch: list[Request], weighing: Weighing) -> Replies:
-    longest = max(weighing.lengths)
-    if len(batch) > 1 and longest > min(checkpoint.context_length, checkpoint.batchable_length):
+    def _one_at_a_time(self, batch: list[Request]) -> Replies:
         for request in batch:
-            yield from _answer(checkpoint, [request])
-    elif longest > checkpoint.context_length:
-        yield batch[0], _too_long(checkpoint, longest)
-    else:
-        yield from zip(batch, weighing.replies(), strict=True)
+            yield from self._answer([request])
 
-
-def _answer(checkpoint: Checkpoint, batch: list[Request]) -> Replies:
-    try:
-        inputs = Weighing(checkpoint, batch) if batch[0].options else checkpoint.encode(batch)
-    except ValueError as error:  # one unfit row, such as a very narrow picture, must not cost the others
-        if len(batch) == 1:
-            yield batch[0], Reply(stop="error", error=f"the model cannot take this request ({one_line(error)})")
+    def _weigh(self, batch: list[Request], weighing: Weighing) -> Replies:
+        longest, checkpoint = max(weighing.lengths), self.checkpoint
+        if len(batch) > 1 and longest > min(checkpoint.context_length, checkpoint.batchable_length):
+            yield from self._one_at_a_time(batch)
+        elif longest > checkpoint.context_length:
+            yield batch[0], self._too_long(longest)
         else:
-            for request in batch:
-                yield from _answer(checkpoint, [request])
-        return
-    if isinstance(inputs, Weighing):
-        yield from _weigh(checkpoint, batch, inputs)
-        return
-    lengths = inputs["attention_mask"].sum(dim=1).tolist()
-    by_room = defaultdict(list)
-    for request, length in zip(batch, lengths, strict=True):
-        by_room[_room(checkpoint, request, length)].append(request)
-    if len(by_room) > 1:  # rows near the end of the context cannot keep step with the others
-        for alike in by_room.values():
-            yield from _answer(checkpoint, alike)
-    elif 0 in by_room:
-        for request, length in zip(batch, lengths, strict=True):
-            yield request, _too_long(checkpoint, length)
-    elif len(batch) > 1 and max(lengths) + max(by_room) > checkpoint.batchable_length:
-        for request in batch:
-            yield from _answer(checkpoint, [request])
-    else:
-        rows = _decode_batch(checkpoint, batch, inputs, next(iter(by_room)))
-        for request, tokens, length in zip(batch, rows, lengths, strict=True):
-            yield request, _reply(checkpoint, request, tokens, length)
+            yield from zip(batch, weighing.replies(self.shortcuts), strict=True)
 
-
-def generate(checkpoint: Checkpoint, requests: Sequence[Request], batch_size: int) -> Replies:
-    name = checkpoint.settings.model
-    if any(is_greedy_by_default_top_k(request, checkpoint.model.generation_config) for request in requests):
-        announce(f"'{name}' sets top_k to 1, so every seed gives the same reply; set top_k to sample")
-    answerable = []
-    for request in requests:
-        if objection := checkpoint.objection(request):
-            yield request, Reply(stop="error", error=objection)
-        else:
-            answerable.append(request)
-    for batch in _batches(answerable, batch_size):
+    def _answer(self, batch: list[Request]) -> Replies:
         try:
-            yield from _answer(checkpoint, batch)
-        except torch.OutOfMemoryError as error:
-            raise UserError(f"out of memory with {len(batch)} requests at once. Lower runtime.batch_size.") from error
-        except UserError:
-            raise
-        except Exception as error:  # every architecture fails in its own way
-            raise UserError(
-                f"the model '{name}' failed to reply ({type(error).__name__}: {one_line(error)}). "
-                "Check its settings and the free memory; finished calls are kept."
-            ) from error
+            inputs = Weighing(self.checkpoint, batch) if batch[0].options else self.checkpoint.encode(batch)
+        except ValueError as error:  # one unfit row, such as a very narrow picture, must not cost the others
+            if len(batch) == 1:
+                yield batch[0], Reply(stop="error", error=f"the model cannot take this request ({one_line(error)})")
+            else:
+                yield from self._one_at_a_time(batch)
+            return
+        if isinstance(inputs, Weighing):
+            yield from self._weigh(batch, inputs)
+            return
+        lengths = inputs["attention_mask"].sum(dim=1).tolist()
+        by_room = defaultdict(list)
+        for request, length in zip(batch, lengths, strict=True):
+            by_room[self._room(request, length)].append(request)
+        if len(by_room) > 1:  # rows near the end of the context cannot keep step with the others
+            for alike in by_room.values():
+                yield from self._answer(alike)
+        elif 0 in by_room:
+            yield from zip(batch, map(self._too_long, lengths), strict=True)
+        elif len(batch) > 1 and max(lengths) + max(by_room) > self.checkpoint.batchable_length:
+            yield from self._one_at_a_time(batch)
+        else:
+            yield from self._write(batch, inputs, next(iter(by_room)))
+
+    def _within_memory(self, waiting: list[Request]) -> Replies:
+        """A batch that does not fit is halved, and so are all that follow."""
+        name = self.checkpoint.settings.model
+        while waiting:
+            batch = waiting[: self._batch_size]
+            try:
+                for request, reply in self._answer(batch):
+                    waiting.remove(request)
+                    yield request, reply
+                continue
+            except UserError:
+                raise
+            except Exception as error:  # every architecture fails in its own way
+                if not _is_out_of_memory(error):
+                    raise UserError(
+                        f"the model '{name}' failed to reply ({type(error).__name__}: {one_line(error)}). "
+                        "Check its settings and the free memory; finished calls are kept."
+                    ) from error
+                if len(batch) == 1:
+                    raise UserError(
+                        f"'{name}' is out of memory with a single request. Choose a smaller dtype, a quantisation "
+                        "or a larger device; finished calls are kept."
+                    ) from error
+            gc.collect()  # only now, since the error held on to the batch's tensors
+            self._batch_size = len(batch) // 2
+            announce(f"out of memory with {len(batch)} requests at once; going on with {self._batch_size}")
+
+    def generate(self, requests: Sequence[Request]) -> Replies:
+        checkpoint, answerable = self.checkpoint, []
+        if any(is_greedy_by_default_top_k(request, checkpoint.model.generation_config) for request in requests):
+            name = checkpoint.settings.model
+            announce(f"'{name}' sets top_k to 1, so every seed gives the same reply; set top_k to sample")
+        for request in requests:
+            if objection := checkpoint.objection(request):
+                yield request, Reply(stop="error", error=objection)
+            else:
+                answerable.append(request)
+        for batch in batches(checkpoint, answerable, self._batch_size):
+            yield from self._within_memory(batch)

@@ -8,15 +8,10 @@ from typing import Any
 import torch
 
 from seethink.models.local.checkpoint import Checkpoint
+from seethink.models.local.shortcuts import Row, Shortcuts, common_length
 from seethink.models.protocol import Reply, Request
 
 Tokens = tuple[int, ...]
-
-
-def common_length(rows: Sequence[Sequence[int]]) -> int:
-    """How many tokens all rows start with."""
-    differing = (index for index, column in enumerate(zip(*rows, strict=False)) if len(set(column)) > 1)
-    return next(differing, min(map(len, rows)))
 
 
 @dataclass(frozen=True)
@@ -60,7 +55,7 @@ def question_of(checkpoint: Checkpoint, request: Request) -> Question:
 
 
 class Weighing:
-    """The plain way: a row for each branch, padded at its end, where padding changes nothing before it."""
+    """A row for each branch, padded at its end, where padding changes nothing before it."""
 
     def __init__(self, checkpoint: Checkpoint, requests: Sequence[Request]) -> None:
         self._checkpoint = checkpoint
@@ -93,19 +88,33 @@ class Weighing:
             firsts.append(end - len(branch) - 2)
         return firsts
 
-    def replies(self) -> list[Reply]:
-        checkpoint, firsts, skipped = self._checkpoint, self._firsts(), 0
+    def _plain_logits(self, firsts: list[int]) -> list[Any]:
+        checkpoint, skipped = self._checkpoint, 0
         inputs = dict(checkpoint.on_device(self._inputs))
         if checkpoint.is_encoder_decoder:
             inputs["decoder_input_ids"] = self._decoder_inputs()
         elif checkpoint.takes("logits_to_keep"):
             skipped = min(firsts)
             inputs["logits_to_keep"] = max(self._ends) - skipped
+        logits = checkpoint.model(**inputs, use_cache=False).logits
+        return [row[first - skipped :] for row, first in zip(logits, firsts, strict=True)]
+
+    def replies(self, shortcuts: Shortcuts | None) -> list[Reply]:
+        checkpoint, firsts = self._checkpoint, self._firsts()
+        rows = [
+            Row(question.request, ids[: end - 1], len(branch) + 1)
+            for (question, branch), ids, end in zip(
+                self._rows, self._inputs["input_ids"].tolist(), self._ends, strict=True
+            )
+        ]
         with torch.inference_mode():
-            logits = checkpoint.model(**inputs, use_cache=False).logits
+            if shortcuts and shortcuts.fit(rows, room=1):
+                logits = [each for each, _ in shortcuts.read(rows)]
+            else:
+                logits = self._plain_logits(firsts)
         found: dict[Request, dict[Tokens, Any]] = {question.request: {} for question in self._questions}
         prompt_tokens = {}
         for (question, branch), row, first, end in zip(self._rows, logits, firsts, self._ends, strict=True):
-            found[question.request][branch] = row[first - skipped :][: len(branch) + 1]
+            found[question.request][branch] = row[: len(branch) + 1]
             prompt_tokens[question.request] = end if checkpoint.is_encoder_decoder else first + 1
         return [each.reply(found[each.request], prompt_tokens[each.request]) for each in self._questions]

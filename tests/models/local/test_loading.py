@@ -93,7 +93,7 @@ def test_a_damaged_checkpoint_gives_one_line(damage, expected, lab, tiny_copy):
     assert expected in message and str(folder) in message
 
 
-def test_running_out_of_memory_names_the_batch_size(lab, tiny, monkeypatch):
+def test_running_out_of_memory_with_a_single_request_says_so(lab, tiny, monkeypatch):
     import torch
 
     def exhausted(*arguments, **options):
@@ -101,7 +101,7 @@ def test_running_out_of_memory_names_the_batch_size(lab, tiny, monkeypatch):
 
     monkeypatch.setattr("transformers.LlamaForCausalLM.generate", exhausted)
 
-    assert "Lower runtime.batch_size" in lab.fails(*run_with(tiny("llama")))
+    assert "out of memory with a single request" in lab.fails(*run_with(tiny("llama")))
 
 
 @pytest.mark.parametrize(

@@ -113,7 +113,7 @@ def test_quantised_loading_replaces_the_layers_and_replies(bits, lab, tiny):
 
     model = reasoner(tiny("qwen2"), quantisation=f"{bits}bit")
 
-    layers = {type(module).__name__ for module in model._checkpoint.model.modules()}
+    layers = {type(module).__name__ for module in model._generator.checkpoint.model.modules()}
     assert {8: "Linear8bitLt", 4: "Linear4bit"}[bits] in layers
     assert len(set(replies(model))) == 2
 

@@ -1,0 +1,138 @@
+"""seethink beside a plain loop and lm-eval, on the same model and prompts. It fails if their answers differ.
+
+Loading is left out of every time, and each model has made one call before its clock starts.
+"""
+
+import argparse
+import dataclasses
+import json
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from harness import real_flips, reference, seethink, timed, workspace
+
+from seethink import Message, PictureFile, Request
+from seethink.files.archives import unpack
+from seethink.files.digests import file_digest
+from seethink.models import registry
+from seethink.pipeline.compose import compose
+from seethink.workspace import Workspace
+
+_LEAD, _OPTIONS = "Solution:", (" 1", " 2")
+_WARM_UP = Request((Message("user", ("Hello.",)),), options=("A", "B"))
+
+
+def _race(title: str, ways: dict[str, Callable[[], list[Any]]]) -> bool:
+    """seethink comes first. Returns whether all agree with it."""
+    print(title, flush=True)
+    agreed = True
+    for number, (name, work) in enumerate(ways.items()):
+        answers, seconds = timed(work)
+        if not number:
+            ours, our_seconds = answers, seconds
+        same = sum(each == other for each, other in zip(answers, ours, strict=True))
+        agreed &= same == len(ours)
+        against = f"; seethink is {seconds / our_seconds:.2f} x as fast, and {same} of {len(ours)} answers are the same"
+        print(f"  {name:<10} {seconds / len(ours):6.3f} s each{against if number else ''}", flush=True)
+    return agreed
+
+
+def _ours(role: str, overrides: Sequence[str]) -> tuple[Any, Callable[[list[Request]], list[Any]]]:
+    experiment, runtime = compose(Workspace.current(), ["runtime.device=cpu", *overrides])
+    backend = registry.build(experiment.models[role], runtime)
+    list(backend.generate([_WARM_UP]))
+
+    def ask(requests: list[Request]) -> list[Any]:
+        replies = dict(backend.generate(requests))
+        return [replies[request] for request in requests]
+
+    return experiment.models[role], ask
+
+
+def _generated(model: Any, words: Any, inputs: Any, limit: int) -> str:
+    output = model.generate(**inputs, max_new_tokens=limit, do_sample=False)
+    return str(words.decode(output[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True))
+
+
+def reasoning(count: int) -> bool:
+    from lm_eval.api.instance import Instance
+    from lm_eval.models.huggingface import HFLM
+
+    overrides = [*real_flips(), f"subset.limit={count}"]
+    seethink(["plan", *overrides, "--prompts", "prompts.jsonl"])
+    prompts = [json.loads(line)["prompt"] for line in Path("prompts.jsonl").read_text().splitlines()]
+    config, ask = _ours("reasoner", overrides)
+    requests = [Request((Message("user", (prompt,)),), config.generation) for prompt in prompts]
+    other = HFLM(config.settings["model"], dtype="float32", device="cpu", batch_size=8)
+    model, words, limit = other.model, other.tokenizer, config.max_new_tokens
+    chats = [other.apply_chat_template([{"role": "user", "content": prompt}]) for prompt in prompts]
+    _generated(model, words, words("Hello.", return_tensors="pt"), 2)
+    tokens = sum(len(words(chat)["input_ids"]) for chat in chats) / count
+
+    def lm_eval(kind: str, arguments: list[tuple[str, Any]]) -> list[Any]:
+        return list(getattr(other, kind)([Instance(kind, {}, each, 0) for each in arguments], disable_tqdm=True))
+
+    def lm_eval_choices() -> list[bool]:
+        scores = lm_eval("loglikelihood", [(chat + _LEAD, option) for chat in chats for option in _OPTIONS])
+        return [first[0] > second[0] for first, second in zip(scores[::2], scores[1::2], strict=True)]
+
+    settings = {"max_gen_toks": limit, "do_sample": False, "until": []}
+    weighings = [dataclasses.replace(request, lead=_LEAD, options=_OPTIONS) for request in requests]
+    return _race(
+        f"generation: {config.label}, {count} flips of {tokens:.0f} tokens",
+        {
+            "seethink": lambda: [reply.text for reply in ask(requests)],
+            "lm-eval": lambda: lm_eval("generate_until", [(chat, settings) for chat in chats]),
+            "loop": lambda: [_generated(model, words, words(chat, return_tensors="pt"), limit) for chat in chats],
+        },
+    ) & _race(
+        "choice",
+        {
+            "seethink": lambda: [reply.logprobs[0] > reply.logprobs[1] for reply in ask(weighings)],
+            "lm-eval": lm_eval_choices,
+        },
+    )
+
+
+def captioning(count: int) -> bool:
+    unpack(reference("flips_with_images.tar.gz"), Path("flips"))
+    paths = sorted(Path("flips").glob("*/validation/images/*"))[:count]
+    pictures = [PictureFile(file_digest(path), path, path.name) for path in paths]
+    config, ask = _ours("captioner", [])
+    requests = [Request((Message("user", (each, config.instruction)),), config.generation) for each in pictures]
+    model = transformers.AutoModelForImageTextToText.from_pretrained(config.settings["model"], dtype="float32")
+    processor = transformers.AutoProcessor.from_pretrained(config.settings["model"])
+    content = [{"type": "image"}, {"type": "text", "text": config.instruction}]
+    chat = processor.apply_chat_template([{"role": "user", "content": content}], add_generation_prompt=True)
+
+    def caption(picture: PictureFile, tiled: bool = False) -> str:
+        inputs = processor(text=chat, images=[picture.open()], do_image_splitting=tiled, return_tensors="pt")
+        return _generated(model, processor, inputs, config.max_new_tokens)
+
+    caption(pictures[0])
+    agreed = _race(
+        f"captioning: {config.label}, {count} pictures",
+        {"seethink": lambda: [each.text for each in ask(requests)], "loop": lambda: list(map(caption, pictures))},
+    )
+    tiled, whole = (timed(lambda tiled=tiled: caption(pictures[0], tiled))[1] for tiled in (True, False))  # type: ignore[misc]
+    print(f"  the loop on one picture: {tiled:.1f} s with the processor's default tiling, {whole:.1f} s without")
+    return agreed
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--flips", type=int, default=48, help="0 leaves reasoning out")
+    parser.add_argument("--pictures", type=int, default=16, help="0 leaves captioning out")
+    arguments = parser.parse_args()
+    print(f"float32 on {torch.get_num_threads()} threads")
+    with workspace():
+        agreed = [work(count) for work, count in ((reasoning, arguments.flips), (captioning, arguments.pictures)) if count]
+    sys.exit(not all(agreed))
+
+
+if __name__ == "__main__":
+    main()
