@@ -4,7 +4,7 @@ VENV ?= .venv
 # DVC runs each stage with the first `python` on PATH.
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: run test lint install
+.PHONY: run test lint bench install
 
 run: install
 	$(VENV)/bin/dvc repro
@@ -16,6 +16,12 @@ lint: install
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
+
+bench: install
+	$(VENV)/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[bench]"
+	for benchmark in local_models hosted pipeline multi_import parsers; do \
+		$(VENV)/bin/python perf/$$benchmark.py || exit; \
+	done
 
 install: $(VENV)/.installed
 

@@ -5,6 +5,7 @@ Loading is left out of every time, and each model has made one call before its c
 
 import argparse
 import dataclasses
+import functools
 import json
 import sys
 from collections.abc import Callable, Sequence
@@ -23,22 +24,25 @@ from seethink.pipeline.compose import compose
 from seethink.workspace import Workspace
 
 _LEAD, _OPTIONS = "Solution:", (" 1", " 2")
+_ITEMS_A_TURN = 16
 _WARM_UP = Request((Message("user", ("Hello.",)),), options=("A", "B"))
 
 
-def _race(title: str, ways: dict[str, Callable[[], list[Any]]]) -> bool:
-    """seethink comes first. Returns whether all agree with it."""
-    print(title, flush=True)
-    agreed = True
-    for number, (name, work) in enumerate(ways.items()):
-        answers, seconds = timed(work)
-        if not number:
-            ours, our_seconds = answers, seconds
-        same = sum(each == other for each, other in zip(answers, ours, strict=True))
-        agreed &= same == len(ours)
-        against = f"; seethink is {seconds / our_seconds:.2f} x as fast, and {same} of {len(ours)} answers are the same"
-        print(f"  {name:<10} {seconds / len(ours):6.3f} s each{against if number else ''}", flush=True)
-    return agreed
+def _race(title: str, count: int, ways: dict[str, Callable[[slice], list[Any]]]) -> bool:
+    """Returns whether all agree with seethink. They take turns, so that a machine's slow spell slows them all."""
+    answers: dict[str, list[Any]] = {name: [] for name in ways}
+    seconds = dict.fromkeys(ways, 0.0)
+    for start in range(0, count, _ITEMS_A_TURN):
+        for name, work in ways.items():
+            new, took = timed(functools.partial(work, slice(start, start + _ITEMS_A_TURN)))
+            answers[name] += new
+            seconds[name] += took
+    print(title)
+    for name in ways:
+        same = sum(each == ours for each, ours in zip(answers[name], answers["seethink"], strict=True))
+        against = f"; seethink is {seconds[name] / seconds['seethink']:.2f} x as fast; {same} of {count} answers agree"
+        print(f"  {name:<10} {seconds[name] / count:6.3f} s each{against * (name != 'seethink')}", flush=True)
+    return all(each == answers["seethink"] for each in answers.values())
 
 
 def _ours(role: str, overrides: Sequence[str]) -> tuple[Any, Callable[[list[Request]], list[Any]]]:
@@ -66,6 +70,9 @@ def reasoning(count: int) -> bool:
     seethink(["plan", *overrides, "--prompts", "prompts.jsonl"])
     prompts = [json.loads(line)["prompt"] for line in Path("prompts.jsonl").read_text().splitlines()]
     config, ask = _ours("reasoner", overrides)
+    # Both harnesses sort a run by length, so each turn gets neighbours in that order.
+    count_tokens = transformers.AutoTokenizer.from_pretrained(config.settings["model"]).tokenize
+    prompts.sort(key=lambda prompt: len(count_tokens(prompt)))
     requests = [Request((Message("user", (prompt,)),), config.generation) for prompt in prompts]
     other = HFLM(config.settings["model"], dtype="float32", device="cpu", batch_size=8)
     model, words, limit = other.model, other.tokenizer, config.max_new_tokens
@@ -76,23 +83,27 @@ def reasoning(count: int) -> bool:
     def lm_eval(kind: str, arguments: list[tuple[str, Any]]) -> list[Any]:
         return list(getattr(other, kind)([Instance(kind, {}, each, 0) for each in arguments], disable_tqdm=True))
 
-    def lm_eval_choices() -> list[bool]:
-        scores = lm_eval("loglikelihood", [(chat + _LEAD, option) for chat in chats for option in _OPTIONS])
+    def lm_eval_choices(turn: slice) -> list[bool]:
+        scores = lm_eval("loglikelihood", [(chat + _LEAD, option) for chat in chats[turn] for option in _OPTIONS])
         return [first[0] > second[0] for first, second in zip(scores[::2], scores[1::2], strict=True)]
 
     settings = {"max_gen_toks": limit, "do_sample": False, "until": []}
     weighings = [dataclasses.replace(request, lead=_LEAD, options=_OPTIONS) for request in requests]
     return _race(
         f"generation: {config.label}, {count} flips of {tokens:.0f} tokens",
+        count,
         {
-            "seethink": lambda: [reply.text for reply in ask(requests)],
-            "lm-eval": lambda: lm_eval("generate_until", [(chat, settings) for chat in chats]),
-            "loop": lambda: [_generated(model, words, words(chat, return_tensors="pt"), limit) for chat in chats],
+            "seethink": lambda turn: [reply.text for reply in ask(requests[turn])],
+            "lm-eval": lambda turn: lm_eval("generate_until", [(chat, settings) for chat in chats[turn]]),
+            "loop": lambda turn: [
+                _generated(model, words, words(chat, return_tensors="pt"), limit) for chat in chats[turn]
+            ],
         },
     ) & _race(
         "choice",
+        count,
         {
-            "seethink": lambda: [reply.logprobs[0] > reply.logprobs[1] for reply in ask(weighings)],
+            "seethink": lambda turn: [reply.logprobs[0] > reply.logprobs[1] for reply in ask(weighings[turn])],
             "lm-eval": lm_eval_choices,
         },
     )
@@ -116,9 +127,13 @@ def captioning(count: int) -> bool:
     caption(pictures[0])
     agreed = _race(
         f"captioning: {config.label}, {count} pictures",
-        {"seethink": lambda: [each.text for each in ask(requests)], "loop": lambda: list(map(caption, pictures))},
+        count,
+        {
+            "seethink": lambda turn: [each.text for each in ask(requests[turn])],
+            "loop": lambda turn: list(map(caption, pictures[turn])),
+        },
     )
-    tiled, whole = (timed(lambda tiled=tiled: caption(pictures[0], tiled))[1] for tiled in (True, False))  # type: ignore[misc]
+    tiled, whole = (timed(functools.partial(caption, pictures[0], tiled))[1] for tiled in (True, False))
     print(f"  the loop on one picture: {tiled:.1f} s with the processor's default tiling, {whole:.1f} s without")
     return agreed
 
@@ -130,7 +145,9 @@ def main() -> None:
     arguments = parser.parse_args()
     print(f"float32 on {torch.get_num_threads()} threads")
     with workspace():
-        agreed = [work(count) for work, count in ((reasoning, arguments.flips), (captioning, arguments.pictures)) if count]
+        agreed = [
+            work(count) for work, count in ((reasoning, arguments.flips), (captioning, arguments.pictures)) if count
+        ]
     sys.exit(not all(agreed))
 
 

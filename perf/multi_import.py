@@ -1,14 +1,11 @@
 """Time and peak memory of `seethink import` on generated MULTI questions, at the release's size and ten times it."""
 
-import argparse
 import json
-import os
 import random
-import subprocess
-import sys
-import tempfile
 from pathlib import Path
 from typing import Any
+
+from harness import seethink, workspace
 
 # The paper's mix of 18,430 questions.
 _MIX = {"单选": 13_963, "多选": 2_137, "填空": 1_432, "解答": 798, "其他": 100}
@@ -54,27 +51,11 @@ def generate(folder: Path, scale: int) -> None:
         (folder / name).write_text(json.dumps(content, ensure_ascii=False), encoding="utf-8")
 
 
-def measure(folder: Path) -> tuple[float, float]:
-    """Processor seconds and peak megabytes of the whole command."""
-    command = [sys.executable, "-m", "seethink", "import", "prediction.json", "dataset=multi", "dataset.source=data"]
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit("error: the import failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--generate", nargs=2, metavar=("FOLDER", "SCALE"), help="only write the files")
-    if only := parser.parse_args().generate:
-        generate(Path(only[0]), int(only[1]))
-        return
     for scale in (1, 10):
-        with tempfile.TemporaryDirectory() as folder:
-            # In a process of its own, since a child's peak memory starts at its parent's.
-            subprocess.run([sys.executable, __file__, "--generate", folder, str(scale)], check=True)
-            seconds, megabytes = measure(Path(folder))
+        with workspace() as folder:
+            generate(folder, scale)
+            seconds, megabytes = seethink(["import", "prediction.json", "dataset=multi", "dataset.source=data"])
         print(f"{sum(_MIX.values()) * scale:>8,} questions {seconds:>7.1f} s {megabytes:>7.0f} MB", flush=True)
 
 

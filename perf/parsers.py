@@ -1,22 +1,32 @@
-"""How the time to score one reply grows with its length, on replies that repeat a short pattern.
+"""How the time to score a reply, or to read a file, grows with its length, on text that repeats a short pattern.
 
-Every scorer meets every pattern at two lengths. The cases that grow fastest, and the slowest, then meet a megabyte.
+Every parser meets every pattern at two lengths. The cases that grow fastest, and the slowest, then meet a megabyte.
 """
 
 import argparse
+import contextlib
 import functools
 import itertools
 import math
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 from seethink.benchmarks.flip.parse import read_choice
 from seethink.benchmarks.multi.score import grade
-from seethink.benchmarks.protocol import Response
+from seethink.benchmarks.protocol import Needs, Response
+from seethink.benchmarks.table import score as table_score
+from seethink.benchmarks.table.load import load
+from seethink.errors import UserError
+from seethink.files.captions import read_picture_texts
+from seethink.files.digests import HashedFile
+from seethink.files.ids import read_ids
+from seethink.files.reading import read_mapping
 from seethink.items import Item, Label
 
 _PATTERNS = [
@@ -25,6 +35,7 @@ _PATTERNS = [
     *("1. ", "1.", "1 ", "(1)", "x=", "。a", "\u0315\u0300", "\u0f73", "<think>", "</think>", "<answer>", "user\n"),
     *("Solution:", "Solution: 1\n", "Solution: 1. ", "answer is ", "story 1 ", "story 1 is correct. ", "if ", "wait "),
     *("\\boxed{", "\\boxed{A}", "\\text{", "\\boxed{\\text{", "\\frac{1}", "Thought，持续 1"),
+    *("a.png,", ".png ", "a/", "'a',", "- ", "a: ", "<image", "/9j/"),
     *("答案为：", "答案为：A", "答案为：A错", "选", "故选A，", "A正确", "无法", "缺少", "解析：", "希望", "中华人民"),
 ]
 # Around the repeats: nothing, and an announced answer that they spoil, which sends a reader down other paths.
@@ -43,7 +54,32 @@ def _multi(kind: str, reply: str) -> None:
         grade(item, Label("id", _LABELS[kind]), Response(reply, cut_off=cut_off), experiment)
 
 
+def _table(reply: str) -> None:
+    experiment: Any = SimpleNamespace(prompt=SimpleNamespace(reasoning=False))
+    for details in ({}, {"options": ["one", "two"]}):
+        table_score.grade(
+            Item("id", "", (), {"type": "SA"}, None, details), Label("id", "A"), Response(reply), experiment
+        )
+
+
+def _questions(path: Path) -> None:
+    cell = path.read_text().replace('"', '""')
+    path.write_text(f'question,image,options,answer\n"{cell}","{cell}","a|{cell}","[{cell}]"')
+    load([HashedFile(path, path.name, "")], Needs())
+
+
+def _file(read: Callable[[Path], object], name: str, content: str) -> None:
+    with tempfile.TemporaryDirectory() as folder, contextlib.suppress(UserError):
+        Path(folder, name).write_text(content)
+        read(Path(folder, name))
+
+
 _SCORERS: dict[str, Callable[[str], object]] = {
+    "table": _table,
+    "questions": functools.partial(_file, _questions, "questions.csv"),
+    "captions": functools.partial(_file, read_picture_texts, "captions.csv"),
+    "ids": functools.partial(_file, read_ids, "ids.csv"),
+    "YAML": functools.partial(_file, read_mapping, "params.yaml"),
     "FLIP": functools.partial(read_choice, prompt="Which of these two stories makes more sense?\nStory 1:\nStory 2:"),
     **{f"MULTI {kind}": functools.partial(_multi, kind) for kind in _LABELS},
 }
@@ -76,7 +112,7 @@ def main() -> None:
     arguments = parser.parse_args()
     length, worst = arguments.length, 0.0
     for scorer in arguments.scorer or _SCORERS:
-        _SCORERS[scorer]("字")  # loads the dictionary
+        _SCORERS[scorer]("字 ")  # loads the dictionary
         cases = [Case(scorer, *each) for each in itertools.product(_PATTERNS, _FRAMES)]
         steepest = sorted(cases, key=lambda case: -case.exponent(length))
         slowest = sorted(cases, key=lambda case: -case.seconds(length))
@@ -86,7 +122,7 @@ def main() -> None:
             final = 4 * length if case in suspects and case.exponent(4 * length) > _WORST_EXPONENT else _MEGABYTE
             worst = max(worst, case.exponent(final))
             figures = f"{case.seconds(final):6.2f} s for {final:>9,} characters, exponent {case.exponent(final):.2f}"
-            print(f"{scorer:<9}{figures}  {f'{case.pattern}...'.join(case.frame)!r}", flush=True)
+            print(f"{scorer:<10}{figures}  {f'{case.pattern}...'.join(case.frame)!r}", flush=True)
     print(f"{len(_PATTERNS)} patterns; the steepest growth has the exponent {worst:.2f}")
     sys.exit(worst > _WORST_EXPONENT)
 

@@ -124,11 +124,6 @@ class Checkpoint:
                 "Choose a revision whose processor matches its model."
             )
 
-    def picture_inputs(self, request: Request) -> dict[str, Any]:
-        """What the model takes for a request's pictures, beside their tokens."""
-        inputs = self.on_device(self.encode([request])) if request.pictures else {}
-        return {name: value for name, value in inputs.items() if name not in ("input_ids", "attention_mask")}
-
     def on_device(self, inputs: Any) -> Any:
         inputs = inputs.to(self.model.device)
         for name, tensor in inputs.items():

@@ -13,7 +13,7 @@ from seethink.models.local.batching import batches
 from seethink.models.local.checkpoint import Checkpoint
 from seethink.models.local.options import Weighing
 from seethink.models.local.sampling import SeededSampler, is_greedy_by_default_top_k, temperature
-from seethink.models.local.shortcuts import Row, Shortcuts, can_take_shortcuts
+from seethink.models.local.shortcuts import Row, Shortcuts, can_take_shortcuts, pictures_by_row
 from seethink.models.local.stopping import StopAfter
 from seethink.models.protocol import Reply, Request
 
@@ -56,8 +56,10 @@ class Generator:
         stop = StopAfter(checkpoint, batch, generation.stop_after) if generation.stop_after else None
         if stop:
             options["stopping_criteria"] = [stop]
-        ids = zip(batch, inputs["input_ids"], inputs["attention_mask"].bool(), strict=True)
-        rows = [Row(request, tokens[is_real].tolist()) for request, tokens, is_real in ids]
+        real = zip(inputs["input_ids"], inputs["attention_mask"].bool(), strict=True)
+        prompts = [tokens[is_real].tolist() for tokens, is_real in real]
+        pictures = pictures_by_row(checkpoint.on_device(inputs)) if shortcuts else [{}] * len(batch)
+        rows = [Row(request, tokens, 1, own) for request, tokens, own in zip(batch, prompts, pictures, strict=True)]
         if shortcuts and shortcuts.fit(rows, room):
 
             def decode(model: Any, input_ids: Any, logits_processor: Any, stopping_criteria: Any, **_: Any) -> Any:

@@ -1,6 +1,8 @@
 """From settings to a model on its device, and the processor or tokenizer that goes with it."""
 
+import ctypes
 import importlib.util
+import platform
 from typing import Any
 
 import torch
@@ -63,6 +65,14 @@ def _quieten() -> None:
     transformers.logging.disable_progress_bar()
 
 
+def _keep_freed_memory() -> None:
+    """glibc hands each pass's memory back to the system, and fetching it again costs a tenth of a pass on the CPU."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, 2**30)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 2**25)
+
+
 def load_encoder(settings: CheckpointSettings, wanted_device: str, of_pictures: bool) -> tuple[Any, Any]:
     _quieten()
     device, folder = pick_device(wanted_device), settings.folder()
@@ -106,4 +116,6 @@ def load(settings: LocalSettings, wanted_device: str) -> tuple[Any, Any]:
             f"the model '{settings.model}' lacks {len(missing)} weights, such as {missing[0]}, "
             "and would answer at random. Give a complete checkpoint of a model that generates text."
         )
+    if device == "cpu":
+        _keep_freed_memory()
     return (model if placement else model.to(device)).eval(), processor

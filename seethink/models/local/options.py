@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from seethink.models.local.checkpoint import Checkpoint
-from seethink.models.local.shortcuts import Row, Shortcuts, common_length
+from seethink.models.local.shortcuts import Row, Shortcuts, common_length, pictures_by_row
 from seethink.models.protocol import Reply, Request
 
 Tokens = tuple[int, ...]
@@ -99,17 +99,17 @@ class Weighing:
         logits = checkpoint.model(**inputs, use_cache=False).logits
         return [row[first - skipped :] for row, first in zip(logits, firsts, strict=True)]
 
+    def _short_rows(self) -> list[Row]:
+        """An option's last token need not be read."""
+        inputs = self._checkpoint.on_device(self._inputs)
+        columns = zip(self._rows, inputs["input_ids"].tolist(), self._ends, pictures_by_row(inputs), strict=True)
+        return [Row(each.request, ids[: end - 1], len(branch) + 1, own) for (each, branch), ids, end, own in columns]
+
     def replies(self, shortcuts: Shortcuts | None) -> list[Reply]:
         checkpoint, firsts = self._checkpoint, self._firsts()
-        rows = [
-            Row(question.request, ids[: end - 1], len(branch) + 1)
-            for (question, branch), ids, end in zip(
-                self._rows, self._inputs["input_ids"].tolist(), self._ends, strict=True
-            )
-        ]
         with torch.inference_mode():
-            if shortcuts and shortcuts.fit(rows, room=1):
-                logits = [each for each, _ in shortcuts.read(rows)]
+            if shortcuts and shortcuts.fit(rows := self._short_rows(), room=1):
+                logits = shortcuts.read(rows)
             else:
                 logits = self._plain_logits(firsts)
         found: dict[Request, dict[Tokens, Any]] = {question.request: {} for question in self._questions}

@@ -4,21 +4,24 @@ It is the arithmetic of the plain path, less what that repeats. A model whose st
 values of its tokens takes the plain path.
 """
 
+import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import torch
-from transformers.cache_utils import DynamicCache, DynamicLayer
+from transformers.cache_utils import Cache, DynamicCache, DynamicLayer
 
 from seethink.models.local.checkpoint import Checkpoint
-from seethink.models.local.pasts import Past, cropped, joined, length_of, row_of
+from seethink.models.local.pasts import GrowingLayer, Past, left_padding_mask, length_of, passing_cache
 from seethink.models.protocol import PictureFile, Request
 
 # In these a picture is just more tokens. Qwen2-VL gives them other positions, and Llama 3.2 attends across.
 _PLAIN_VISION_TYPES = ("idefics3", "smolvlm", "llava", "llava_next", "vipllava")
-_TOKENS_A_PASS_ON_CPU = 1200  # more only spill out of the processor's caches
+_TOKENS_A_PASS_ON_CPU = 1300  # more are multiplied hardly faster, and bring more padding
+
+KeepRow = Callable[[int, int, Any, Any], None]  # is shown a row's and a layer's number, and their keys and values
 
 
 def common_length(rows: Sequence[Sequence[int]]) -> int:
@@ -43,12 +46,21 @@ class Row:
     request: Request
     tokens: list[int]
     wanted: int = 1  # how many of its last positions need logits
+    pictures: dict[str, Any] = field(default_factory=dict)  # what the model takes for them, beside their tokens
+
+
+def pictures_by_row(inputs: Any) -> list[dict[str, Any]]:
+    """Every row of a batch has as many pictures, so each gets an equal part of the processor's tensors."""
+    rows = len(inputs["input_ids"])
+    parts = {name: each.chunk(rows) for name, each in inputs.items() if name.startswith(("pixel_", "image_sizes"))}
+    return [{name: each[row] for name, each in parts.items()} for row in range(rows)]
 
 
 class Shortcuts:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._checkpoint, self._model = checkpoint, checkpoint.model
         self._picture_token = getattr(self._model.config, "image_token_id", None)
+        self._layers = len(DynamicCache(config=self._model.config).layers)
         self._last: tuple[list[PictureFile], list[int], Past] = ([], [], [])
 
     def _pictures_end(self, tokens: list[int]) -> int:
@@ -61,41 +73,45 @@ class Shortcuts:
             for row in rows
         )
 
-    def _go_on(self, pasts: Sequence[Past], rows: Sequence[Row], **pictures: Any) -> Iterator[tuple[Any, Past]]:
+    def _go_on(self, pasts: Sequence[Past], rows: Sequence[Row], keep: KeepRow | None, **pictures: Any) -> list[Any]:
         """Reads the tokens after each past. Padding follows them, where it changes nothing before it."""
-        device = self._model.device
-        rests = [row.tokens[length_of(past) :] for past, row in zip(pasts, rows, strict=True)]
-        width, (cache, mask) = max(map(len, rests)), joined(pasts, device)
-        steps = [[min(step, len(rest) - 1) for step in range(width)] for rest in rests]
-        ids = torch.tensor(
-            [[rest[step] for step in own] for rest, own in zip(rests, steps, strict=True)], device=device
-        )
+        device, known = self._model.device, [length_of(past) for past in pasts]
+        rests = [row.tokens[length:] for length, row in zip(known, rows, strict=True)]
+        steps = [[min(step, len(rest) - 1) for step in range(max(map(len, rests)))] for rest in rests]
+        ids = torch.tensor([[rest[step] for step in own] for rest, own in zip(rests, steps, strict=True)])
         wanted = [range(len(rest) - row.wanted, len(rest)) for rest, row in zip(rests, rows, strict=True)]
         kept = sorted(set().union(*wanted))
+
+        def keep_rows(layer: int, keys: Any, values: Any) -> None:
+            for index, length in enumerate(known):
+                own = slice(max(known) - length, max(known) + len(rests[index]))
+                if keep:
+                    keep(index, layer, keys[index, :, own], values[index, :, own])
+
         logits = self._model(
-            input_ids=ids,
-            attention_mask=torch.cat([mask, torch.ones_like(ids)], dim=1),
-            position_ids=mask.sum(dim=1, keepdim=True) + torch.tensor(steps, device=device),
-            cache=cache,
+            input_ids=ids.to(device),
+            attention_mask=torch.nn.functional.pad(left_padding_mask(known, device), (0, ids.shape[1]), value=1),
+            position_ids=(torch.tensor(known)[:, None] + torch.tensor(steps)).to(device),
+            cache=passing_cache(pasts, self._layers, keep_rows),
             use_cache=True,
             logits_to_keep=torch.tensor(kept),
             **pictures,
         ).logits
-        for index, (past, own) in enumerate(zip(pasts, wanted, strict=True)):
-            whole = cropped(row_of(cache, index), mask.shape[1] - length_of(past), mask.shape[1] + own.stop)
-            yield logits[index, kept.index(own.start) :][: len(own)], whole
+        return [row[kept.index(own.start) :][: len(own)] for row, own in zip(logits, wanted, strict=True)]
 
-    def _stem(self, request: Request, tokens: list[int]) -> Past:
-        """The past of a start that holds all of the request's pictures, from the last one as far as they agree."""
-        last_pictures, last_tokens, past = self._last
+    def _stem(self, row: Row, tokens: list[int]) -> Past:
+        """The past of a start that holds all of the row's pictures, from the last one as far as they agree."""
+        request, (last_pictures, last_tokens, last_past) = row.request, self._last
         known, pictures = common_length([last_tokens, tokens]), {}
         if last_pictures != request.pictures or known < self._pictures_end(tokens):
-            known, pictures = 0, self._checkpoint.picture_inputs(request)
-        past = cropped(past, 0, known) if known else []
-        if known < len(tokens):
-            ((_, past),) = self._go_on([past], [Row(request, tokens)], **pictures)
-            self._last = request.pictures, tokens, past
-        return past
+            known, pictures = 0, row.pictures
+        past = [(keys[:, :known], values[:, :known]) for keys, values in last_past] if known else []
+        if known == len(tokens):
+            return past
+        whole: Past = []
+        self._go_on([past], [Row(request, tokens)], lambda row, layer, *both: whole.append(both), **pictures)
+        self._last = request.pictures, tokens, whole
+        return whole
 
     def _stems(self, rows: Sequence[Row]) -> list[Past]:
         alike = defaultdict(list)
@@ -104,24 +120,30 @@ class Shortcuts:
         stems: dict[int, Past] = {}
         for indices in alike.values():
             starts = [rows[index].tokens[: -rows[index].wanted] for index in indices]
-            stems |= dict.fromkeys(indices, self._stem(rows[indices[0]].request, starts[0][: common_length(starts)]))
+            stems |= dict.fromkeys(indices, self._stem(rows[indices[0]], starts[0][: common_length(starts)]))
         return [stems[index] for index in range(len(rows))]
 
-    def read(self, rows: Sequence[Row]) -> Iterator[tuple[Any, Past]]:
-        """Each row's wanted logits, and its past."""
+    def read(self, rows: Sequence[Row], into: Sequence[GrowingLayer] = ()) -> list[Any]:
+        """Each row's wanted logits."""
         stems, at_once = self._stems(rows), len(rows)
         if self._model.device.type == "cpu":
             longest = max(len(row.tokens) - length_of(stem) for row, stem in zip(rows, stems, strict=True))
-            at_once = max(1, _TOKENS_A_PASS_ON_CPU // longest)
+            at_once = math.ceil(len(rows) / math.ceil(len(rows) * longest / _TOKENS_A_PASS_ON_CPU))
+        logits = []
         for start in range(0, len(rows), at_once):
-            yield from self._go_on(stems[start : start + at_once], rows[start : start + at_once])
+
+            def keep(row: int, layer: int, keys: Any, values: Any, start: int = start) -> None:
+                into[layer].put(start + row, keys, values)
+
+            logits += self._go_on(stems[start:][:at_once], rows[start:][:at_once], keep if into else None)
+        return logits
 
     def write(self, rows: Sequence[Row], input_ids: Any, logits_processor: Any, stopping_criteria: Any) -> Any:
         """Greedy decoding for `generate`, which has prepared the arguments. They keep seeing every row."""
         device = input_ids.device
-        firsts, pasts = zip(*self.read(rows), strict=True)
-        logits, (cache, mask) = torch.cat(firsts).to(device, torch.float32), joined(pasts, device)
-        del firsts, pasts
+        mask = left_padding_mask([len(row.tokens) for row in rows], device)
+        cache = Cache(layers=[GrowingLayer(*mask.shape) for _ in range(self._layers)])
+        logits = torch.cat(self.read(rows, cache.layers)).to(device, torch.float32)
         going = torch.arange(len(rows), device=device)
         while True:
             chosen = logits_processor(input_ids, logits.clone()).argmax(dim=-1, keepdim=True)
