@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from seethink.benchmarks.protocol import MAIN, reorderer
 from seethink.config.schema import PredictorConfig
+from seethink.items import Item
 from seethink.models.protocol import Reply
 from seethink.pipeline.artefacts import EVALUATED, Answered
 from seethink.pipeline.context import Context
 from seethink.pipeline.embed import read_vectors
-from seethink.predictors import Kind, build_predictor
+from seethink.predictors import Kind, Weights, build_predictor
 from seethink.store.trained import FILE_NAME, load_trained
 
 
@@ -23,7 +24,7 @@ class Predicting:
 
 def predictions(section: Predicting, context: Context) -> Iterator[Answered]:
     vectors, reasoner = read_vectors(context.work, section.kinds), section.reasoner
-    shown = []
+    shown: list[tuple[str, Item]] = []
     for item in EVALUATED.read(context.work):
         if lacking := [
             each.name for each in item.pictures if any(each.name not in known for known in vectors.values())
@@ -31,7 +32,7 @@ def predictions(section: Predicting, context: Context) -> Iterator[Answered]:
             yield Answered(item.id, MAIN, 0, Reply(stop="error", error=f"the picture '{lacking[0]}' has no caption"))
         else:
             shown += {MAIN: item, **(reorderer(section.benchmark).variants(item) if section.swap else {})}.items()
-    weights = {}
+    weights: Weights = {}
     if reasoner.supervised:
         weights, record = load_trained(context.work / FILE_NAME)
         reasoner = reasoner.model_copy(update=record.settings)

@@ -159,6 +159,7 @@ def load(files: Sequence[HashedFile], needs: Needs) -> Dataset:
         }
         cluster = question.cluster or (own[0].name if own else None)
         item = Item(key, text, own, groups | further, cluster, {"options": shown} if shown else {})
-        answer, *also = [letters[key]] if key in letters else question.answers or [None]
+        answers = [letters[key]] if key in letters else question.answers
+        answer, also = next(iter(answers), None), answers[1:]
         examples.append(Example(item, Label(key, answer, details={"also": also} if also else {})))
     return Dataset(examples)

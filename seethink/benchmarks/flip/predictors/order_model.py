@@ -36,7 +36,7 @@ class OrderModel(Predictor):
     learns = True
 
     def fit(self, examples: Sequence[Example], vectors: Vectors) -> Weights:
-        weights = {}
+        weights: Weights = {}
         for kind, by_name in vectors.items():
             usable = having(examples, by_name)
             both, side = stacks([example.item for example in usable], by_name), is_right(usable).astype(int)
