@@ -2,6 +2,7 @@
 
 import difflib
 import errno
+import io
 import os
 import signal
 import sys
@@ -117,6 +118,8 @@ def _stopping_like_ctrl_c() -> Iterator[list[int]]:
 @contextmanager
 def exit_on_fault() -> Iterator[None]:
     """The boundary of every command: expected faults become one message and a non-zero exit."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that cannot show Chinese must not cost the result
+        sys.stdout.reconfigure(errors="backslashreplace")
     with _stopping_like_ctrl_c() as signals, redirect_stderr(cast(TextIO, _Unfailing(sys.stderr))):
         try:
             yield

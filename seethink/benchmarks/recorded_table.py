@@ -30,6 +30,8 @@ def read_recorded_table(
             if {"status", "total", "groups"} <= row.keys():  # its replies alone would score otherwise
                 raise UserError(f"{path} belongs to a run of seethink. Give that run's folder to the other commands.")
             id_column, answer_column = _column(row, ID_COLUMNS, path), _column(row, _ANSWER_COLUMNS, path)
+            if answer_column == "answer" and "question" in row:  # the labels would score 100%
+                raise UserError(f"{path} looks like the dataset itself. Call a model's answers `prediction`.")
             telling = [name for name in (*_RUN_COLUMNS, *_ROLES) if name in row]
         key = tuple(text_cell(row, name, where) for name in telling)
         if key not in recordings:

@@ -71,7 +71,7 @@ def _take_saved(section: Section, name: str, context: Context) -> None:
 
 def run(section: Section | None, context: Context) -> None:
     if section is None:
-        write_bytes(context.work / FILE_NAME, b"")
+        write_bytes(context.work / FILE_NAME, b"none\n")  # DVC warns of an empty file
         return
     reasoner = section.reasoner
     if reasoner.trained:

@@ -10,7 +10,7 @@ from seethink.config.schema import Experiment, RuntimeConfig
 from seethink.errors import UserError, one_line
 from seethink.pipeline.context import Context
 from seethink.pipeline.run_folder import new_run, scratch_folder
-from seethink.pipeline.runner import STAGES, execute
+from seethink.pipeline.runner import STAGES, execute, load_stage
 from seethink.store.trained import FILE_NAME
 from seethink.sweeps.cells import Cell
 from seethink.workspace import Workspace
@@ -26,7 +26,7 @@ def run_experiment(experiment: Experiment, runtime: RuntimeConfig, workspace: Wo
         context = Context(experiment, runtime, workspace, work, out)
         for name in (*UP_TO_REPLIES, "score") if runtime.shard is None else UP_TO_REPLIES:
             execute(name, experiment, context)
-        if (work / FILE_NAME).stat().st_size:
+        if load_stage("fit").configure(experiment):
             (work / FILE_NAME).replace(out / FILE_NAME)
 
 

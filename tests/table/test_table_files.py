@@ -58,6 +58,7 @@ VARIANTS = {
     "semicolons.csv": "sep=;\n" + separated([HEADER, *ROWS], ";"),
     "headers.csv": separated([[f" {name.swapcase()} " for name in HEADER], *ROWS]),
     "title.csv": separated([["Quiz; spring, 2026"], [], HEADER, ROWS[0], [], [""] * 8, *ROWS[1:]]),
+    "groups.csv": CLEAN.replace("007,pets", "007,Pets."),
     "padded.csv": separated([[*row, "", ""] for row in (HEADER, *ROWS)]),
     "backslashes.csv": CLEAN.replace("images/", "images\\"),
     "prefix.csv": CLEAN.replace("images/", "C:\\Users\\me\\old pictures\\"),
@@ -138,6 +139,7 @@ def test_vlmevalkits_layout_runs_and_its_results_import(lab, table):
     assert run.predictions[0]["prompt"].startswith("[IMAGE_1]\nLook.\nWhich?\nA. cat\nB. dog\n")
     assert (run.metrics["by_category"]["x"]["score"], run.metrics["by_l2_category"]["q"]["score"]) == (50, 100)
 
+    assert "looks like the dataset itself" in lab.fails("import", source.partition("=")[2], source)
     results = lab.write(
         "results.xlsx", workbook(s=[["index", "answer", "prediction"], ["0", "A", "B"], ["2", "B", "B"]])
     )

@@ -1,6 +1,7 @@
 """Tables of questions, and the pictures that they name or hold."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -112,15 +113,22 @@ def _check_answers(questions: Sequence[Question]) -> None:
         announce("the table has no answers, so this run cannot score. If it has, name them as dataset.columns.answer")
 
 
-def _breakdowns(questions: Sequence[Question], asked_for: Sequence[str]) -> list[str]:
-    if asked_for:
-        return [column_name(each) for each in asked_for]
-    values = defaultdict(set)
+def _breakdowns(questions: Sequence[Question], asked_for: Sequence[str]) -> dict[str, dict[str, str]]:
+    """For each column, the first spelling of each of its values: `Maths` and `maths.` are one group."""
+    values: dict[str, dict[str, str]] = defaultdict(dict)
     for question in questions:
         for column, value in question.others.items():
-            values[column].add(value)
+            values[column].setdefault(_group_key(value), value)
+    if asked_for:
+        return {column_name(each): values[column_name(each)] for each in asked_for}
     most = min(_MOST_GROUPS, len(questions) - 1)
-    return [key for key, each in values.items() if 1 < len(each) <= most and max(map(len, each)) <= _LONGEST_GROUP]
+    return {
+        key: each for key, each in values.items() if 1 < len(each) <= most and max(map(len, each)) <= _LONGEST_GROUP
+    }
+
+
+def _group_key(value: str) -> str:
+    return unicodedata.normalize("NFKC", value[: _LONGEST_GROUP * 4]).casefold().rstrip(".")
 
 
 def _type(question: Question, letters: str, by_default: str) -> str:
@@ -153,8 +161,9 @@ def load(files: Sequence[HashedFile], needs: Needs) -> Dataset:
         groups = {"type": _type(question, letters.get(key, ""), by_default)}
         groups |= {"split": _split(question)} if _split(question) else {}
         further = {
-            f"column_{name}" if name == "type" else name: question.others.get(name) or "(empty)"
-            for name in breakdowns
+            f"column_{name}" if name == "type" else name: spelt.get(_group_key(question.others.get(name, "")))
+            or "(empty)"
+            for name, spelt in breakdowns.items()
             if name != "split"
         }
         cluster = question.cluster or (own[0].name if own else None)
