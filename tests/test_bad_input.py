@@ -58,7 +58,7 @@ def test_an_unknown_choice_lists_the_valid_ones(lab, group):
         (["captioner=file"], "captioner.path is not set"),
         (["captioner=file", "captioner.path=absent.json"], "captioner.path: 'absent.json' does not exist"),
         (["captioner=smollm2_135m"], "unknown captioner"),
-        (["modality=image", "reasoner=smollm2_135m"], "needs a reasoner that sees pictures"),
+        (["modality=image", "reasoner=smollm2_135m"], "does not see them"),
         (["reasoner=smollm2_135m", "reasoner.model=./absent"], "there is no folder './absent'"),
         (["reasoner._target_=absent.Model"], "cannot be imported"),
         (["prompt.wording=absent.yaml"], "prompt.wording: 'absent.yaml' does not exist"),
@@ -119,11 +119,12 @@ def checked(*overrides):
 @pytest.mark.parametrize(("group", "choice"), [(group, name) for group in GROUPS for name in PACKAGED.choices(group)])
 def test_every_choice_composes_with_some_dataset_and_modality(group, choice):
     faults = []
+    needs = {"caption_image": ["reasoner=order_model"], "history": ["prompt.run=earlier"]}.get(choice, [])
     for modality in PACKAGED.choices("modality"):
         for dataset in PACKAGED.choices("dataset"):
             try:
                 experiment = checked(
-                    f"dataset={dataset}", f"modality={modality}", "reasoner=smolvlm_256m", f"{group}={choice}"
+                    f"dataset={dataset}", f"modality={modality}", "reasoner=smolvlm_256m", f"{group}={choice}", *needs
                 )
             except UserError as error:
                 faults.append(str(error))

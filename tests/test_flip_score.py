@@ -96,4 +96,4 @@ def test_passing_errors_fail_the_run_unless_their_share_is_accepted_and_are_neve
 
 def test_a_model_whose_every_call_fails_gets_no_score(lab):
     assert "5 of 5 calls to the reasoner failed" in lab.fails("run", "reasoner.stop=error")
-    assert list(lab.root.glob("outputs/runs/*")) == []
+    assert list(lab.root.glob("outputs/runs/*/")) == []

@@ -68,7 +68,8 @@ def test_what_cannot_change_a_reply_hits(lab, first):
     shutil.move(lab.root / "data/mine", lab.root / "data/moved")
 
     lab.run("dataset.source=data/moved", "name=x", "reasoner.label=y", "reasoner.temperature=0.0")
-    lab.run("dataset.source=data/moved", "subset=test", "reasoner.accept_errors=0.5", "reasoner.price_input=3")
+    prices = "reasoner.price_input=3", "reasoner.price_output=4"
+    lab.run("dataset.source=data/moved", "subset=test", "reasoner.accept_errors=0.5", *prices)
 
     assert lab.calls("any") == []
 

@@ -1,5 +1,6 @@
 """Filling templates with text and pictures."""
 
+import functools
 import re
 from collections.abc import Iterable
 
@@ -35,15 +36,21 @@ def between(separator: str, blocks: Iterable[Parts]) -> Parts:
     return joined([piece for block in blocks for piece in (separator, *block)][1:])
 
 
+@functools.lru_cache(maxsize=256)
+def _split(template: str) -> tuple[tuple[str, str | None], ...]:
+    """Each stretch of text, with the placeholder that follows it."""
+    pieces = _PLACEHOLDER.split(template)
+    found = zip(pieces[0::3], [*pieces[1::3], None], [*pieces[2::3], None], strict=True)
+    return tuple((f"{text}{{{braced}}}" if braced else text, name) for text, braced, name in found)
+
+
 def fill(template: str, /, **values: str | Parts) -> Parts:
     """Values are never read as templates, so braces inside a caption stay text."""
     pieces: list[Part] = []
-    position = 0
-    for found in _PLACEHOLDER.finditer(template):
-        value = f"{{{found[1]}}}" if found[1] else values[found[2]]
-        pieces += [template[position : found.start()], *([value] if isinstance(value, str) else value)]
-        position = found.end()
-    return joined([*pieces, template[position:]])
+    for text, name in _split(template):
+        value = values[name] if name else ""
+        pieces += (text + value,) if isinstance(value, str) else (text, *value)
+    return joined(pieces)
 
 
 def fill_text(template: str, /, **values: str) -> str:

@@ -1,5 +1,8 @@
 """Hydra's part: choices and values become one tree of settings."""
 
+import copy
+import functools
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -27,18 +30,29 @@ def _with_bases(choice: str, nodes: dict[str, Node]) -> list[str]:
     return names
 
 
-def _compose_choices(catalogue: Catalogue, choices: dict[str, str]) -> Any:
+@functools.lru_cache(maxsize=256)
+def _composed(given: str) -> Any:
+    """Remembered, since Hydra takes a quarter of a second and a sweep's cells often have the same choices."""
+    primary, groups = json.loads(given)
     store = ConfigStore.instance()
-    store.store(_PRIMARY, catalogue.primary)
-    for group in GROUPS:
-        if choices[group] not in catalogue.groups[group]:
-            raise unknown(group, choices[group], catalogue.groups[group])
+    store.store(_PRIMARY, primary)
+    for group, nodes in groups.items():
         store.repo.pop(group, None)
-        for name in _with_bases(choices[group], catalogue.groups[group]):
-            store.store(name, catalogue.groups[group][name], group)
+        for name, node in nodes.items():
+            store.store(name, node, group)
     with hydra.initialize(config_path=None, job_name=_PRIMARY, version_base="1.3"):
-        composed = hydra.compose(_PRIMARY, [f"{group}='{choice}'" for group, choice in choices.items()])
-    return OmegaConf.to_container(composed)
+        choices = [f"{group}='{next(iter(nodes))}'" for group, nodes in groups.items()]
+        return OmegaConf.to_container(hydra.compose(_PRIMARY, choices))
+
+
+def _compose_choices(catalogue: Catalogue, choices: dict[str, str]) -> Any:
+    groups = {}
+    for group in GROUPS:
+        nodes = catalogue.groups[group]
+        if choices[group] not in nodes:
+            raise unknown(group, choices[group], nodes)
+        groups[group] = {name: nodes[name] for name in _with_bases(choices[group], nodes)}
+    return copy.deepcopy(_composed(json.dumps([catalogue.primary, groups], default=str)))
 
 
 def _unknown_key(catalogue: Catalogue, choices: dict[str, str], steps: list[str], valid: Node) -> UserError:

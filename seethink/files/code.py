@@ -3,7 +3,7 @@
 import ast
 import functools
 import importlib.util
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from seethink.files.digests import digest, file_digest
@@ -24,6 +24,14 @@ def _source_file(module: str) -> Path | None:
     return None
 
 
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Unlike ast.walk it leaves out expressions, which are most of a tree and hold no import."""
+    for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for inner in getattr(node, block, ()):
+            yield inner
+            yield from _statements(inner)
+
+
 @functools.cache
 def _imported_names(source: bytes, package: str) -> frozenset[str]:
     """Imports inside functions count too. Some of the names are attributes, which match no file."""
@@ -32,7 +40,7 @@ def _imported_names(source: bytes, package: str) -> frozenset[str]:
         tree = ast.parse(source)
     except (SyntaxError, ValueError):  # Python reports it, should the module ever be imported
         return frozenset()
-    for node in ast.walk(tree):
+    for node in _statements(tree):
         if isinstance(node, ast.Import):
             names.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.level <= package.count(".") + bool(package):

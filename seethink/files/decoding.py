@@ -5,7 +5,7 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -76,5 +76,8 @@ def open_text(path: Path, name: str | None = None) -> Iterator[IO[str]]:
 
 
 def read_text(path: Path, name: str | None = None) -> str:
+    with suppress(OSError, UnicodeDecodeError):  # the usual case, in one read
+        if "\0" not in (text := path.read_text("utf-8-sig")):
+            return text
     with open_text(path, name) as file:
         return file.read()

@@ -47,7 +47,8 @@ def parse_json(text: str, where: object, numbers_as_text: bool = False) -> Any:
         raise _too_deep(where) from error
     except ValueError as error:
         raise UserError(f"{where}: not valid JSON ({one_line(error)}). Mend it or fetch it again.") from error
-    _check_shape(content, where)
+    if text.count("[") + text.count("{") > limits.NESTING:
+        _check_shape(content, where)
     return content
 
 
@@ -55,8 +56,18 @@ def read_json(path: Path) -> Any:
     return parse_json(read_text(path), path)
 
 
-class _UniqueKeyLoader(yaml.SafeLoader):
+class _UniqueKeyLoader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
     """PyYAML lets the last of two equal keys win, which would run an experiment that nobody meant."""
+
+    @classmethod
+    def read(cls, text: str, where: object) -> Any:
+        """The depth is checked first, since the quick loader would overflow the stack rather than raise."""
+        depth = 0
+        for event in yaml.parse(text, cls):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > limits.NESTING:
+                raise _too_deep(where)
+        return yaml.load(text, cls)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
@@ -65,7 +76,7 @@ class _UniqueKeyLoader(yaml.SafeLoader):
                 if key.value in seen:
                     raise yaml.YAMLError(f"line {key.start_mark.line + 1} repeats the key '{key.value}'")
                 seen.add(key.value)
-        return super().construct_mapping(node, deep)
+        return dict(super().construct_mapping(node, deep))
 
 
 def read_mapping(path: Path) -> dict[str, Any]:
@@ -75,9 +86,7 @@ def read_mapping(path: Path) -> dict[str, Any]:
     else:
         text = read_text(path)
         try:
-            content = yaml.load(text, _UniqueKeyLoader)
-        except RecursionError as error:
-            raise _too_deep(path) from error
+            content = _UniqueKeyLoader.read(text, path)
         except (yaml.YAMLError, ValueError) as error:
             raise UserError(f"{path}: not valid YAML ({one_line(error)}). Mend that line.") from error
         _check_shape(content, path, len(text) + limits.ALIASED_VALUES)

@@ -1,6 +1,5 @@
 """The files that pass between stages: JSON Lines, with a first line that describes the rest."""
 
-import dataclasses
 import itertools
 import json
 from collections.abc import Iterable, Iterator
@@ -55,7 +54,7 @@ class Answered:
 
 
 def _fields(value: Any) -> dict[str, Any]:
-    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return {name: getattr(value, name) for name in value.__dataclass_fields__}
 
 
 @dataclass(frozen=True)

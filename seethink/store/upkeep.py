@@ -17,7 +17,7 @@ from seethink.store.layout import open_store
 from seethink.store.replies import ReplyStore
 
 # These can be made again from the datasets, without a model call.
-CACHES = ("archives", "digests", "downloads", "pictures")
+CACHES = ("archives", "digests", "downloads", "manifests", "pictures")
 
 
 def folder_size(folder: Path) -> int:

@@ -107,7 +107,7 @@ def test_fit_on_one_split_and_save_the_answers_on_another(lab):
     assert (result["evaluation"], result["n_fit"], result["n"], len(result["members"])) == ("held_out", 20, 6, 2)
     saved = RunFolder(lab.root / result["saved"])
     assert (saved.ids, saved.metrics["score"]) == ([f"f{number:04}" for number in range(20, 26)], 100)
-    assert saved.config["reasoner"] == {"choice": "ensemble", "label": "logistic_regression"}
+    assert saved.config["reasoner"] == {"choice": "ensemble", "label": "logistic_regression", "supervised": True}
     assert saved.config["origin"]["members"] == ["contrary-train + contrary-test", "left-test + left-train"]
     assert saved.items == RunFolder(lab.root / "outputs/runs/left-test").items
     assert ensemble(lab, *runs, "--fit", "train.txt", "--apply", "test", "--save", "logistic_regression") == result

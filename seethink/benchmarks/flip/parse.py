@@ -93,6 +93,7 @@ _REFUSAL = re.compile(
 _OPENING = re.compile(r"(?:the |my )?(?:final |correct )?")
 _SENTENCE_REACH = 200
 _LIST_REACH = 1000
+_SHORT_LINE = 24
 _MOST_MARKS = 30  # as in Unicode's stream-safe format
 
 
@@ -131,9 +132,12 @@ def _opens_with_label(text: str) -> bool:
 
 def _without_echo(reply: str, prompt: str) -> str:
     """Drops what the reply repeats of the prompt: all of it, neighbouring lines, or one long line."""
+    if len(reply) <= _SHORT_LINE and "\n" not in reply:  # none of those, and the prompt is slow to make plain
+        return reply
+    prompt = _plain(prompt)
     asked = prompt.split("\n")
     # "solution: 1" alone stays: it may be both an exemplar's answer and the model's own.
-    long_lines = {line for line in asked if len(line) > 24 and not _opens_with_label(line)}
+    long_lines = {line for line in asked if len(line) > _SHORT_LINE and not _opens_with_label(line)}
     neighbours = set(itertools.pairwise(asked))
     lines = (reply.replace(prompt, "\n") if long_lines else reply).split("\n")
     return "\n".join(
@@ -231,7 +235,7 @@ def read_choice(reply: str, *, prompt: str = "", cut_off: bool = False, reasonin
     visible = after_thinking(_THOUGHT_TAG.sub(r"<\1think>", reply))
     if visible is None or (cut_off and reasoning):
         return Reading(None, "truncated")
-    text = _without_echo(_plain(visible), _plain(prompt))
+    text = _without_echo(_plain(visible), prompt)
     labelled = _labelled(text)
     stated = _last_label(text, labelled) if labelled else _bare_choice(text) or _outer_verdict(text)
     choice = stated.choice if stated and not _is_taken_back(text, stated) else None

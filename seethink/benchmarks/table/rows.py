@@ -49,7 +49,7 @@ def _texts(cells: list[Any], column: str, where: str) -> list[str]:
 
 def _options(row: Row, columns: list[str], where: str) -> list[str]:
     cells = [row[column] for column in columns]
-    if len(cells) == 1 and cells[0]:
+    if len(cells) == 1:
         cell = cells[0]
         listed = [cell[key] for key in sorted(cell)] if isinstance(cell, dict) else as_list(cell, where)
         cells = (

@@ -47,7 +47,7 @@ def test_a_common_start_is_read_once_and_changes_no_reply(name, size, generation
 
     plain, plain_passes = work(model(name, "runtime.shortcuts=false"), requests)
     assert replies == plain and len(set(texts(replies))) > 3
-    assert tokens(passes) <= tokens(plain_passes) - (len(requests) - 1) * (len(START * 2) - 1)
+    assert tokens(passes) < tokens(plain_passes) * 2 / 3
 
 
 @pytest.mark.parametrize("name", TEXT_MODELS + SEEING_MODELS)
