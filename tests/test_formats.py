@@ -3,14 +3,17 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from lab import RunFolder
 
-from seethink import Generation, Message, PictureFile, Reply, Request
-from seethink.config.schema import Experiment
+from seethink import Generation, Item, Message, Picture, PictureFile, Reply, Request
+from seethink.config.schema import Experiment, PredictorConfig
 from seethink.models import registry
 from seethink.pipeline.compose import compose
+from seethink.predictors import build_predictor
 from seethink.store.replies import ReplyStore, request_key
+from seethink.store.trained import load_trained
 from seethink.workspace import Workspace
 
 V1 = Path(__file__).parent / "formats/v1"
@@ -80,3 +83,13 @@ def test_old_and_new_run_folders_have_the_documented_keys(replayed):
         assert run.metrics["status"].keys() >= STATUSES
         for stage in ("caption", "reason"):
             assert {"computed", "cached", "seconds", "tokens", "cost"} <= run.usage[stage].keys()
+
+
+def test_a_format_1_model_still_gives_its_probability():
+    weights, record = load_trained(V1 / "model.safetensors")
+    model = build_predictor(PredictorConfig(choice="a", label="a", predictor=record.predictor, **record.settings))
+    item = Item("flip", "", tuple(map(Picture, "abcdbacd")))
+
+    (answer,) = model.predict([item], {"captions": dict(zip("abcd", np.eye(4), strict=True))}, weights)
+
+    assert (model.version, answer["Left"]) == (record.version, pytest.approx(0.94573, abs=1e-4))
