@@ -20,11 +20,19 @@ _DATA_URL = re.compile(r"\Adata:image/\w{1,10};base64,")
 _BASE64 = re.compile(r"(?:iVBORw0K|/9j/|R0lGOD|UklGR|Qk|SUkq|TU0A)[A-Za-z0-9+/\n]{30,}+={0,2}")
 _BETWEEN_PATHS = re.compile(rf"({'|'.join(map(re.escape, SUFFIXES))}) {{0,4}}[;,|\n]\s*", re.I)
 
+_LONGEST_PATH = 4096
+
 Steps = tuple[str, ...]
 
 
 def steps_of(path: str) -> Steps:
-    parts = unicodedata.normalize("NFC", path).strip().replace("\\", "/").split("/")
+    # Normalising can take quadratic time, and no file has a path so long.
+    parts = (
+        (path if len(path) > _LONGEST_PATH else unicodedata.normalize("NFC", path))
+        .strip()
+        .replace("\\", "/")
+        .split("/")
+    )
     return tuple(part for part in parts if part not in ("", "."))
 
 
