@@ -88,6 +88,8 @@ def read_mapping(path: Path) -> dict[str, Any]:
         try:
             content = _UniqueKeyLoader.read(text, path)
         except (yaml.YAMLError, ValueError) as error:
+            if "nesting depth" in str(error):  # libyaml reads ahead, and can reach its own limit first
+                raise _too_deep(path) from error
             raise UserError(f"{path}: not valid YAML ({one_line(error)}). Mend that line.") from error
         _check_shape(content, path, len(text) + limits.ALIASED_VALUES)
     if content is None:

@@ -112,8 +112,9 @@ def test_fit_on_one_split_and_save_the_answers_on_another(lab):
     assert saved.items == RunFolder(lab.root / "outputs/runs/left-test").items
     assert ensemble(lab, *runs, "--fit", "train.txt", "--apply", "test", "--save", "logistic_regression") == result
     assert json.loads(lab.seethink("compare", "contrary-test", saved.path, "--json"))["difference"] == 100
-    (grid,) = build_grids([Run(saved.path), Run(lab.root / "outputs/runs/left-test")])
-    assert grid.cells["ensemble", "logistic_regression"].is_best
+    zero_shot, supervised = build_grids([Run(saved.path), Run(lab.root / "outputs/runs/left-test")])
+    assert (list(supervised.cells), len(zero_shot.cells)) == ([("ensemble", "logistic_regression")], 1)
+    assert supervised.title.endswith("supervised")
 
 
 def test_a_saved_forest_holds_out_of_fold_answers_and_is_no_member_later(lab):
