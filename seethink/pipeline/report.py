@@ -1,5 +1,6 @@
 """report: the run folder becomes one HTML file, beside it."""
 
+import os
 from dataclasses import dataclass
 
 from seethink.config.schema import Experiment
@@ -24,6 +25,9 @@ def run(section: Section, context: Context) -> None:
     # Here, because compose imports this module and must stay quick.
     from seethink.analysis.grid import build_grids
     from seethink.analysis.runs import Run
+    from seethink.analysis.summary import headline
     from seethink.report.page import report_page
 
-    write_bytes(context.out.with_name("report.html"), report_page(build_grids([Run(context.out)]), context.workspace))
+    scored, page = Run(context.out), context.out.with_name("report.html")
+    write_bytes(page, report_page(build_grids([scored]), context.workspace))
+    print(f"{headline(scored.metrics)}\nresults in {os.path.relpath(context.out)}; open {os.path.relpath(page)}")

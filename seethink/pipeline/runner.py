@@ -1,5 +1,6 @@
 """Running one stage, the same way under DVC and under `seethink run`."""
 
+import gc
 import importlib
 from pathlib import Path
 from typing import Any, Protocol, cast
@@ -12,6 +13,7 @@ from seethink.workspace import Workspace
 
 STAGES = ("download", "select", "caption", "summarise", "ocr", "prompt", "embed", "fit", "reason", "score", "report")
 RESOLVED = Path("outputs/resolved.yaml")
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class Stage(Protocol):
@@ -36,7 +38,13 @@ def load_stage(name: str) -> Stage:
 
 def execute(name: str, experiment: Experiment, context: Context) -> None:
     stage = load_stage(name)
-    stage.run(stage.configure(experiment), context)
+    # A stage makes many small rows without cycles, which the collector would otherwise keep walking.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        stage.run(stage.configure(experiment), context)
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def run_stage(name: str) -> None:
