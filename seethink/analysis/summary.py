@@ -8,7 +8,11 @@ def _swap(metrics: Mapping[str, Any]) -> str:
     swap = metrics.get("swap")
     if not swap or swap["consistency"] is None:
         return ""
-    _, *others = (f"{variant} {figures['score']:.1f}%" for variant, figures in swap["orders"].items())
+    # A question with fewer options has fewer orders.
+    _, *others = (
+        f"{variant} {figures['score']:.1f}%" + (f" of {figures['n']:,}" if figures["n"] != metrics["n"] else "")
+        for variant, figures in swap["orders"].items()
+    )
     return f"; {', '.join(others)}, consistent on {swap['consistency']:.1f}%, combined {swap['combined']['score']:.1f}%"
 
 

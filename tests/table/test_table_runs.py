@@ -87,6 +87,12 @@ def test_rotating_the_options_exposes_a_model_that_always_says_a(lab, table):
     )
 
 
+def test_the_headline_counts_the_items_of_an_order_that_not_all_have(lab, table):
+    quiz = "question,options,answer\nWhich purrs?,dog|cat,B\nWhich swims?,cat|dog|fish,C\n"
+    lab.run(table(quiz), "modality=text", "prompt.swap=true", "reasoner.text=A")
+    assert "rotated_1 50.0%, rotated_2 100.0% of 1, consistent" in lab.out
+
+
 def test_a_type_that_is_not_stated_gives_no_answer_away(lab, table):
     run = lab.run(table(QUIZ.replace(",single", ",").replace(",multiple", ",")), "modality=text")
     assert [row["groups"]["type"] for row in run.predictions] == ["MA", "MA", "FB"]
