@@ -9,7 +9,7 @@ from seethink.analysis.grid_formats import aligned, printable
 from seethink.analysis.paired import LEVEL, paired_difference
 from seethink.analysis.runs import Result, Run
 from seethink.analysis.scores import percent
-from seethink.analysis.settings import flattened
+from seethink.config.keys import flattened
 from seethink.errors import UserError, first_few
 
 _TESTS = {"exact_mcnemar": "exact McNemar test", "clustered_bootstrap": "clustered bootstrap"}

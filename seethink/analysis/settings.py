@@ -2,11 +2,12 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
 from seethink.analysis.runs import Run
+from seethink.config.keys import flattened
 from seethink.files.digests import digest
 
 Settings = Mapping[str, str | None]
@@ -24,14 +25,6 @@ _SAMPLING = ("temperature", "top_p", "top_k", "repetition_penalty")
 # Each file of an import tends to hold another model, so these would give every run a row of its own.
 _LAST_RESORT = ("origin.file", "origin.sha256", "run")
 _LONGEST = 40
-
-
-def flattened(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in config.items():
-        if isinstance(value, dict) and value:
-            yield from flattened(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
 
 
 def _as_text(value: Any, files: Mapping[str, str]) -> str | None:

@@ -1,6 +1,6 @@
 """What the user asked for: params.yaml, then the command line."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +9,7 @@ from hydra.core.override_parser.types import Glob
 from hydra.errors import HydraException
 
 from seethink.config.catalogue import GROUPS
+from seethink.config.keys import flattened
 from seethink.errors import UserError, one_line, unknown
 from seethink.files.reading import read_mapping
 from seethink.workspace import Workspace
@@ -33,15 +34,6 @@ class Overrides:
             self.choices[group] = "none" if value is None else str(value)
 
 
-def _dotted(values: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """`dvc exp run -S` nests the keys that a person writes with dots."""
-    for key, value in values.items():
-        if isinstance(value, dict) and value:
-            yield from _dotted(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
-
-
 def _from_params(workspace: Workspace) -> Overrides:
     overrides = Overrides()
     path = workspace.root / "params.yaml"
@@ -56,7 +48,7 @@ def _from_params(workspace: Workspace) -> Overrides:
             raise unknown("group", key, (*GROUPS, "set"), str(path))
         overrides.put(key, choice)
     # A nested key comes from `dvc exp run -S`, so it wins over the same key written with dots.
-    for key, value in _dotted(dict(sorted(values.items(), key=lambda entry: isinstance(entry[1], dict)))):
+    for key, value in flattened(dict(sorted(values.items(), key=lambda entry: isinstance(entry[1], dict)))):
         if key in GROUPS:
             raise UserError(f"{path}: '{key}' is a choice. Move it out of `set:`.")
         overrides.put(key, value)
