@@ -164,3 +164,16 @@ def test_real_encoders_run_through_dvc(lab):
     assert (lab.current.metrics["status"]["ok"], lab.current.usage["embed_pictures"]["computed"] > 0) == (2, True)
     weights, _ = load_trained(lab.root / "outputs/work/model.safetensors")
     assert weights["captions.position"].shape == weights["pictures.position"].shape == (384, 4)
+
+
+def test_the_fit_does_not_stop_short_of_its_optimum(monkeypatch):
+    stories = np.random.default_rng(0).normal(size=(300, 4, 16)) + np.eye(4, 16) / 2
+    settings = {"penalty": 1.5, "other_orders": 0.75, "components": 16, "interaction": 1.5}
+
+    def scores():
+        weights = story_score.learn(stories, stories[:, ::-1], **settings)
+        return [story_score.story_score(stack, weights) for stack in stories]
+
+    shipped = scores()
+    monkeypatch.setattr(story_score, "_SETTLED", 0)
+    assert shipped == pytest.approx(scores(), abs=0.002)

@@ -16,7 +16,7 @@ _ORDERS = np.array(list(itertools.permutations(range(STACK_SIZE))))  # the first
 _FIRST, _SECOND = np.triu_indices(STACK_SIZE, 1)
 _COSINE_SCALE = 3  # the six weights need less of a penalty than the thousands of others
 _MOST_STEPS = 200
-_SETTLED = 1e-5
+_SETTLED = 1e-9  # a fit that stops sooner can stop at another step on another processor, and score differently
 
 
 def _counted(rows: np.ndarray, columns: np.ndarray) -> Floats:
