@@ -21,12 +21,12 @@ import random_models
 import torch
 
 from seethink import Generation, Message, Reply, Request
+from seethink.core.schema import RuntimeConfig
 from seethink.models.local.checkpoint import Checkpoint
 from seethink.models.local.generation import Generator
 from seethink.models.local.loading import configure_libraries
 from seethink.models.local.prefix_cache import common_length
 from seethink.models.local.settings import LocalSettings
-from seethink.schema import RuntimeConfig
 
 Result = TypeVar("Result")
 

@@ -18,10 +18,10 @@ from harness import real_flips, reference, seethink, timed, workspace
 
 from seethink import Message, PictureFile, Request
 from seethink.config.experiment import compose
+from seethink.core.workspace import Workspace
 from seethink.files.archives import unpack
 from seethink.files.digests import file_digest
 from seethink.models import registry
-from seethink.workspace import Workspace
 
 _LEAD, _OPTIONS = "Solution:", (" 1", " 2")
 _ITEMS_A_TURN = 16

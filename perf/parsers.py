@@ -22,13 +22,13 @@ from seethink.benchmarks.multi.score import grade
 from seethink.benchmarks.protocol import Needs, Response
 from seethink.benchmarks.table import score as table_score
 from seethink.benchmarks.table.load import load
-from seethink.errors import UserError
+from seethink.core.errors import UserError
+from seethink.core.guesses import recording
+from seethink.core.items import Item, Label
 from seethink.files.captions import read_picture_texts
 from seethink.files.digests import HashedFile
 from seethink.files.ids import read_ids
 from seethink.files.json_yaml import read_mapping
-from seethink.guesses import recording
-from seethink.items import Item, Label
 
 _PATTERNS = [
     *" \n\t()[]{}<>*_$\\\"'.,;:-#=?1Aa。、，或的啊①²ﷺ",

@@ -18,11 +18,11 @@ from harness import workspace
 
 from seethink.api.importing import imported_runs
 from seethink.benchmarks.protocol import Graded, Response
-from seethink.pipeline import judge
-from seethink.pipeline.context import Context
-from seethink.pipeline.grading import grade
-from seethink.schema import Experiment, RuntimeConfig
-from seethink.workspace import Workspace
+from seethink.core.schema import Experiment, RuntimeConfig
+from seethink.core.workspace import Workspace
+from seethink.stages.shared import judge
+from seethink.stages.shared.context import Context
+from seethink.stages.shared.grading import grade
 
 _PROMPTS = {
     **dict.fromkeys(("mmmu.llava1.5_13b", "mmmu.qwen_vl", "blink.gpt4o", "mathv.gemini"), "direct"),

@@ -12,18 +12,18 @@ import sys
 import zlib
 from collections.abc import Iterator
 
-from seethink.errors import UserError, exit_on_fault
-from seethink.items import Example
-from seethink.pipeline.artefacts import SUPPORT
-from seethink.pipeline.context import Context
-from seethink.pipeline.vectors import read_vectors
-from seethink.predictors import Predictor, Vectors, build_predictor
-from seethink.runner import execute
+from seethink.core.errors import UserError, exit_on_fault
+from seethink.core.items import Example
+from seethink.core.schema import PredictorConfig
+from seethink.core.workspace import Workspace
+from seethink.models.predictors import Predictor, Vectors, build_predictor
 from seethink.runs.writing import scratch_folder
-from seethink.schema import PredictorConfig
 from seethink.stages import STAGES, load_stage
+from seethink.stages.runner import execute
+from seethink.stages.shared.artefacts import SUPPORT
+from seethink.stages.shared.context import Context
+from seethink.stages.shared.vectors import read_vectors
 from seethink.sweeps.cells import expand
-from seethink.workspace import Workspace
 
 _FOLDS = 5
 _BEFORE_FIT = STAGES[: STAGES.index("fit")]

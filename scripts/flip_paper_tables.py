@@ -9,10 +9,10 @@ import sys
 from pathlib import Path
 
 from seethink.api.importing import imported_runs
-from seethink.errors import UserError, exit_on_fault
+from seethink.core.errors import UserError, exit_on_fault
+from seethink.core.workspace import Workspace
 from seethink.files.tables import read_table
-from seethink.pipeline.grading import grade
-from seethink.workspace import Workspace
+from seethink.stages.shared.grading import grade
 
 _COLUMNS = {"table", "metric", "reasoner", "captioner", "summariser", "paper", "match", "run_ids", "weights"}
 

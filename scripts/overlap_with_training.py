@@ -6,17 +6,17 @@ python scripts/overlap_with_training.py RUN
 import argparse
 from collections import Counter, defaultdict
 
-from seethink.errors import exit_on_fault
-from seethink.items import Item
-from seethink.pipeline.artefacts import CAPTIONS, EVALUATED, SUPPORT
-from seethink.pipeline.context import Context
-from seethink.runner import execute
+from seethink.core.errors import exit_on_fault
+from seethink.core.items import Item
+from seethink.core.schema import Experiment, RuntimeConfig
+from seethink.core.workspace import Workspace
 from seethink.runs.folder import Run, find_run
 from seethink.runs.writing import scratch_folder
-from seethink.schema import Experiment, RuntimeConfig
+from seethink.stages.runner import execute
+from seethink.stages.shared.artefacts import CAPTIONS, EVALUATED, SUPPORT
+from seethink.stages.shared.context import Context
 from seethink.stats.intervals import clustered_interval
 from seethink.store.trained import FILE_NAME, load_trained
-from seethink.workspace import Workspace
 
 
 def _pictures(item: Item) -> set[str]:

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 from lab import Lab
 
-from seethink.scaffold import init_workspace
+from seethink.api.scaffold import init_workspace
 
 REPOSITORY = Path(__file__).parent.parent
 

@@ -10,7 +10,7 @@ from seethink.config.checking import checked_experiment
 from seethink.config.composing import compose_settings
 from seethink.config.experiment import compose
 from seethink.config.overrides import read_overrides
-from seethink.workspace import BUNDLED, Workspace
+from seethink.core.workspace import BUNDLED, Workspace
 
 PACKAGED = Catalogue(Workspace(BUNDLED))
 

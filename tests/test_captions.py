@@ -7,9 +7,9 @@ from flips import FLIPS, RIGHT_ORDER, captions, write_folder
 from stages_run import models_called
 
 from seethink import UserError
+from seethink.core.guesses import Ambiguous
 from seethink.files.captions import read_picture_texts, write_picture_texts
 from seethink.files.picture_paths import texts_by_name
-from seethink.guesses import Ambiguous
 
 
 @pytest.fixture(autouse=True)

@@ -6,11 +6,11 @@ import fake_models
 from stages_run import models_called
 
 from seethink.config.experiment import compose
+from seethink.core.workspace import Workspace
 from seethink.files.code import code_digest, reachable_modules
 from seethink.models import registry
 from seethink.stages import STAGES, load_stage
 from seethink.stages.compose import stage_code
-from seethink.workspace import Workspace
 
 LIST_IMPORTS = """
 import json, runpy, sys

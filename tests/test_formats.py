@@ -9,12 +9,12 @@ from lab import RunFolder
 
 from seethink import Generation, Item, Message, Picture, PictureFile, Reply, Request
 from seethink.config.experiment import compose
+from seethink.core.schema import Experiment, PredictorConfig
+from seethink.core.workspace import Workspace
 from seethink.models import registry
-from seethink.predictors import build_predictor
-from seethink.schema import Experiment, PredictorConfig
+from seethink.models.predictors import build_predictor
 from seethink.store.replies import ReplyStore, request_key
 from seethink.store.trained import load_trained
-from seethink.workspace import Workspace
 
 V1 = Path(__file__).parent / "formats/v1"
 STATUSES = {"ok", "unparsed", "refused", "truncated", "error", "missing"}

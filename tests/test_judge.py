@@ -5,8 +5,8 @@ import json
 import pytest
 
 import seethink
-from seethink.parsing.verdicts import addresses_the_judge, quoted, read_chosen, read_mark
-from seethink.workspace import BUNDLED
+from seethink.core.workspace import BUNDLED
+from seethink.scoring.verdicts import addresses_the_judge, quoted, read_chosen, read_mark
 
 QUESTIONS = """id,question,options,answer
 read,Which purrs?,cat|dog,A

@@ -37,8 +37,8 @@ def test_damaged_weights_are_named(lab, lettered_flip):
 def test_two_first_runs_fetch_the_weights_once(tmp_path, monkeypatch):
     import easyocr
 
+    from seethink.core.schema import RuntimeConfig
     from seethink.models.ocr import EasyOcrBackend
-    from seethink.schema import RuntimeConfig
 
     fetched, second_fetch = [], threading.Event()
 
@@ -82,8 +82,8 @@ def test_a_picture_without_words_is_no_error(lab):
 def test_easyocr_goes_whole_to_the_gpu_that_is_named(lab, monkeypatch):
     import torch
 
+    from seethink.core.schema import RuntimeConfig
     from seethink.models.ocr import EasyOcrBackend
-    from seethink.schema import RuntimeConfig
 
     moved = []
     monkeypatch.setattr("torch.cuda.device_count", lambda: 2)

@@ -5,9 +5,9 @@ import yaml
 
 from seethink import run_stage
 from seethink.config.experiment import compose
+from seethink.core.workspace import Workspace
 from seethink.files import secrets
 from seethink.models import registry
-from seethink.workspace import Workspace
 
 FIRST, SECOND = "0a1b2c3d4e5f-first", "0a1b2c3d4e5f-second"
 BACK_END = """

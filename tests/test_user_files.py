@@ -9,13 +9,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seethink import UserError, limits
+from seethink import UserError
+from seethink.core import limits
+from seethink.core.guesses import recording
 from seethink.files.decoding import read_text
 from seethink.files.ids import read_ids
 from seethink.files.json_yaml import read_mapping
 from seethink.files.tables import is_table, read_table
 from seethink.files.writing import write_yaml
-from seethink.guesses import recording
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "gb18030")
 

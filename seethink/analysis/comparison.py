@@ -8,8 +8,8 @@ from typing import Any
 
 from seethink.analysis.grid_formats import aligned, printable
 from seethink.analysis.questions import different_questions
-from seethink.errors import UserError, first_few
-from seethink.keys import flattened
+from seethink.core.errors import UserError, first_few
+from seethink.core.keys import flattened
 from seethink.runs.folder import Run
 from seethink.runs.results import Result
 from seethink.runs.summary import warning_lines

@@ -12,17 +12,17 @@ from seethink.analysis.comparison import require_one_benchmark, shared_ids
 from seethink.analysis.questions import different_questions
 from seethink.analysis.settings import settings_of
 from seethink.benchmarks.protocol import Response, find_benchmark, loader, scorer
-from seethink.errors import UserError, announce, first_few, warn
+from seethink.core.errors import UserError, announce, first_few, warn
+from seethink.core.items import Example, Item, Label, Picture
+from seethink.core.schema import Experiment, validated
+from seethink.core.workspace import Workspace
 from seethink.files.decoding import stated_encoding
 from seethink.files.ids import ID_COLUMN, read_ids
-from seethink.items import Example, Item, Label, Picture
 from seethink.runs.folder import Run
 from seethink.runs.results import Result
 from seethink.runs.summary import show_warnings
-from seethink.schema import Experiment, validated
 from seethink.stats.paired import Floats
 from seethink.stats.voting import NO_ANSWER, Mask, Numbers
-from seethink.workspace import Workspace
 
 _ABOUT_THE_ITEMS = ("origin.run_id", "origin.file", "origin.sha256", "dataset.fingerprint")
 

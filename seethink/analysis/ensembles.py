@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from seethink.analysis.ensemble_inputs import EnsembleInputs
-from seethink.errors import UserError
+from seethink.core.errors import UserError
 from seethink.stats.intervals import clustered_interval, percent
 from seethink.stats.paired import cluster_numbers
 from seethink.stats.stacking import fitted_answers, random_subsets, subset_logits

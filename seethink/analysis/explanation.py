@@ -12,7 +12,7 @@ from seethink.analysis.grid import Grid
 from seethink.analysis.grid_formats import aligned, printable
 from seethink.analysis.ladder import Advice, Ladder, ladders
 from seethink.analysis.stage_shares import Variance, stage_shares
-from seethink.errors import first_few, unknown
+from seethink.core.errors import first_few, unknown
 
 _LINE = 110
 

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from seethink.benchmarks.protocol import REFERENCE, Benchmark, find_benchmark
-from seethink.keys import flattened
+from seethink.core.keys import flattened
 from seethink.runs.folder import Run
 
 Section = Mapping[str, Any]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from seethink.errors import first_few
+from seethink.core.errors import first_few
 from seethink.files.digests import digest
 from seethink.runs.folder import Run
 

@@ -7,9 +7,9 @@ from pathlib import PurePath
 from typing import Any
 
 from seethink.benchmarks.protocol import find_benchmark
-from seethink.errors import UserError
+from seethink.core.errors import UserError
+from seethink.core.keys import flattened
 from seethink.files.digests import digest
-from seethink.keys import flattened
 from seethink.runs.folder import Run
 
 Settings = Mapping[str, str | None]

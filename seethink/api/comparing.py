@@ -7,10 +7,10 @@ from typing import Any
 
 from seethink.analysis.comparison import Comparison
 from seethink.analysis.comparison import compare as compare_runs
-from seethink.errors import UserError
+from seethink.core.errors import UserError
+from seethink.core.workspace import Workspace
 from seethink.runs.folder import open_run
 from seethink.runs.revisions import opened_run
-from seethink.workspace import Workspace
 
 _SHOWN = ("id", "label", "answer", "score", "careful_answer", "careful_score", "total", "response")
 

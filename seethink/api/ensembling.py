@@ -16,12 +16,12 @@ from seethink.analysis.ensembles import (
     rotating_plan,
 )
 from seethink.config.checking import RUN_NAME
-from seethink.errors import UserError, unknown
-from seethink.pipeline.saving_ensembles import ensemble_experiment, save_ensemble
+from seethink.core.errors import UserError, unknown
+from seethink.core.workspace import Workspace
 from seethink.runs.folder import open_run
 from seethink.runs.index import refresh_score_index
 from seethink.runs.writing import check_name_is_free
-from seethink.workspace import Workspace
+from seethink.stages.shared.saving_ensembles import ensemble_experiment, save_ensemble
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from seethink.analysis.grid import Grid, build_grids
 from seethink.benchmarks.protocol import find_benchmark
 from seethink.config.catalogue import Catalogue
 from seethink.config.recovered_overrides import recovered_overrides
-from seethink.errors import UserError, first_few
+from seethink.core.errors import UserError, first_few
+from seethink.core.workspace import Workspace
 from seethink.runs.folder import Run, open_run, whole_runs
-from seethink.workspace import Workspace
 
 _KEPT_SECTIONS = ("dataset", "subset", "support", "questions", "reasoner", "prompt", "judge")
 _OWN_REFERENCE = ("captioner=file", "captioner.path=FILE", "captioner.label=reference")

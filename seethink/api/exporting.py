@@ -5,16 +5,16 @@ from pathlib import Path
 
 from seethink.benchmarks.protocol import find_benchmark, official_wording, submission_writer
 from seethink.benchmarks.templates import placeholders
-from seethink.errors import UserError, announce
+from seethink.core.errors import UserError, announce
+from seethink.core.schema import Experiment, RuntimeConfig, validated
+from seethink.core.workspace import Workspace
 from seethink.files.captions import write_picture_texts
 from seethink.files.writing import write_yaml
-from seethink.pipeline.artefacts import MANIFEST
-from seethink.pipeline.context import Context
-from seethink.runner import execute
 from seethink.runs.folder import Run, open_run
 from seethink.runs.writing import scratch_folder
-from seethink.schema import Experiment, RuntimeConfig, validated
-from seethink.workspace import Workspace
+from seethink.stages.runner import execute
+from seethink.stages.shared.artefacts import MANIFEST
+from seethink.stages.shared.context import Context
 
 _KINDS = {"captions": ("caption", "captioner"), "summaries": ("summary", "summariser"), "ocr": ("ocr", "ocr")}
 

@@ -8,18 +8,18 @@ from seethink.benchmarks.protocol import Recording, Response, find_benchmark
 from seethink.config.catalogue import Catalogue
 from seethink.config.experiment import compose_unnamed
 from seethink.config.overrides import read_overrides
-from seethink.errors import UserError, announce, first_few
+from seethink.core.errors import UserError, announce, first_few
+from seethink.core.items import Example
+from seethink.core.schema import Experiment, RecordedConfig, SelectionConfig
+from seethink.core.workspace import Workspace
 from seethink.files.ids import ID_COLUMN
-from seethink.items import Example
-from seethink.pipeline.artefacts import EVALUATED, LABELS, MANIFEST
-from seethink.pipeline.context import Context
-from seethink.pipeline.grading import Outcome
-from seethink.recordings.matching import Matcher
-from seethink.runner import execute
+from seethink.importers.matching import Matcher
 from seethink.runs.writing import scratch_folder
-from seethink.schema import Experiment, RecordedConfig, SelectionConfig
+from seethink.stages.runner import execute
 from seethink.stages.select import seeded_sample
-from seethink.workspace import Workspace
+from seethink.stages.shared.artefacts import EVALUATED, LABELS, MANIFEST
+from seethink.stages.shared.context import Context
+from seethink.stages.shared.grading import Outcome
 
 
 class Target:

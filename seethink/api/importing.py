@@ -13,20 +13,20 @@ from tqdm import tqdm
 from seethink.api.import_target import Target
 from seethink.benchmarks.protocol import Recording
 from seethink.config.pinning import named
-from seethink.errors import UserError, unknown
+from seethink.core.errors import UserError, unknown
+from seethink.core.guesses import announce_inferred, doubt, guesses, recording
+from seethink.core.schema import Experiment
+from seethink.core.workspace import Workspace
 from seethink.files.decoding import stated_encoding
 from seethink.files.digests import file_digest, visible_files
-from seethink.guesses import announce_inferred, doubt, guesses, recording
-from seethink.pipeline.context import Context
-from seethink.pipeline.grading import Outcome, write_run
-from seethink.pipeline.stored_replies import gather_replies
-from seethink.recordings import naming
-from seethink.recordings.answers import AnswerSet
-from seethink.recordings.formats import Stated, read_results
+from seethink.importers import naming
+from seethink.importers.answers import AnswerSet
+from seethink.importers.formats import Stated, read_results
 from seethink.runs.index import refresh_score_index
 from seethink.runs.writing import new_run, scratch_folder
-from seethink.schema import Experiment
-from seethink.workspace import Workspace
+from seethink.stages.shared.context import Context
+from seethink.stages.shared.grading import Outcome, write_run
+from seethink.stages.shared.stored_replies import gather_replies
 
 Where = Mapping[str, Sequence[str]]
 Run = Recording | AnswerSet

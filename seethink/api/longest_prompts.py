@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from seethink.benchmarks.datasets import local_sources, with_hub_source
 from seethink.config.catalogue import Catalogue
 from seethink.config.pinning import pinned_experiment
-from seethink.datasets import local_sources, with_hub_source
-from seethink.messages import Reply, Request
+from seethink.core.messages import Reply, Request
+from seethink.core.schema import DatasetConfig, Experiment, ModelConfig, RuntimeConfig, SelectionConfig, SubsetConfig
+from seethink.core.workspace import Workspace
 from seethink.models.caller import Caller
-from seethink.pipeline.context import Context
-from seethink.runner import execute
-from seethink.schema import DatasetConfig, Experiment, ModelConfig, RuntimeConfig, SelectionConfig, SubsetConfig
+from seethink.stages.runner import execute
+from seethink.stages.shared.context import Context
 from seethink.sweeps.jobs import UP_TO_REPLIES
-from seethink.workspace import Workspace
 
 _KEPT = 64
 _UNWRITTEN = "a picture"  # shorter than a real caption, so a prompt that is too long with it is too long for certain

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from seethink.analysis.methods import Methods
 from seethink.analysis.methods import methods as methods_of
+from seethink.core.workspace import Workspace
 from seethink.runs.revisions import opened_run
-from seethink.workspace import Workspace
 
 
 def methods(run: str | Path, workspace: Workspace | None = None) -> Methods:

@@ -13,17 +13,17 @@ from seethink.api.longest_prompts import longest_prompts
 from seethink.config.catalogue import Catalogue
 from seethink.config.experiment import compose_unpinned
 from seethink.config.overrides import read_overrides
-from seethink.errors import UserError, announce
+from seethink.core.errors import UserError, announce
+from seethink.core.messages import Generation, Message, PictureFile, Reply, Request
+from seethink.core.schema import PICTURE_READERS, ModelConfig, RuntimeConfig
+from seethink.core.thinking import after_thinking
+from seethink.core.workspace import Workspace
 from seethink.files.digests import file_digest
-from seethink.messages import Generation, Message, PictureFile, Reply, Request
 from seethink.models import registry
 from seethink.models.encoders import unpacked
 from seethink.models.local import TransformersBackend
 from seethink.models.protocol import Backend
 from seethink.models.thinking_guard import how_to_give_room, is_cut_off_thinking
-from seethink.parsing.thinking import after_thinking
-from seethink.schema import PICTURE_READERS, ModelConfig, RuntimeConfig
-from seethink.workspace import Workspace
 
 _NEW_TOKENS = 32
 _SHOWN_OF_A_THOUGHT = 200  # characters

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from seethink.analysis.grid import Grid, build_grids
 from seethink.analysis.grid_formats import as_csv, as_latex, as_markdown
-from seethink.errors import UserError, announce, first_few
+from seethink.core.errors import UserError, announce, first_few
+from seethink.core.workspace import Workspace
 from seethink.files.writing import write_bytes
 from seethink.reports import FIGURE_SUFFIXES, PICTURE_BUDGET_MB, SUFFIXES
 from seethink.reports.page import report_page
 from seethink.runs.folder import open_run, whole_runs
-from seethink.workspace import Workspace
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

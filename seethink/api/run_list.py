@@ -9,13 +9,13 @@ from typing import Any
 
 from seethink.config.catalogue import GROUPS
 from seethink.config.checking import RUN_NAME
-from seethink.errors import UserError, announce, first_few, unknown
+from seethink.core.errors import UserError, announce, first_few, unknown
+from seethink.core.keys import flattened
+from seethink.core.workspace import Workspace
 from seethink.files.writing import write_yaml
-from seethink.keys import flattened
 from seethink.runs.folder import FILES, Run, all_runs, find_run
 from seethink.runs.index import refresh_score_index
 from seethink.store.trained import FILE_NAME as TRAINED_MODEL
-from seethink.workspace import Workspace
 
 Row = dict[str, Any]
 

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from seethink.config.catalogue import Catalogue
 from seethink.config.composing import config_as_yaml
 from seethink.config.overrides import chosen_experiment
-from seethink.errors import UserError
-from seethink.pipeline.stored_replies import gather_replies
+from seethink.core.errors import UserError
+from seethink.core.workspace import Workspace
 from seethink.runs.folder import Run
 from seethink.runs.index import refresh_score_index
+from seethink.stages.shared.stored_replies import gather_replies
 from seethink.sweeps.cells import Failure, Sweep, expand, requested_cells
 from seethink.sweeps.launchers import Launcher, split_launcher
 from seethink.sweeps.planning import Plan, plan_cells
 from seethink.sweeps.running import run_sweep
-from seethink.workspace import Workspace
 
 
 @dataclass(frozen=True)

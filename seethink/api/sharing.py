@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seethink.api.store_upkeep import models_in_use
-from seethink.errors import UserError, first_few, one_line, warn
+from seethink.core.errors import UserError, first_few, one_line, warn
+from seethink.core.workspace import Workspace
 from seethink.files.json_yaml import read_mapping
 from seethink.files.locks import exclusive
 from seethink.files.secrets import plain_secrets
@@ -18,7 +19,6 @@ from seethink.store.adoption import is_superseded
 from seethink.store.packs import SHARED, receive_packs, write_pack
 from seethink.store.trained import FILE_NAME
 from seethink.store.upkeep import StoredModel, stored_models
-from seethink.workspace import Workspace
 
 # usage.json goes to git: every rerun changes it, and `dvc pull` stops at a changed file.
 _UNDER_DVC = ("items.jsonl", "predictions.jsonl", FILE_NAME)

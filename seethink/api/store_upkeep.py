@@ -7,17 +7,17 @@ from typing import Any
 
 from seethink.config.catalogue import Catalogue
 from seethink.config.composing import compose_settings
-from seethink.errors import UserError, unknown
+from seethink.core.errors import UserError, unknown
+from seethink.core.schema import Experiment, ModelConfig, validated
+from seethink.core.workspace import Workspace
 from seethink.files.json_yaml import read_mapping
 from seethink.models import registry
-from seethink.schema import Experiment, ModelConfig, validated
 from seethink.store import upkeep
 from seethink.store.adoption import is_earlier_form, is_superseded
 from seethink.store.packs import receive_packs
 from seethink.store.unfinished import unfinished_identities
 from seethink.store.upkeep import StoredModel
 from seethink.sweeps.cells import requested_cells
-from seethink.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from seethink.api.scaffold import init_workspace
 from seethink.config.experiment_files import ExperimentFile, read_experiment
-from seethink.scaffold import init_workspace
-from seethink.workspace import Workspace
+from seethink.core.workspace import Workspace
 
 
 def init(folder: str | Path, experiment: str | None = None) -> ExperimentFile:

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol, cast
 
-from seethink.errors import UserError, one_line
+from seethink.core.errors import UserError, one_line
+from seethink.core.items import Example, Item, Label, Part
+from seethink.core.schema import Experiment, ModalityConfig, PromptConfig, Strict
 from seethink.files.digests import HashedFile
-from seethink.items import Example, Item, Label, Part
-from seethink.schema import Experiment, ModalityConfig, PromptConfig, Strict
 
 Status = Literal["ok", "unparsed", "refused", "truncated", "error", "missing"]
 MAIN = "main"  # the variant that is the item as the dataset has it
@@ -213,7 +213,7 @@ class Recording:
 
 
 class ImportExport(Protocol):
-    """The optional module `import_export`, which may also be called `exchange`: the formats of a benchmark's tools.
+    """The optional module `import_export`: the formats of a benchmark's tools.
 
     With `RESULT_SUFFIXES` it reads only such files, and leaves tables of answers to the general reader. That takes its
     `recorded_response(cell)` and `RUN_COLUMNS`, if it has them. `write_submission(run, path)` is optional too.
@@ -223,9 +223,8 @@ class ImportExport(Protocol):
 
 
 def import_export(package: str) -> ImportExport | None:
-    names = (f"{package}.import_export", f"{package}.exchange")
-    found = next(filter(importlib.util.find_spec, names), None)
-    return cast(ImportExport, importlib.import_module(found)) if found else None
+    name = f"{package}.import_export"
+    return cast(ImportExport, importlib.import_module(name)) if importlib.util.find_spec(name) else None
 
 
 def submission_writer(package: str) -> Callable[[Any, Path], None]:

@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Iterable
 
-from seethink.items import Part
+from seethink.core.items import Part
 
 Parts = tuple[Part, ...]
 

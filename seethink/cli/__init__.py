@@ -5,7 +5,7 @@ import importlib
 import importlib.metadata
 from collections.abc import Sequence
 
-from seethink.errors import exit_on_fault
+from seethink.core.errors import exit_on_fault
 
 _COMMANDS = {
     "init": "init",

@@ -9,7 +9,7 @@ example:
 
 import argparse
 
-from seethink.errors import UserError
+from seethink.core.errors import UserError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

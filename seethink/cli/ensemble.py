@@ -17,7 +17,7 @@ import json
 import os
 from typing import TYPE_CHECKING
 
-from seethink.errors import announce
+from seethink.core.errors import announce
 
 if TYPE_CHECKING:
     from seethink.api.ensembling import Ensembles

@@ -11,7 +11,7 @@ import argparse
 import dataclasses
 import json
 
-from seethink.errors import warn
+from seethink.core.errors import warn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

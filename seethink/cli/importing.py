@@ -11,7 +11,7 @@ import argparse
 import os
 from pathlib import Path
 
-from seethink.errors import announce, first_few
+from seethink.core.errors import announce, first_few
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,7 +9,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from seethink.config.catalogue import GROUPS, Catalogue
-    from seethink.workspace import BUNDLED, Workspace
+    from seethink.core.workspace import BUNDLED, Workspace
 
     catalogue = Catalogue(Workspace.current())
     for group in (*GROUPS, "experiment"):

@@ -14,7 +14,7 @@ import os
 import sys
 from collections.abc import Iterator
 
-from seethink.errors import UserError
+from seethink.core.errors import UserError
 
 
 def add_sweep_arguments(parser: argparse.ArgumentParser) -> None:

@@ -39,7 +39,7 @@ def _show(contents: "Contents") -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from seethink.api import store_upkeep
-    from seethink.workspace import Workspace
+    from seethink.core.workspace import Workspace
 
     if arguments.action == "prune":
         chosen = store_upkeep.prune_store(arguments.ids, arguments.unused, arguments.caches, arguments.yes)

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from typing import Any
 
 from seethink.benchmarks.templates import placeholders
-from seethink.errors import UserError, unknown
-from seethink.schema import Experiment, ModelConfig
+from seethink.core.errors import UserError, unknown
+from seethink.core.schema import Experiment, ModelConfig
 
 _ABOUT_THE_ITEM = ("question", "options")
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from seethink.errors import UserError, unknown
+from seethink.core.errors import UserError, unknown
+from seethink.core.workspace import Workspace
 from seethink.files.json_yaml import read_mapping
-from seethink.workspace import Workspace
 
 ROLES = ("captioner", "ocr", "summariser", "reasoner", "judge")
 GROUPS = ("dataset", "subset", "questions", "modality", *ROLES, "prompt")

@@ -5,16 +5,16 @@ from collections.abc import Collection
 from pathlib import PurePath
 from typing import Any
 
-from seethink import schema
 from seethink.benchmarks.protocol import Benchmark, find_benchmark
 from seethink.benchmarks.templates import placeholders
 from seethink.config.caption_instructions import check_instructions, settle_instructions
 from seethink.config.catalogue import GROUPS, Node
 from seethink.config.judge_checks import check_judge
 from seethink.config.predictor_checks import predictor_parts
-from seethink.errors import UserError, announce, unknown
+from seethink.core import schema
+from seethink.core.errors import UserError, announce, unknown
+from seethink.core.schema import Experiment, ModelConfig, TextFileConfig, TextSource, validated
 from seethink.models import registry
-from seethink.schema import Experiment, ModelConfig, TextFileConfig, TextSource, validated
 
 RUN_NAME = re.compile(r"\w[\w.+=,@ -]{0,199}")
 _PLAIN_SECTIONS: dict[str, type[schema.Strict]] = {

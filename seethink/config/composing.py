@@ -15,8 +15,8 @@ from seethink.config.catalogue import GROUPS, ROLES, Catalogue, Node
 from seethink.config.environment import resolved_without_secrets
 from seethink.config.hydra_session import PRIMARY, hydra_session
 from seethink.config.overrides import DELETED, Overrides
-from seethink.errors import UserError, first_few, one_line, unknown
-from seethink.schema import as_list
+from seethink.core.errors import UserError, first_few, one_line, unknown
+from seethink.core.schema import as_list
 
 # These need no line in a preset, so a user's own benchmark has them too.
 _IN_EVERY_CHOICE = ("dataset.encoding", "subset.encoding", "support.encoding")

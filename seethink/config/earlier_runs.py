@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from seethink.config.pinning import named
+from seethink.core.schema import Experiment
+from seethink.core.workspace import Workspace
 from seethink.files import secrets
 from seethink.files.json_yaml import read_mapping
 from seethink.files.writing import write_yaml
 from seethink.models import registry
-from seethink.schema import Experiment
-from seethink.workspace import Workspace
 
 
 def named_for_its_folder(experiment: Experiment, words: Sequence[str], workspace: Workspace) -> Experiment:

@@ -7,9 +7,9 @@ from typing import Any
 from omegaconf import OmegaConf
 
 from seethink.config.catalogue import Node
-from seethink.errors import UserError, announce
+from seethink.core.errors import UserError, announce
+from seethink.core.schema import DatasetConfig, ModelConfig, PredictorConfig
 from seethink.files import secrets
-from seethink.schema import DatasetConfig, ModelConfig, PredictorConfig
 
 _VARIABLE = r"""\$\{\s*oc\.env:\s*['"]?(?P<name>\w+)['"]?\s*(?P<default>,(?:[^{}]|\{[^{}]*\})*)?\}"""
 # What the result depends on. If one of these were left out of store keys, one model would get another's replies.

@@ -7,10 +7,10 @@ from seethink.config.checking import checked_experiment
 from seethink.config.composing import compose_settings
 from seethink.config.overrides import Overrides, read_overrides
 from seethink.config.pinning import named, pinned_experiment
-from seethink.errors import UserError
+from seethink.core.errors import UserError
+from seethink.core.schema import Experiment, RuntimeConfig, validated
+from seethink.core.workspace import Workspace
 from seethink.models.budget import check_prices
-from seethink.schema import Experiment, RuntimeConfig, validated
-from seethink.workspace import Workspace
 
 
 def compose_unpinned(

@@ -13,9 +13,9 @@ from omegaconf.errors import OmegaConfBaseException
 
 from seethink.config.catalogue import GROUPS, Node, experiment_nodes
 from seethink.config.hydra_session import PRIMARY, hydra_session
-from seethink.errors import UserError, announce, one_line, unknown
-from seethink.keys import flattened
-from seethink.workspace import Workspace
+from seethink.core.errors import UserError, announce, one_line, unknown
+from seethink.core.keys import flattened
+from seethink.core.workspace import Workspace
 
 _GROUPS = (*GROUPS, "launcher")
 _UNSET = "_unset_"

@@ -2,8 +2,8 @@
 
 from seethink.benchmarks.protocol import scorer
 from seethink.benchmarks.templates import placeholders
-from seethink.errors import UserError
-from seethink.schema import Experiment
+from seethink.core.errors import UserError
+from seethink.core.schema import Experiment
 
 # For each template: the placeholders that it must hold, and those that it may.
 _PLACEHOLDERS = {

@@ -11,10 +11,10 @@ from hydra.errors import HydraException
 
 from seethink.config.catalogue import GROUPS, Catalogue
 from seethink.config.experiment_files import ExperimentFile, read_experiment
-from seethink.errors import UserError, announce, one_line, unknown
+from seethink.core.errors import UserError, announce, one_line, unknown
+from seethink.core.keys import flattened
+from seethink.core.workspace import Workspace
 from seethink.files.json_yaml import read_mapping
-from seethink.keys import flattened
-from seethink.workspace import Workspace
 
 DELETED = object()  # the value that `~key` gives
 

@@ -6,18 +6,18 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from seethink.benchmarks.datasets import local_fingerprint, local_sources, with_hub_source
 from seethink.benchmarks.protocol import find_benchmark
 from seethink.config.wording_files import load_wording
-from seethink.datasets import local_fingerprint, local_sources, with_hub_source
-from seethink.errors import UserError
+from seethink.core.errors import UserError
+from seethink.core.schema import Experiment, ModelConfig, PredictorConfig, RecordedConfig, TextFileConfig
+from seethink.core.workspace import Workspace
 from seethink.files import hub
 from seethink.files.digests import digest, file_digest
 from seethink.models import registry
 from seethink.runs.folder import open_run
 from seethink.runs.history import history_digest
-from seethink.schema import Experiment, ModelConfig, PredictorConfig, RecordedConfig, TextFileConfig
 from seethink.store.trained import FILE_NAME
-from seethink.workspace import Workspace
 
 Identify = Callable[[ModelConfig], dict[str, Any]]
 

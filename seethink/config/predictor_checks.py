@@ -3,10 +3,10 @@
 from typing import Any
 
 from seethink.config.catalogue import Node
-from seethink.errors import UserError
+from seethink.core.errors import UserError
+from seethink.core.schema import ModalityConfig, ModelConfig, PredictorConfig, PromptConfig, TextFileConfig, validated
 from seethink.models import registry
-from seethink.predictors import Kind, Predictor, build_predictor
-from seethink.schema import ModalityConfig, ModelConfig, PredictorConfig, PromptConfig, TextFileConfig, validated
+from seethink.models.predictors import Kind, Predictor, build_predictor
 
 _ENCODERS: dict[Kind, tuple[str, str]] = {
     "captions": ("text_encoder", "seethink.models.encoders.TextEncoder"),

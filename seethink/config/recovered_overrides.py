@@ -11,11 +11,11 @@ from seethink.config.catalogue import GROUPS, Catalogue
 from seethink.config.composing import compose_settings
 from seethink.config.experiment import compose_unpinned
 from seethink.config.overrides import override_key, read_overrides
-from seethink.errors import UserError
+from seethink.core.errors import UserError
+from seethink.core.keys import flattened
+from seethink.core.schema import Experiment
+from seethink.core.workspace import Workspace
 from seethink.files.secrets import plain_secrets
-from seethink.keys import flattened
-from seethink.schema import Experiment
-from seethink.workspace import Workspace
 
 _PLAIN_TEXT = re.compile(r"(?!(?i:null|true|false|inf|nan)$)[A-Za-z_/][\w./:-]*", re.ASCII)
 _FILLED_IN = ("revision", "repo", "sees_pictures")  # by pinning

@@ -4,9 +4,9 @@ import difflib
 from collections.abc import Mapping
 
 from seethink.benchmarks.templates import placeholders
-from seethink.errors import UserError, announce, first_few, unknown
+from seethink.core.errors import UserError, announce, first_few, unknown
+from seethink.core.workspace import Workspace
 from seethink.files.json_yaml import read_mapping
-from seethink.workspace import Workspace
 
 
 def _replace(wording: dict[str, str], given: Mapping[str, object], where: str, optional: frozenset[str]) -> None:

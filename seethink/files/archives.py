@@ -9,8 +9,8 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
-from seethink import limits
-from seethink.errors import UserError, one_line
+from seethink.core import limits
+from seethink.core.errors import UserError, one_line
 
 _DAMAGE = (
     tarfile.TarError,

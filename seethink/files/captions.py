@@ -5,14 +5,14 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from seethink.errors import UserError, unknown
+from seethink.core.errors import UserError, unknown
+from seethink.core.guesses import Ambiguous, settle
 from seethink.files.decoding import read_text
 from seethink.files.ids import counts_rows, is_id_name
 from seethink.files.json_yaml import parse_json
 from seethink.files.pictures import PICTURE_COLUMNS, SUFFIXES
 from seethink.files.tables import Row, column_name, is_table, read_table, text_cell
 from seethink.files.writing import write_bytes, write_json
-from seethink.guesses import Ambiguous, settle
 
 # For each picture as the file writes its name: its texts by key. A file of one unnamed set uses None.
 Texts = list[tuple[str, dict[str | None, str]]]

@@ -11,10 +11,10 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import IO
 
-from seethink import limits
-from seethink.errors import UserError, one_line
+from seethink.core import limits
+from seethink.core.errors import UserError, one_line
+from seethink.core.guesses import record
 from seethink.files import archives
-from seethink.guesses import record
 
 _CANDIDATES = ("utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252", "cp1251", "cp932", "cp949", "big5")
 _BETWEEN_WORDS = re.compile(rb"[\s,;]+")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from seethink.errors import UserError
+from seethink.core.errors import UserError
 from seethink.files.writing import encode_json, write_bytes
 
 # A file could change again within its time stamp's resolution, so a younger one is hashed every time.

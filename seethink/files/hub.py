@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
-from seethink import limits
-from seethink.errors import UserError, announce, is_full_disk, naming_full_disk, one_line
+from seethink.core import limits
+from seethink.core.errors import UserError, announce, is_full_disk, naming_full_disk, one_line
 
 RepoKind = Literal["model", "dataset"]
 CARD = "README.md"

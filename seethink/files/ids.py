@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from seethink.errors import UserError
+from seethink.core.errors import UserError
+from seethink.core.guesses import Ambiguous, record
 from seethink.files.decoding import read_text
 from seethink.files.json_yaml import parse_json
 from seethink.files.tables import Row, column_name, is_table, read_table, text_cell
-from seethink.guesses import Ambiguous, record
 
 ID_COLUMNS = ("id", "ids", "question_id", "task_id", "qid", "uid", "index", "编号")
 # What a loader records about its ids, and the value where it had to number the rows.

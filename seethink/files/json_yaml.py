@@ -9,8 +9,8 @@ from typing import Any
 
 import yaml
 
-from seethink import limits
-from seethink.errors import UserError, one_line
+from seethink.core import limits
+from seethink.core.errors import UserError, one_line
 from seethink.files.decoding import read_text
 
 _SURROGATE = re.compile("[\\ud800-\\udfff]")

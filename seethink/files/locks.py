@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from seethink import limits
-from seethink.errors import UserError, announce, naming_full_disk
+from seethink.core import limits
+from seethink.core.errors import UserError, announce, naming_full_disk
 
 _SILENT_WAIT_SECONDS = 0.2  # some locks are held for only a moment
 _TIMEOUT_VARIABLE = "SEETHINK_LOCK_TIMEOUT"

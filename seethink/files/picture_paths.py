@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from seethink.errors import announce
-from seethink.guesses import record
+from seethink.core.errors import announce
+from seethink.core.guesses import record
 
 _MOST_STEPS = 32
 _PLAIN_FOLDER = re.compile(r"(.{0,40}[ _-])?(image|img|picture|pic|photo|figure|fig|asset)s?|media|data|图片|\.\.")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from seethink import limits
+from seethink.core import limits
 from seethink.files.pictures import too_many_pixels
 from seethink.files.writing import staged
 

@@ -5,8 +5,8 @@ import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from seethink import limits
-from seethink.errors import UserError, one_line
+from seethink.core import limits
+from seethink.core.errors import UserError, one_line
 
 if TYPE_CHECKING:
     from PIL.Image import Image

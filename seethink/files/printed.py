@@ -6,7 +6,7 @@ import warnings
 from contextlib import suppress
 from typing import Any
 
-from seethink.errors import UserError
+from seethink.core.errors import UserError
 from seethink.files.json_yaml import parse_json
 from seethink.files.tables import plain_cell
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from seethink.errors import UserError
-from seethink.keys import flattened
+from seethink.core.errors import UserError
+from seethink.core.keys import flattened
 
 REFERENCE = re.compile(r"\$\{oc\.env:(\w+)\}")
 PLACEHOLDER = "<secret>"

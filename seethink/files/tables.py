@@ -15,12 +15,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from seethink import limits
-from seethink.errors import UserError, one_line, unknown
+from seethink.core import limits
+from seethink.core.errors import UserError, one_line, unknown
+from seethink.core.guesses import record, settle
 from seethink.files.decoding import open_text, read_text
 from seethink.files.json_yaml import parse_json
 from seethink.files.workbooks import read_sheets
-from seethink.guesses import record, settle
 
 Row = dict[str, Any]  # a cell is text, except that JSON Lines and parquet can hold lists, maps and bytes
 Rows = Iterator[tuple[int, Row]]

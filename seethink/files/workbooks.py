@@ -10,9 +10,9 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from seethink.errors import UserError, one_line, warn
+from seethink.core.errors import UserError, one_line, warn
+from seethink.core.guesses import doubt
 from seethink.files import archives
-from seethink.guesses import doubt
 
 _FIXED_DIGITS = re.compile(r"(0+)(?:\.(0+))?(%?)")
 _GROUPED_DIGITS = re.compile(r"#,##0(?:\.(0+))?(?![#0.,%])")

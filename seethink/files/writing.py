@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from seethink.errors import naming_full_disk
+from seethink.core.errors import naming_full_disk
 from seethink.files.partials import brief_scratch, scratch
 
 

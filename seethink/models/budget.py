@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from seethink.errors import UserError
+from seethink.core.errors import UserError
+from seethink.core.schema import DEFAULT_CONCURRENCY, ModelConfig, RuntimeConfig
 from seethink.files.json_yaml import read_mapping
 from seethink.files.locks import exclusive
 from seethink.files.writing import write_json
 from seethink.models.estimates import may_cost_money
-from seethink.schema import ModelConfig, RuntimeConfig
 
 LEDGER = "spending.json"
 _PATIENCE_SECONDS = 60.0  # in all, since a killed job or a batch can hold its money for long
@@ -74,9 +74,9 @@ class Budget:
         self._ledger, self._id = ledger, uuid.uuid4().hex
         self._entry = _Entry(ledger.run if ledger else "", role)
         self.limits_calls_in_flight = bool(self._command_limit)
-        self._concurrency, self._patience = runtime.concurrency, _PATIENCE_SECONDS
+        self._concurrency, self._patience = runtime.concurrency or DEFAULT_CONCURRENCY, _PATIENCE_SECONDS
         self.tightest: Cap | None = None
-        self.calls_in_flight = runtime.concurrency  # as many as the money left is sure to cover, and at least one
+        self.calls_in_flight = self._concurrency  # as many as the money left is sure to cover, and at least one
 
     def update(self, calls: int, cost: float, next_call: float = 0.0) -> None:
         """Records what is spent so far, and reserves for further calls that cost at most `next_call` each."""

@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from types import TracebackType
 
-from seethink.errors import UserError, announce
+from seethink.core.errors import UserError, announce
+from seethink.core.messages import PictureFile, Reply, Request
+from seethink.core.schema import ModelConfig, RuntimeConfig
 from seethink.files import secrets
-from seethink.messages import PictureFile, Reply, Request
 from seethink.models import estimates, registry
 from seethink.models.budget import Budget, Ledger, check_prices
-from seethink.models.protocol import Backend, Batching, Drainable
+from seethink.models.protocol import Backend, Batching
 from seethink.models.thinking_guard import ThinkingGuard
-from seethink.schema import ModelConfig, RuntimeConfig
 from seethink.store.replies import ReplyStore, request_key
 
 # A model that thinks without room would waste a whole batch, so a large job starts with a small one.
@@ -242,7 +242,7 @@ class Caller:
                     break
         finally:
             # Whether the cap, a fault or Ctrl-C ended the loop, the calls in flight are paid for.
-            for request, reply in backend.drain() if isinstance(backend, Drainable) else ():
+            for request, reply in backend.drain() if hasattr(backend, "drain") else ():
                 if request in waiting:
                     keep(request, reply)
             self._update_budget()

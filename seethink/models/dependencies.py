@@ -5,10 +5,10 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from seethink.core.workspace import Workspace
 from seethink.files.digests import content_digest
 from seethink.files.secrets import map_texts
 from seethink.store.layout import open_store
-from seethink.workspace import Workspace
 
 # What a back end writes to changes with every call, so with it in the key no reply would be found again.
 _WRITTEN = re.compile(

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 
-from seethink.messages import Generation
+from seethink.core.messages import Generation
 
 
 def assign_draws(generation: Generation, prompts: Iterable[tuple[str, Hashable]]) -> list[str]:

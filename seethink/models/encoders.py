@@ -4,12 +4,12 @@ import base64
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from seethink.errors import UserError, one_line
-from seethink.messages import Reply, Request
+from seethink.core.errors import UserError, one_line
+from seethink.core.messages import Reply, Request
+from seethink.core.schema import DEFAULT_BATCH_SIZE, Count, RuntimeConfig
 from seethink.models.local.identity import checkpoint_identity, pin_checkpoint
 from seethink.models.local.settings import CheckpointSettings
 from seethink.models.protocol import Backend
-from seethink.schema import Count, RuntimeConfig
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -47,7 +47,7 @@ class _Encoder(Backend):
         from seethink.models.local.encoder_loading import load_encoder
 
         self._settings = self.Settings(**settings)
-        self._batch_size = runtime.batch_size * _BATCHES_AT_ONCE
+        self._batch_size = (runtime.batch_size or DEFAULT_BATCH_SIZE) * _BATCHES_AT_ONCE
         self._model, self._preparer = load_encoder(
             self._settings, runtime.device, self._settings.dtype or "float32", self.name == PictureEncoder.name
         )

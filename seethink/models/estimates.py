@@ -2,9 +2,9 @@
 
 import math
 
-from seethink.messages import Request
+from seethink.core.messages import Request
+from seethink.core.schema import ModelConfig
 from seethink.models import registry
-from seethink.schema import ModelConfig
 
 _USUAL_PICTURE_TOKENS = 800
 _MOST_PICTURE_TOKENS = 3_000

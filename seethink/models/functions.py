@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, overload
 
-from seethink.errors import UserError, warn
-from seethink.messages import Reply, Request
+from seethink.core.errors import UserError, warn
+from seethink.core.messages import Reply, Request
+from seethink.core.schema import ModelConfig, Strict
 from seethink.models.protocol import Backend
-from seethink.schema import ModelConfig, Strict
 
 Function = Callable[..., str | Reply]
 

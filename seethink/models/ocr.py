@@ -11,12 +11,12 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
-from seethink.errors import UserError, announce, one_line
+from seethink.core.errors import UserError, announce, one_line
+from seethink.core.messages import Reply, Request
+from seethink.core.schema import RuntimeConfig, Strict, Strings
+from seethink.core.workspace import Workspace
 from seethink.files.locks import exclusive
-from seethink.messages import Reply, Request
 from seethink.models.protocol import Backend
-from seethink.schema import RuntimeConfig, Strict, Strings
-from seethink.workspace import Workspace
 
 
 class EngineSettings(Strict):

@@ -7,11 +7,9 @@ from typing import Any, ClassVar, Protocol, runtime_checkable
 
 from pydantic import BaseModel
 
-from seethink.messages import Generation, Message, Part, PictureFile, Reply, Request, Stop
-from seethink.schema import ModelConfig
+from seethink.core.messages import Reply, Request
+from seethink.core.schema import ModelConfig
 from seethink.store.replies import request_key
-
-__all__ = ["Backend", "Drainable", "Generation", "Message", "Part", "PictureFile", "Reply", "Request", "Stop"]
 
 
 class Backend(ABC):
@@ -67,13 +65,6 @@ class Backend(ABC):
     def price_factor(cls, config: ModelConfig) -> float:
         """The share of the configured prices that a call costs."""
         return 1.0
-
-
-@runtime_checkable
-class Drainable(Protocol):
-    """Any back end with a `drain` method, whether or not it derives from Backend."""
-
-    def drain(self) -> Iterable[tuple[Request, Reply]]: ...
 
 
 @runtime_checkable

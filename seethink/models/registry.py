@@ -9,14 +9,14 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from seethink.errors import UserError, one_line
+from seethink.core.errors import UserError, one_line
+from seethink.core.messages import Request
+from seethink.core.schema import ModelConfig, RuntimeConfig, validated
 from seethink.files import secrets
 from seethink.files.code import code_digest, helper_digests
 from seethink.files.digests import digest
-from seethink.messages import Request
 from seethink.models.dependencies import named_files
 from seethink.models.protocol import Backend
-from seethink.schema import ModelConfig, RuntimeConfig, validated
 from seethink.store.replies import without_unset
 
 logging.getLogger("hydra.utils").addHandler(logging.NullHandler())  # it logs an import error as well as raising it

@@ -1,9 +1,9 @@
 """Stopping early when a model spends its whole token limit on thinking, and so never answers."""
 
-from seethink.errors import UserError
-from seethink.messages import Reply
-from seethink.parsing.thinking import split_thinking
-from seethink.schema import ModelConfig
+from seethink.core.errors import UserError
+from seethink.core.messages import Reply
+from seethink.core.schema import ModelConfig
+from seethink.core.thinking import split_thinking
 
 DEFAULT_ROOM = 8192  # tokens, for a model that is told to think and given no `thinking_tokens`
 _NEARLY_ALL = 0.9

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from seethink.benchmarks.protocol import Benchmark, find_benchmark
-from seethink.errors import UserError
+from seethink.core.errors import UserError
 from seethink.files.digests import digest, file_digest
 from seethink.reports.entries import Entry
 from seethink.reports.questions import options_of, question

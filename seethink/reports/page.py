@@ -10,6 +10,7 @@ from typing import Any
 import jinja2
 
 from seethink.analysis.grid import Grid
+from seethink.core.workspace import Workspace
 from seethink.reports import LEAST_RANGE, PICTURE_BUDGET_MB, run_tables
 from seethink.reports.agreement import agreement
 from seethink.reports.breakdowns import breakdown_tables
@@ -20,7 +21,6 @@ from seethink.reports.findings import findings
 from seethink.reports.item_set import ItemSet
 from seethink.reports.pairs import paired_differences, shared_ids
 from seethink.reports.thumbnails import PictureCount, thumbnails
-from seethink.workspace import Workspace
 
 ASSETS = Path(__file__).with_name("assets")
 # The scripts share one scope, in this order. Later styles win.

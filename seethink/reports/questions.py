@@ -6,7 +6,7 @@ import string
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from seethink.items import PICTURE_SLOT
+from seethink.core.items import PICTURE_SLOT
 from seethink.reports.formulas import find_formulas, is_bare_formula
 from seethink.reports.mathml import MathTree, breakable, typeset
 

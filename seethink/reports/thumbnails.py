@@ -10,16 +10,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
+from seethink.benchmarks.datasets import dataset_files, dataset_needs, hub_patterns, local_sources
 from seethink.benchmarks.protocol import Benchmark, loader
-from seethink.datasets import dataset_files, dataset_needs, hub_patterns, local_sources
-from seethink.errors import UserError, announce, one_line
+from seethink.core.errors import UserError, announce, one_line
+from seethink.core.schema import Experiment, validated
+from seethink.core.workspace import Workspace
 from seethink.files.pictures import open_picture
 from seethink.reports.browser import HASH_DIGITS
 from seethink.reports.item_set import ItemSet
 from seethink.runs.folder import Run
-from seethink.schema import Experiment, validated
 from seethink.store.sources import ImageCache, source_files
-from seethink.workspace import Workspace
 
 _WEBP_QUALITY = 55
 _LARGEST_SIDE = 1024

@@ -7,13 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from seethink.errors import UserError, announce, first_few
+from seethink.core.errors import UserError, announce, first_few
+from seethink.core.schema import FORMAT_VERSION
+from seethink.core.workspace import Workspace
 from seethink.files.json_yaml import read_mapping
 from seethink.runs.integrity import contradiction, metrics_digest, rows_digest
 from seethink.runs.results import Result
 from seethink.runs.warnings import run_warnings
-from seethink.schema import FORMAT_VERSION
-from seethink.workspace import Workspace
 
 FILES = ("config.yaml", "items.jsonl", "predictions.jsonl", "metrics.json", "usage.json")
 _CONFIG_KEYS = ("format_version", "name", "dataset", "subset", "questions", "modality", "reasoner", "prompt")

@@ -1,11 +1,11 @@
 """Each run's score as a small file for git, which is how runs reach `dvc metrics diff` and `dvc plots show`."""
 
-from seethink import limits
-from seethink.errors import UserError, announce
+from seethink.core import limits
+from seethink.core.errors import UserError, announce
+from seethink.core.workspace import Workspace
 from seethink.files.locks import exclusive
 from seethink.files.writing import write_json
 from seethink.runs.folder import all_runs, read_metrics
-from seethink.workspace import Workspace
 
 _FIGURES = ("score", "ci_low", "ci_high", "n")
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-from seethink.errors import UserError, one_line
+from seethink.core.errors import UserError, one_line
+from seethink.core.workspace import Workspace
 from seethink.runs.folder import Run, find_run
-from seethink.workspace import Workspace
 
 _NEEDED = ("metrics.json", "config.yaml", "predictions.jsonl")
 _OPTIONAL = "items.jsonl"

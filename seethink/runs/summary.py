@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from seethink.errors import warn
+from seethink.core.errors import warn
 
 
 def _swap(metrics: Mapping[str, Any]) -> str:

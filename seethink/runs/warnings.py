@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from seethink.errors import first_few
-from seethink.guesses import LEFT_OUT, doubts
+from seethink.core.errors import first_few
+from seethink.core.guesses import LEFT_OUT, doubts
 from seethink.runs.results import Result
 
 _NEARLY_ALL = 0.9

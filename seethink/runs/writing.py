@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from seethink.errors import UserError, naming_full_disk
+from seethink.core.errors import UserError, naming_full_disk
+from seethink.core.schema import Experiment
+from seethink.core.workspace import Workspace
 from seethink.files.json_yaml import read_mapping
 from seethink.files.partials import scratch
 from seethink.runs.folder import FILES
-from seethink.schema import Experiment
-from seethink.workspace import Workspace
 
 
 @contextmanager

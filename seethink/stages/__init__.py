@@ -4,8 +4,8 @@ import importlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
-from seethink.pipeline.context import Context
-from seethink.schema import Experiment
+from seethink.core.schema import Experiment
+from seethink.stages.shared.context import Context
 
 RESOLVED = Path("outputs/resolved.yaml")  # what compose writes, and the other stages read
 STAGES = ("download", "select", "caption", "summarise", "ocr", "prompt", "embed", "fit", "reason", "score", "report")

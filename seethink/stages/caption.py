@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from seethink.benchmarks.templates import fill_text, placeholders
-from seethink.errors import UserError
-from seethink.items import Item, Picture
+from seethink.core.errors import UserError
+from seethink.core.items import Item, Picture
+from seethink.core.schema import Experiment, ModelConfig
 from seethink.models.caller import Caller
 from seethink.models.registry import backend_module
-from seethink.pipeline import picture_text
-from seethink.pipeline.artefacts import CAPTIONS, EVALUATED, SUPPORT, PictureText
-from seethink.pipeline.context import Context
-from seethink.pipeline.picture_text import ask_each, describe, never_empty, section_for, showing
-from seethink.pipeline.questions import question_values
-from seethink.pipeline.usage import tally
-from seethink.schema import Experiment, ModelConfig
+from seethink.stages.shared import picture_text
+from seethink.stages.shared.artefacts import CAPTIONS, EVALUATED, SUPPORT, PictureText
+from seethink.stages.shared.context import Context
+from seethink.stages.shared.picture_text import ask_each, describe, never_empty, section_for, showing
+from seethink.stages.shared.questions import question_values
+from seethink.stages.shared.usage import tally
 
 _GUIDE_TOKENS = 96
 

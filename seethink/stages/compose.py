@@ -7,23 +7,23 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from seethink.config.experiment import compose
-from seethink.errors import UserError
+from seethink.core.errors import UserError
+from seethink.core.schema import Experiment, ModelConfig
+from seethink.core.workspace import Workspace
 from seethink.files.code import code_digest, helper_digests
 from seethink.files.digests import digest
 from seethink.files.writing import write_yaml
 from seethink.models import registry
 from seethink.models.budget import LEDGER
-from seethink.pipeline.reruns import last_failure, locked_parameters
-from seethink.pipeline.stored_replies import gather_replies
-from seethink.schema import Experiment, ModelConfig
 from seethink.stages import RESOLVED, STAGES, load_stage, stage_module
-from seethink.workspace import Workspace
+from seethink.stages.shared.reruns import last_failure, locked_parameters
+from seethink.stages.shared.stored_replies import gather_replies
 
 
 def stage_code(name: str, experiment: Experiment) -> list[str]:
     """The modules from which everything that the stage runs is imported."""
     stage = load_stage(name)
-    return ["seethink.runner", stage_module(name), *stage.plugins(stage.configure(experiment))]
+    return ["seethink.stages.runner", stage_module(name), *stage.plugins(stage.configure(experiment))]
 
 
 def _models_in(part: Any) -> Iterator[ModelConfig]:

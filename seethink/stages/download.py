@@ -11,17 +11,17 @@ from pathlib import Path
 
 from pydantic_core import to_jsonable_python
 
+from seethink.benchmarks.datasets import dataset_files, dataset_needs, local_fingerprint, local_sources
 from seethink.benchmarks.protocol import Needs, loader
-from seethink.datasets import dataset_files, dataset_needs, local_fingerprint, local_sources
-from seethink.errors import UserError
+from seethink.core.errors import UserError
+from seethink.core.guesses import record
+from seethink.core.schema import DatasetConfig, Experiment
 from seethink.files.code import code_digest
 from seethink.files.decoding import stated_encoding
 from seethink.files.digests import digest, file_digest
 from seethink.files.writing import staged, write_json
-from seethink.guesses import record
-from seethink.pipeline.artefacts import MANIFEST
-from seethink.pipeline.context import Context
-from seethink.schema import DatasetConfig, Experiment
+from seethink.stages.shared.artefacts import MANIFEST
+from seethink.stages.shared.context import Context
 from seethink.store.layout import open_store
 
 _RECEIPT = "receipt.json"

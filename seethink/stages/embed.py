@@ -4,24 +4,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from seethink.errors import UserError, announce
-from seethink.items import Picture
-from seethink.messages import Message, Part, Request
+from seethink.core.errors import UserError, announce
+from seethink.core.items import Picture
+from seethink.core.messages import Message, Part, Request
+from seethink.core.schema import Experiment, ModelConfig, PredictorConfig, TextFileConfig
 from seethink.models.caller import Caller
 from seethink.models.encoders import packed, unpacked
-from seethink.pipeline.artefacts import (
+from seethink.models.predictors import Kind
+from seethink.stages.shared.artefacts import (
     CAPTIONS,
     EVALUATED,
     SUMMARIES,
     SUPPORT,
     Vector,
 )
-from seethink.pipeline.context import Context
-from seethink.pipeline.text_files import read_text_files
-from seethink.pipeline.usage import tally
-from seethink.pipeline.vectors import VECTORS
-from seethink.predictors import Kind
-from seethink.schema import Experiment, ModelConfig, PredictorConfig, TextFileConfig
+from seethink.stages.shared.context import Context
+from seethink.stages.shared.text_files import read_text_files
+from seethink.stages.shared.usage import tally
+from seethink.stages.shared.vectors import VECTORS
 
 
 @dataclass(frozen=True)

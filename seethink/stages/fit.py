@@ -4,15 +4,15 @@ import dataclasses
 import random
 from dataclasses import dataclass
 
-from seethink.errors import UserError, announce, first_few
+from seethink.core.errors import UserError, announce, first_few
+from seethink.core.items import Example
+from seethink.core.schema import Experiment, ModelConfig, PredictorConfig
 from seethink.files.writing import write_bytes
-from seethink.items import Example
 from seethink.models import registry
-from seethink.pipeline.artefacts import EVALUATED, SUPPORT
-from seethink.pipeline.context import Context
-from seethink.pipeline.vectors import read_vectors
-from seethink.predictors import Kind, build_predictor, predictor_module
-from seethink.schema import Experiment, ModelConfig, PredictorConfig
+from seethink.models.predictors import Kind, build_predictor, predictor_module
+from seethink.stages.shared.artefacts import EVALUATED, SUPPORT
+from seethink.stages.shared.context import Context
+from seethink.stages.shared.vectors import read_vectors
 from seethink.store.trained import FILE_NAME, Record, load_trained, save_trained
 
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from seethink.benchmarks.protocol import PromptContext, prompter, reorderer
-from seethink.items import Item
-from seethink.pipeline.artefacts import (
+from seethink.core.items import Item
+from seethink.core.schema import Experiment, ModalityConfig, PredictorConfig, PromptConfig
+from seethink.stages.shared.artefacts import (
     CAPTIONS,
     EVALUATED,
     OCR,
@@ -17,8 +18,7 @@ from seethink.pipeline.artefacts import (
     PictureTexts,
     Prompted,
 )
-from seethink.pipeline.context import Context
-from seethink.schema import Experiment, ModalityConfig, PredictorConfig, PromptConfig
+from seethink.stages.shared.context import Context
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,18 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from seethink.benchmarks.protocol import MAIN, Conversation
-from seethink.errors import UserError
-from seethink.items import Picture, Stack
-from seethink.messages import Message, Part, Reply, Request
+from seethink.core.errors import UserError
+from seethink.core.items import Picture, Stack
+from seethink.core.messages import Message, Part, Reply, Request
+from seethink.core.schema import Experiment, ModelConfig, PredictorConfig
+from seethink.core.thinking import after_thinking
 from seethink.models.draws import assign_draws
+from seethink.models.predictors import predictor_module
 from seethink.models.registry import backend_module
-from seethink.parsing.thinking import after_thinking
-from seethink.pipeline.artefacts import PROMPTS, REPLIES, Answered
-from seethink.pipeline.context import Context
-from seethink.pipeline.predictions import Predicting, predictions
-from seethink.pipeline.usage import tally
-from seethink.predictors import predictor_module
-from seethink.schema import Experiment, ModelConfig, PredictorConfig
+from seethink.stages.shared.artefacts import PROMPTS, REPLIES, Answered
+from seethink.stages.shared.context import Context
+from seethink.stages.shared.predictions import Predicting, predictions
+from seethink.stages.shared.usage import tally
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 import os
 from dataclasses import dataclass
 
+from seethink.core.schema import Experiment
 from seethink.files.writing import write_bytes
-from seethink.pipeline.context import Context
-from seethink.schema import Experiment
+from seethink.stages.shared.context import Context
 
 
 @dataclass(frozen=True)

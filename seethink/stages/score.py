@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from seethink.benchmarks.protocol import MAIN, Conversation, Response, Status
+from seethink.core.items import slot
+from seethink.core.schema import Experiment
 from seethink.files.writing import write_json
-from seethink.items import slot
 from seethink.models.registry import backend_module
-from seethink.pipeline import judge, usage
-from seethink.pipeline.artefacts import (
+from seethink.runs.summary import show_result
+from seethink.stages.shared import judge, usage
+from seethink.stages.shared.artefacts import (
     CAPTION_VECTORS,
     CAPTIONS,
     EVALUATED,
@@ -28,10 +30,8 @@ from seethink.pipeline.artefacts import (
     PictureTexts,
     all_inferred,
 )
-from seethink.pipeline.context import Context
-from seethink.pipeline.grading import Outcome, grade, write_run
-from seethink.runs.summary import show_result
-from seethink.schema import Experiment
+from seethink.stages.shared.context import Context
+from seethink.stages.shared.grading import Outcome, grade, write_run
 
 _FAILURES: dict[str, Status] = {"refusal": "refused", "error": "error", "unavailable": "error"}
 _TEXTS = {"caption": CAPTIONS, "summary": SUMMARIES, "ocr": OCR}

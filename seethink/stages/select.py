@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from seethink.benchmarks.protocol import find_benchmark, loader
-from seethink.errors import UserError, announce, first_few, unknown
+from seethink.core.errors import UserError, announce, first_few, unknown
+from seethink.core.items import Example
+from seethink.core.schema import Experiment, SelectionConfig, SubsetConfig, TextFileConfig
 from seethink.files.decoding import stated_encoding
 from seethink.files.digests import digest
 from seethink.files.ids import ID_COLUMN, read_ids
-from seethink.items import Example
-from seethink.pipeline.artefacts import EVALUATED, LABELS, MANIFEST, SUPPORT
-from seethink.pipeline.context import Context
-from seethink.pipeline.exemplars import History, exemplars, history_of
-from seethink.pipeline.text_files import read_text_files
-from seethink.schema import Experiment, SelectionConfig, SubsetConfig, TextFileConfig
+from seethink.stages.shared.artefacts import EVALUATED, LABELS, MANIFEST, SUPPORT
+from seethink.stages.shared.context import Context
+from seethink.stages.shared.exemplars import History, exemplars, history_of
+from seethink.stages.shared.text_files import read_text_files
 
 
 @dataclass(frozen=True)

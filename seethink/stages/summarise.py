@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 
 from seethink.benchmarks.templates import fill_text
-from seethink.items import Picture
+from seethink.core.items import Picture
+from seethink.core.schema import Experiment
 from seethink.models.caller import Caller
-from seethink.pipeline.artefacts import CAPTIONS, SUMMARIES, PictureText
-from seethink.pipeline.context import Context
-from seethink.pipeline.picture_text import Section, ask_each, describe, plugins, section_for
-from seethink.schema import Experiment
+from seethink.stages.shared.artefacts import CAPTIONS, SUMMARIES, PictureText
+from seethink.stages.shared.context import Context
+from seethink.stages.shared.picture_text import Section, ask_each, describe, plugins, section_for
 
 __all__ = ["configure", "plugins", "run"]
 

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from seethink.errors import announce
+from seethink.core.errors import announce
 from seethink.files.digests import digest
 from seethink.files.json_yaml import read_mapping
 from seethink.files.secrets import PLACEHOLDER

@@ -8,8 +8,8 @@ import urllib.request
 from pathlib import Path
 from typing import IO
 
-from seethink import limits
-from seethink.errors import UserError, announce, is_full_disk, one_line
+from seethink.core import limits
+from seethink.core.errors import UserError, announce, is_full_disk, one_line
 from seethink.files.digests import file_digest
 from seethink.files.locks import exclusive
 from seethink.files.writing import staged

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from seethink.errors import UserError
+from seethink.core.errors import UserError
 from seethink.files.json_yaml import read_mapping
 from seethink.files.partials import sweep
 from seethink.files.writing import write_bytes, write_json

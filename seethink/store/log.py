@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from seethink.errors import is_full_disk, naming_full_disk
+from seethink.core.errors import is_full_disk, naming_full_disk
 from seethink.files.partials import scratch
 
 _RESERVE_MEGABYTES = 4

@@ -4,7 +4,8 @@ import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
-from seethink.errors import UserError, announce, naming_full_disk
+from seethink.core.errors import UserError, announce, naming_full_disk
+from seethink.core.workspace import Workspace
 from seethink.files import archives
 from seethink.files.locks import exclusive
 from seethink.files.partials import scratch
@@ -12,7 +13,6 @@ from seethink.files.writing import write_bytes
 from seethink.store.layout import open_store
 from seethink.store.replies import ReplyStore
 from seethink.store.upkeep import RECEIPTS, StoredModel, export_replies, import_replies, stored_models
-from seethink.workspace import Workspace
 
 SHARED = Path("outputs/shared")
 

@@ -12,11 +12,11 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+from seethink.core.messages import Part, Reply, Request
 from seethink.files.digests import digest
 from seethink.files.locks import exclusive
 from seethink.files.pictures import DECODING_VERSION
 from seethink.files.writing import encode_json, write_json
-from seethink.messages import Part, Reply, Request
 from seethink.store.layout import FORMAT_VERSION, open_store
 from seethink.store.log import new_log
 

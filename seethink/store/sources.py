@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
-from seethink.errors import UserError, first_few
+from seethink.core.errors import UserError, first_few
+from seethink.core.messages import PictureFile
 from seethink.files import archives, hub
 from seethink.files.digests import HashedFile, content_digest, digest, file_digest, hash_files
 from seethink.files.locks import exclusive
 from seethink.files.partials import discard
 from seethink.files.writing import staged, write_bytes
-from seethink.messages import PictureFile
 from seethink.store.layout import open_store
 
 

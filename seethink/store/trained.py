@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from seethink.errors import UserError, one_line
+from seethink.core.errors import UserError, one_line
 from seethink.files.writing import write_bytes
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from seethink.errors import UserError, announce, naming_full_disk
+from seethink.core.errors import UserError, announce, naming_full_disk
 from seethink.files import archives
 from seethink.files.digests import digest
 from seethink.files.json_yaml import read_mapping

@@ -11,10 +11,10 @@ from seethink.config.composing import fitting_keys
 from seethink.config.earlier_runs import named_for_its_folder
 from seethink.config.experiment import compose_unnamed
 from seethink.config.overrides import Overrides, chosen_experiment, override_key, read_overrides, swept_values
-from seethink.errors import UserError, announce
+from seethink.core.errors import UserError, announce
+from seethink.core.schema import Experiment, RuntimeConfig
+from seethink.core.workspace import Workspace
 from seethink.runs.writing import check_name_is_free
-from seethink.schema import Experiment, RuntimeConfig
-from seethink.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from seethink.errors import UserError, one_line, warn
+from seethink.core.errors import UserError, one_line, warn
+from seethink.core.schema import Experiment, RuntimeConfig
+from seethink.core.workspace import Workspace
 from seethink.files import secrets
 from seethink.models import registry
-from seethink.pipeline.context import Context
-from seethink.runner import execute
 from seethink.runs.writing import new_run, scratch_folder
-from seethink.schema import Experiment, RuntimeConfig
 from seethink.stages import STAGES, load_stage
+from seethink.stages.runner import execute
+from seethink.stages.shared.context import Context
 from seethink.store.trained import FILE_NAME
 from seethink.store.unfinished import unfinished
 from seethink.sweeps.cells import Cell
-from seethink.workspace import Workspace
 
 UP_TO_REPLIES = STAGES[: STAGES.index("score")]
 

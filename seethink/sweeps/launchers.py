@@ -20,11 +20,11 @@ from omegaconf.errors import OmegaConfBaseException
 from seethink.config.catalogue import Catalogue
 from seethink.config.hydra_session import PRIMARY, hydra_session
 from seethink.config.overrides import chosen_experiment, override_key
-from seethink.errors import UserError, announce, one_line, unknown
+from seethink.core.errors import UserError, announce, one_line, unknown
+from seethink.core.workspace import Workspace
 from seethink.files.json_yaml import read_mapping
 from seethink.files.writing import write_json
 from seethink.sweeps.jobs import Job
-from seethink.workspace import Workspace
 
 _CHOICE, _VALUE = "hydra/launcher=", "hydra.launcher."
 _PLUGINS = {"joblib": ("hydra_joblib_launcher", "joblib"), "submitit": ("hydra_submitit_launcher", "slurm")}

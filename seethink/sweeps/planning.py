@@ -9,20 +9,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TextIO
 
-from seethink.errors import UserError
+from seethink.core.errors import UserError
+from seethink.core.messages import Reply, Request
+from seethink.core.schema import ModelConfig
+from seethink.core.workspace import Workspace
 from seethink.files.digests import digest
-from seethink.messages import Reply, Request
 from seethink.models import estimates, registry
 from seethink.models.caller import Caller
-from seethink.pipeline.artefacts import PROMPTS
-from seethink.pipeline.context import Context
-from seethink.runner import execute
 from seethink.runs.writing import scratch_folder
-from seethink.schema import ModelConfig
 from seethink.stages import STAGES
+from seethink.stages.runner import execute
 from seethink.stages.score import as_text, preview_judge
+from seethink.stages.shared.artefacts import PROMPTS
+from seethink.stages.shared.context import Context
 from seethink.sweeps.cells import Cell, Failure
-from seethink.workspace import Workspace
 
 # Stands for a reply that is not made yet, so that later stages can go on and be counted.
 _TO_COME = re.compile(r"⟨text to come [0-9a-f]{12}, up to (\d+|inf) tokens⟩")

@@ -4,17 +4,17 @@ from functools import partial
 
 from pydantic_core import to_jsonable_python
 
-from seethink.errors import announce, warn
+from seethink.core.errors import announce, warn
+from seethink.core.schema import ModelConfig
+from seethink.core.workspace import Workspace
 from seethink.files.digests import digest
 from seethink.models.budget import LEDGER
 from seethink.runs.writing import scratch_folder
-from seethink.schema import ModelConfig
 from seethink.stages import STAGES, load_stage
 from seethink.sweeps.cells import Cell, Failure, Sweep
 from seethink.sweeps.jobs import Job, fault_of
 from seethink.sweeps.launchers import Launcher
 from seethink.sweeps.planning import check_inputs
-from seethink.workspace import Workspace
 
 _UP_TO_PROMPTS = STAGES[: STAGES.index("prompt") + 1]
 

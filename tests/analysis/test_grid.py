@@ -7,7 +7,7 @@ from made_runs import flip_run, model, multi_run, recorded
 
 from seethink.analysis.grid import build_grids
 from seethink.analysis.grid_formats import as_csv, as_latex, as_markdown, as_text
-from seethink.errors import UserError
+from seethink.core.errors import UserError
 from seethink.runs.folder import Run
 
 

@@ -10,8 +10,8 @@ import pytest
 import yaml
 from PIL import Image
 
+from seethink.core.workspace import BUNDLED
 from seethink.files.picture_stacks import write_stack
-from seethink.workspace import BUNDLED
 
 
 @pytest.fixture

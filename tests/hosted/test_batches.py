@@ -5,12 +5,12 @@ import pytest
 from batch_service import BatchService
 from faulty_server import DROP, Answer, completion, failure, listing
 
-from seethink.errors import UserError
-from seethink.messages import Message, Request
+from seethink.core.errors import UserError
+from seethink.core.messages import Message, Request
+from seethink.core.schema import ModelConfig, RuntimeConfig
 from seethink.models.caller import Caller
 from seethink.models.hosted import batch_records, batches
 from seethink.models.hosted.connection import Connection
-from seethink.schema import ModelConfig, RuntimeConfig
 from seethink.store import log
 
 ONE_A_CALL = {"price_input": 10_000, "price_output": 100_000}  # at half price, with 100 tokens in and 10 out

@@ -3,8 +3,8 @@
 import pytest
 
 from seethink import run_stage
+from seethink.core.schema import ModelConfig, RuntimeConfig
 from seethink.models.budget import Budget, Ledger
-from seethink.schema import ModelConfig, RuntimeConfig
 from seethink.stages import STAGES
 
 # The server counts 10 tokens a reply, which is also the limit, so a call costs 1 and cannot cost more.

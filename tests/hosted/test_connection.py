@@ -7,10 +7,10 @@ import subprocess
 import pytest
 from faulty_server import DRIP, FaultyServer
 
-from seethink.errors import UserError
-from seethink.messages import Message, Request
+from seethink.core.errors import UserError
+from seethink.core.messages import Message, Request
+from seethink.core.schema import RuntimeConfig
 from seethink.models.hosted import OpenAIBackend, connection
-from seethink.schema import RuntimeConfig
 
 
 def call(url, **settings):

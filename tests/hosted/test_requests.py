@@ -7,7 +7,7 @@ import pytest
 from faulty_server import FaultyServer, completion
 from PIL import Image
 
-from seethink.messages import Generation, Message, PictureFile, Request
+from seethink.core.messages import Generation, Message, PictureFile, Request
 from seethink.models.hosted import payload
 from seethink.models.hosted.settings import HostedSettings
 

@@ -4,11 +4,11 @@ import pytest
 from faulty_server import Answer, completion, failure
 
 from seethink.config.catalogue import Catalogue
-from seethink.errors import UserError
-from seethink.messages import Generation, Message, Request
+from seethink.core.errors import UserError
+from seethink.core.messages import Generation, Message, Request
+from seethink.core.schema import RuntimeConfig
+from seethink.core.workspace import Workspace
 from seethink.models.hosted import OpenAIBackend
-from seethink.schema import RuntimeConfig
-from seethink.workspace import Workspace
 
 FLAGGED = {"code": 403, "message": "no", "metadata": {"reasons": ["violence"], "flagged_input": "invalid_api_key"}}
 

@@ -6,10 +6,10 @@ import threading
 import pytest
 from faulty_server import HANG, PATIENCE, completion, failure
 
-from seethink.messages import Message, Request
+from seethink.core.messages import Message, Request
+from seethink.core.schema import ModelConfig, RuntimeConfig
 from seethink.models.caller import Caller
 from seethink.models.hosted.dispatch import Dispatcher
-from seethink.schema import ModelConfig, RuntimeConfig
 
 ONE_A_CALL = {"price_input": 5000, "price_output": 50_000}  # with 100 tokens in and 10 out
 

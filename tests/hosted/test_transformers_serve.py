@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from seethink.errors import UserError
+from seethink.core.errors import UserError
 from seethink.files import hub
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -11,11 +11,11 @@ import zlib
 import pytest
 from faulty_server import Answer, completion, failure, listing
 
-from seethink.errors import UserError
-from seethink.messages import Message, Request
+from seethink.core.errors import UserError
+from seethink.core.messages import Message, Request
+from seethink.core.schema import RuntimeConfig
 from seethink.models.hosted import OpenAIBackend
 from seethink.models.hosted.concurrency import ConcurrencyLimit
-from seethink.schema import RuntimeConfig
 
 THOUGHT = "Let me see. " * 30
 

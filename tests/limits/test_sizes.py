@@ -10,8 +10,9 @@ import pytest
 from faulty_server import Answer, completion
 from PIL import Image
 
-from seethink import UserError, limits
+from seethink import UserError
 from seethink.benchmarks.flip.parse import read_choice
+from seethink.core import limits
 from seethink.files.archives import unpack
 from seethink.files.picture_stacks import write_stack
 from seethink.files.pictures import open_picture

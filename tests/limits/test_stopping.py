@@ -10,7 +10,7 @@ import threading
 import pytest
 from faulty_server import PATIENCE, completion
 
-from seethink.errors import exit_on_fault
+from seethink.core.errors import exit_on_fault
 from seethink.files import locks, partials
 from seethink.files.writing import staged, write_bytes
 from seethink.store.replies import ReplyStore

@@ -13,8 +13,9 @@ from types import SimpleNamespace
 import huggingface_hub
 import pytest
 
-from seethink import UserError, limits
+from seethink import UserError
 from seethink.cli import main
+from seethink.core import limits
 from seethink.files import hub
 from seethink.files.locks import exclusive
 from seethink.store import downloads

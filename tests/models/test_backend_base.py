@@ -2,9 +2,9 @@ import sys
 
 import pytest
 
-from seethink.errors import UserError
+from seethink.core.errors import UserError
+from seethink.core.schema import ModelConfig
 from seethink.models import registry
-from seethink.schema import ModelConfig
 
 SOURCE = """
 import pydantic

@@ -7,12 +7,12 @@ import yaml
 from stages_run import run_stages
 
 from seethink import run_stage
-from seethink.errors import UserError
-from seethink.messages import Generation, Message, Reply, Request
+from seethink.core.errors import UserError
+from seethink.core.messages import Generation, Message, Reply, Request
+from seethink.core.schema import ModelConfig, RuntimeConfig
 from seethink.models import registry
 from seethink.models.caller import Caller
 from seethink.models.draws import assign_draws
-from seethink.schema import ModelConfig, RuntimeConfig
 
 
 class Counting:

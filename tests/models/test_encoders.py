@@ -5,8 +5,8 @@ import pytest
 from flips import picture_bytes
 
 from seethink import Message, PictureFile, Request
+from seethink.core.schema import RuntimeConfig
 from seethink.models.encoders import PictureEncoder, unpacked
-from seethink.schema import RuntimeConfig
 
 TOWER = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
 

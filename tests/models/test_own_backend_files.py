@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from seethink.models import registry
-from seethink.runner import run_stage
+from seethink.stages.runner import run_stage
 
 BACK_END = """
 from pathlib import Path

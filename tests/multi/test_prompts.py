@@ -5,7 +5,7 @@ import pytest
 import yaml
 from lab import read_lines
 
-from seethink.workspace import BUNDLED
+from seethink.core.workspace import BUNDLED
 
 KINDS = {"sa": "单选", "ma": "多选", "fb": "填空", "op": "解答"}
 SWITCHES = {

@@ -12,9 +12,9 @@ from PIL import Image
 from report_runs import REASONERS, table_run
 
 from seethink.api.reporting import draw_figure, write_report
-from seethink.errors import UserError
+from seethink.core.errors import UserError
+from seethink.core.workspace import Workspace
 from seethink.reports import FIGURES
-from seethink.workspace import Workspace
 
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs apt-get install poppler-utils")
 

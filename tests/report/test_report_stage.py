@@ -1,10 +1,10 @@
 import yaml
 from report_page import ReportPage
 
+from seethink.core.workspace import Workspace
 from seethink.files import code
 from seethink.files.digests import file_digest
 from seethink.stages.compose import write_resolved
-from seethink.workspace import Workspace
 
 
 def test_dvc_writes_the_page_that_the_command_would_and_git_ignores_it(lab):

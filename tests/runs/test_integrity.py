@@ -7,7 +7,7 @@ import pytest
 import yaml
 from made_runs import flip_run
 
-from seethink.errors import UserError
+from seethink.core.errors import UserError
 from seethink.runs.folder import Run
 
 KEPT_BY_GIT = ("config.yaml", "metrics.json")

@@ -6,8 +6,8 @@ from flips import picture_bytes
 
 from seethink.benchmarks.protocol import Needs
 from seethink.benchmarks.table.load import linked_files, load
+from seethink.core.guesses import recording
 from seethink.files.digests import HashedFile, file_digest
-from seethink.guesses import recording
 
 CAT, DOG = picture_bytes("cat"), picture_bytes("dog")
 

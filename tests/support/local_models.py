@@ -7,9 +7,9 @@ from PIL import Image
 
 from seethink import Generation, Message, PictureFile, Request
 from seethink.config.experiment import compose
+from seethink.core.workspace import Workspace
 from seethink.files.digests import file_digest
 from seethink.models import registry
-from seethink.workspace import Workspace
 
 NEW_TOKENS = 12
 TEXTS = ["Hi", "Which of the two stories is the real one, and why?", "Name a colour.", "What is in it? Be brief."]

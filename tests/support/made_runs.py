@@ -2,10 +2,10 @@
 
 from seethink.benchmarks.protocol import Response
 from seethink.config.pinning import named
-from seethink.items import Item, Label
-from seethink.pipeline.grading import Outcome, write_run
+from seethink.core.items import Item, Label
+from seethink.core.schema import Experiment
 from seethink.runs.folder import Run
-from seethink.schema import Experiment
+from seethink.stages.shared.grading import Outcome, write_run
 
 SIDES = {"L": "Left", "R": "Right"}
 

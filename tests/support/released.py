@@ -5,9 +5,9 @@ import dataclasses
 import yaml
 
 from seethink.config.experiment import compose
+from seethink.core.workspace import Workspace
 from seethink.files.digests import digest
 from seethink.models import registry
-from seethink.workspace import Workspace
 
 
 def preset_digest(root, overrides):

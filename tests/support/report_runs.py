@@ -8,9 +8,9 @@ from report_page import ReportPage
 
 from seethink.api.reporting import write_report
 from seethink.benchmarks.protocol import Response
-from seethink.items import Item, Label
-from seethink.pipeline.grading import Outcome
-from seethink.workspace import Workspace
+from seethink.core.items import Item, Label
+from seethink.core.workspace import Workspace
+from seethink.stages.shared.grading import Outcome
 
 ITEMS = 35
 REASONERS = [f"reasoner{letter}" for letter in "ABCDEFGH"]

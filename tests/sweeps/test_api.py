@@ -5,7 +5,7 @@ import pytest
 
 from seethink import UserError
 from seethink.api import running
-from seethink.workspace import Workspace
+from seethink.core.workspace import Workspace
 
 
 def test_a_run_from_python_needs_no_working_directory_and_suits_an_event_loop(lab, monkeypatch, tmp_path, capsys):

@@ -3,8 +3,8 @@ import yaml
 
 from seethink.config.catalogue import Catalogue
 from seethink.config.experiment import compose_unpinned
+from seethink.core.workspace import BUNDLED, Workspace
 from seethink.sweeps.cells import requested_cells
-from seethink.workspace import BUNDLED, Workspace
 
 PACKAGED = sorted(path.stem for path in (BUNDLED / "conf/experiment").glob("*.yaml"))
 CELLS = {

@@ -5,8 +5,8 @@ import pytest
 from seethink.benchmarks.protocol import Needs
 from seethink.benchmarks.table.load import load
 from seethink.config.catalogue import Catalogue
+from seethink.core.workspace import BUNDLED, Workspace
 from seethink.files.digests import HashedFile
-from seethink.workspace import BUNDLED, Workspace
 
 
 @pytest.fixture

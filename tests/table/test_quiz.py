@@ -3,7 +3,7 @@
 import csv
 from collections import Counter, defaultdict
 
-from seethink.workspace import BUNDLED
+from seethink.core.workspace import BUNDLED
 
 
 def test_no_answer_beats_chance_without_the_picture():

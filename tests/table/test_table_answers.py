@@ -8,7 +8,7 @@ import pyarrow.parquet
 import pytest
 from loaded_table import Loaded
 
-from seethink.guesses import doubts
+from seethink.core.guesses import doubts
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ from loaded_table import CAT, DOG, Loaded, sha
 
 from seethink.benchmarks.protocol import Needs
 from seethink.benchmarks.table.load import embedded_pictures, load
-from seethink.errors import UserError
+from seethink.core.errors import UserError
+from seethink.core.guesses import doubts
 from seethink.files.digests import HashedFile
-from seethink.guesses import doubts
 
 
 @pytest.mark.parametrize(

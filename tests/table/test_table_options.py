@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from seethink.benchmarks.table import LETTERS
 from seethink.benchmarks.table.options import split_inline
 from seethink.benchmarks.table.reorder import original_answer, variants
-from seethink.errors import UserError
+from seethink.core.errors import UserError
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 """FLIP (Plesner, Kuzhagaliyev and Wattenhofer, 2025): which of two orders of four pictures tells a story?"""
 
 from seethink.benchmarks.protocol import Benchmark
-from seethink.errors import UserError, announce
-from seethink.schema import Experiment
+from seethink.core.errors import UserError, announce
+from seethink.core.schema import Experiment
 
 SPLITS = ("train", "validation", "test")
 SIDES = ("Left", "Right")  # answers 1 and 2

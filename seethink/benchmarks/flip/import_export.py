@@ -7,7 +7,7 @@ from typing import Any
 from seethink.benchmarks.flip import SIDES
 from seethink.benchmarks.flip.tasks import item_id
 from seethink.benchmarks.protocol import Recording, Response
-from seethink.errors import UserError
+from seethink.core.errors import UserError
 from seethink.files.json_yaml import read_json
 
 RESULT_SUFFIXES = (".json", ".json.gz")

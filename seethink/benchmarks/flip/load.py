@@ -9,13 +9,13 @@ from typing import Any
 from seethink.benchmarks.flip import SPLITS, STACK_SIZE
 from seethink.benchmarks.flip.tasks import Task, item_id, parse_task, picture_name
 from seethink.benchmarks.protocol import Dataset, Needs
-from seethink.errors import UserError, announce
+from seethink.core.errors import UserError, announce
+from seethink.core.items import Example, Item, Label, Picture, slot
 from seethink.files.decoding import read_text
 from seethink.files.digests import HashedFile
 from seethink.files.json_yaml import parse_json
 from seethink.files.pictures import SUFFIXES
 from seethink.files.tables import parquet_records
-from seethink.items import Example, Item, Label, Picture, slot
 
 __all__ = ["embedded_pictures", "hub_patterns", "item_id", "load", "picture_name"]
 

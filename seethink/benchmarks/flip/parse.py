@@ -16,11 +16,11 @@ import unicodedata
 from dataclasses import dataclass, field
 
 from seethink.benchmarks.protocol import Status
-from seethink.parsing.excerpts import Excerpt, Span
-from seethink.parsing.markup import BOX, box_spans, plain, unwrapped
-from seethink.parsing.refusals import declines
-from seethink.parsing.replies import ADVERB, SUPPOSING, final_text, is_conditional, is_own
-from seethink.parsing.thinking import after_thinking
+from seethink.core.thinking import after_thinking
+from seethink.scoring.excerpts import Excerpt, Span
+from seethink.scoring.markup import BOX, box_spans, plain, unwrapped
+from seethink.scoring.refusals import declines
+from seethink.scoring.replies import ADVERB, SUPPOSING, final_text, is_conditional, is_own
 
 _NOUN = r"(?:story|sequence|order|ordering|option|stack)"
 # In order: tags become labels, decoration goes, and every name of a stack becomes "story N".

@@ -6,9 +6,9 @@ import string
 from seethink.benchmarks.flip import SIDES, STACK_SIZE
 from seethink.benchmarks.protocol import Conversation, PromptContext
 from seethink.benchmarks.templates import Parts, between, fill, fill_text
-from seethink.errors import UserError
+from seethink.core.errors import UserError
+from seethink.core.items import Example, Item, Picture, Stack
 from seethink.files.digests import digest
-from seethink.items import Example, Item, Picture, Stack
 
 
 def _description(picture: Picture, context: PromptContext) -> str:

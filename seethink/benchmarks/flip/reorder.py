@@ -3,7 +3,7 @@
 import dataclasses
 
 from seethink.benchmarks.flip import SIDES, STACK_SIZE
-from seethink.items import Item
+from seethink.core.items import Item
 
 
 def variants(item: Item) -> dict[str, Item]:

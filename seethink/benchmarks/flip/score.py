@@ -8,8 +8,8 @@ from seethink.benchmarks.flip.parse import read_choice
 from seethink.benchmarks.judging import NO_CHOICE, Choosing, is_unread
 from seethink.benchmarks.protocol import Graded, Response, Verdict
 from seethink.benchmarks.scores import breakdown
-from seethink.items import Item, Label
-from seethink.schema import Experiment
+from seethink.core.items import Item, Label
+from seethink.core.schema import Experiment
 from seethink.stats.intervals import percent
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from seethink.benchmarks.flip import CONSENSUS, SIDES, STACK_SIZE
-from seethink.errors import UserError
+from seethink.core.errors import UserError
 from seethink.files.pictures import SUFFIXES
 
 

@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 from seethink.benchmarks.multi.points import Kind
 from seethink.benchmarks.protocol import Benchmark
-from seethink.errors import UserError, announce
-from seethink.parsing.replies import Position
-from seethink.schema import Experiment, Strict
+from seethink.core.errors import UserError, announce
+from seethink.core.schema import Experiment, Strict
+from seethink.scoring.replies import Position
 
 KINDS: dict[str, Kind] = {"单选": "SA", "多选": "MA", "填空": "FB", "解答": "OP", "其他": "other"}
 PICTURE_CLASSES = ("NI", "SI", "MI")  # none, one, several

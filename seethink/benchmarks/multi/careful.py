@@ -4,15 +4,15 @@ import re
 
 from seethink.benchmarks.multi.points import Kind, Mark, multiple_choice_points, total_points
 from seethink.benchmarks.multi.rouge import rouge_l
-from seethink.parsing.blanks import read_blanks
-from seethink.parsing.choices import read_choice
-from seethink.parsing.equality import notation, same_value
-from seethink.parsing.excerpts import Excerpt, Reading
-from seethink.parsing.markup import half_width, without_markup
-from seethink.parsing.open_answers import read_open_answer
-from seethink.parsing.quantities import number
-from seethink.parsing.refusals import declines
-from seethink.parsing.replies import Position, final_text
+from seethink.scoring.blanks import read_blanks
+from seethink.scoring.choices import read_choice
+from seethink.scoring.equality import notation, same_value
+from seethink.scoring.excerpts import Excerpt, Reading
+from seethink.scoring.markup import half_width, without_markup
+from seethink.scoring.open_answers import read_open_answer
+from seethink.scoring.quantities import number
+from seethink.scoring.refusals import declines
+from seethink.scoring.replies import Position, final_text
 
 _NUMBERING = re.compile(
     r"^(?:[-•*] (?![\d.])|• ?)?(?:(?:\(\d{1,2}\)|[①-⑩])(?![^①-⑩]*[①-⑩]| ?[、,和]? ?\(\d\))"

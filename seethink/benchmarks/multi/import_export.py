@@ -8,11 +8,11 @@ from typing import Any
 from seethink.benchmarks.multi import KINDS, PICTURE_CLASSES, official
 from seethink.benchmarks.multi.problems import picture_class
 from seethink.benchmarks.protocol import Recording, Response, Status
-from seethink.errors import UserError, one_line
+from seethink.core.errors import UserError, one_line
+from seethink.core.items import PICTURE_SLOT
 from seethink.files.archives import check_size
 from seethink.files.json_yaml import parse_json, read_json
 from seethink.files.writing import encode_json, staged
-from seethink.items import PICTURE_SLOT
 from seethink.runs.folder import Run
 
 RESULT_SUFFIXES = (".json", ".json.gz", ".zip")

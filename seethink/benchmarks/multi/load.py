@@ -7,13 +7,13 @@ from typing import Any
 from seethink.benchmarks.multi import LEVELS, PICTURE_CLASSES, PICTURE_WORDS
 from seethink.benchmarks.multi.problems import Release, picture_name
 from seethink.benchmarks.protocol import Dataset, Needs
-from seethink.errors import UserError, announce, first_few, unknown
+from seethink.core.errors import UserError, announce, first_few, unknown
+from seethink.core.items import Example, Item
 from seethink.files.decoding import read_text
 from seethink.files.digests import HashedFile
 from seethink.files.ids import read_ids
 from seethink.files.json_yaml import parse_json
 from seethink.files.pictures import SUFFIXES
-from seethink.items import Example, Item
 
 __all__ = ["hub_patterns", "load", "picture_name", "spellings", "text_files"]
 

@@ -4,7 +4,7 @@ import re
 
 from seethink.benchmarks.multi.points import REFUSAL_MARKER, Kind, Mark, multiple_choice_points, total_points
 from seethink.benchmarks.multi.rouge import rouge_l
-from seethink.parsing.replies import Position
+from seethink.scoring.replies import Position
 
 # The order matters in both lists.
 _KEEP_WHAT_FOLLOWS = [re.compile(cut) for cut in ("\n\n", "Thought，持续 [0-9]+ 秒", "答案为：", "</think>")]

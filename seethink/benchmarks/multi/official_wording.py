@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from seethink.benchmarks.templates import escaped
-from seethink.errors import UserError, announce, first_few, one_line, unknown
+from seethink.core.errors import UserError, announce, first_few, one_line, unknown
 from seethink.files.decoding import read_text
 
 _TYPES = {

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from seethink.benchmarks.multi import KINDS, LEVELS, PICTURE_CLASSES, SUBJECT_LEVELS
-from seethink.errors import UserError
-from seethink.items import PICTURE_SLOT, Example, Item, Label, Picture, slot
+from seethink.core.errors import UserError
+from seethink.core.items import PICTURE_SLOT, Example, Item, Label, Picture, slot
 
 
 def picture_name(written: str) -> str:

@@ -6,8 +6,8 @@ import string
 
 from seethink.benchmarks.protocol import Conversation, PromptContext
 from seethink.benchmarks.templates import Parts, fill_text, joined
+from seethink.core.items import PICTURE_SLOT, Item, Part, Stack, slot
 from seethink.files.unicode_forms import normalised
-from seethink.items import PICTURE_SLOT, Item, Part, Stack, slot
 
 _OPTION = re.compile(r"(?<!\S)\(?([A-Z])[.、:)]")
 

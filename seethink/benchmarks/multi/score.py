@@ -11,9 +11,9 @@ from seethink.benchmarks.multi import careful, official
 from seethink.benchmarks.multi.points import Kind, total_points
 from seethink.benchmarks.protocol import Graded, Response, Status, Verdict
 from seethink.benchmarks.scores import breakdown, estimate
-from seethink.items import Item, Label
-from seethink.parsing.thinking import after_thinking
-from seethink.schema import Experiment
+from seethink.core.items import Item, Label
+from seethink.core.schema import Experiment
+from seethink.core.thinking import after_thinking
 from seethink.stats.intervals import percent
 
 _OPENS_WITH_LETTERS = re.compile(

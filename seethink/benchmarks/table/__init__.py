@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from seethink.benchmarks.protocol import REFERENCE, Benchmark
-from seethink.errors import UserError
-from seethink.schema import DatasetConfig, Experiment, Strict, Strings
+from seethink.core.errors import UserError
+from seethink.core.schema import DatasetConfig, Experiment, Strict, Strings
 
 SINGLE, MULTIPLE, SHORT = "SA", "MA", "FB"  # as in MULTI, so that the `questions` choices select them
 LETTERS = "ABCDEFGHIJKLM"

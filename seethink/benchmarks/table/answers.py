@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Sequence
 
 from seethink.benchmarks.table import LETTERS
-from seethink.errors import UserError
+from seethink.core.errors import UserError
+from seethink.core.guesses import settle
 from seethink.files.unicode_forms import normalised
-from seethink.guesses import settle
 
 # For each right option, its positions: more than one where its text stands among the options twice.
 Positions = list[list[int]]

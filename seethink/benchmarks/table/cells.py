@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from seethink.errors import UserError
+from seethink.core.errors import UserError
+from seethink.core.items import Picture
 from seethink.files.pictures import SUFFIXES
 from seethink.files.printed import VALUE, as_list, literal
 from seethink.files.tables import Row, column_name
-from seethink.items import Picture
 
 _PRINTED_PICTURE = re.compile(r"""\[?(?:\{['"](?:bytes|path)['"]:|b['"](?:\\x89PNG|\\xff\\xd8))""")
 _DATA_URL = re.compile(r"\Adata:image/\w{1,10};base64,")

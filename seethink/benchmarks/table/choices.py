@@ -9,10 +9,10 @@ from seethink.benchmarks.table import LETTERS, MULTIPLE, SHORT, SINGLE, Options
 from seethink.benchmarks.table.answers import answer_notation, fitting_notation, right_letters
 from seethink.benchmarks.table.options import has_heading, has_shuffled_letters, split_inline, strip_letters
 from seethink.benchmarks.table.rows import BadRows, Question
-from seethink.errors import UserError, announce, first_few
+from seethink.core.errors import UserError, announce, first_few
+from seethink.core.guesses import doubt, record
 from seethink.files.tables import column_name
-from seethink.guesses import doubt, record
-from seethink.parsing.quantities import DECIMAL_COMMA
+from seethink.scoring.quantities import DECIMAL_COMMA
 
 # Not "multiple choice", which mostly means one right option out of several.
 _TYPES = {

@@ -10,7 +10,7 @@ from typing import Any
 
 from seethink.benchmarks.protocol import Graded
 from seethink.benchmarks.scores import breakdown, estimate
-from seethink.items import Example, Item
+from seethink.core.items import Example, Item
 
 _STEP = 1_000_000
 

@@ -10,11 +10,11 @@ from seethink.benchmarks.table.cells import Table
 from seethink.benchmarks.table.option_columns import columns_listing_options, find_options, refuse_unclaimed_options
 from seethink.benchmarks.table.options import split_inline
 from seethink.benchmarks.table.picture_columns import REVEALING, PictureColumns, find_pictures, numbered_series
-from seethink.errors import UserError, unknown
+from seethink.core.errors import UserError, unknown
+from seethink.core.guesses import doubt, record, settle
 from seethink.files.ids import ID_COLUMN, ID_COLUMNS, ROW_NUMBERS, counts_rows
 from seethink.files.pictures import PICTURE_COLUMNS
 from seethink.files.tables import column_name
-from seethink.guesses import doubt, record, settle
 
 # For each role, tiers of names. A later tier counts only if no earlier one fits, and rivals within a tier are refused.
 _USUAL = {

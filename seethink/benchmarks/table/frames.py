@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from seethink.benchmarks.table.paths import PICTURE_WORD
-from seethink.errors import UserError
+from seethink.core.errors import UserError
 from seethink.files.digests import digest
 from seethink.files.pictures import SUFFIXES
 from seethink.files.writing import write_bytes, write_json_lines

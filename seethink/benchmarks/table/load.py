@@ -19,12 +19,12 @@ from seethink.benchmarks.table.paths import FileIndex, PictureFinder, files_near
 from seethink.benchmarks.table.pictures import PictureLookup, Sheet, rival_paths
 from seethink.benchmarks.table.rows import BadRows, Question, open_table, read_question
 from seethink.benchmarks.table.slots import PicturePlacer, Placed
-from seethink.errors import UserError, announce, first_few, unknown
+from seethink.core.errors import UserError, announce, first_few, unknown
+from seethink.core.guesses import LEFT_OUT, record
+from seethink.core.items import Example, Item, Label
 from seethink.files.decoding import current_encoding
 from seethink.files.digests import HashedFile, file_digest
 from seethink.files.tables import class_names, read_table
-from seethink.guesses import LEFT_OUT, record
-from seethink.items import Example, Item, Label
 
 _SHOWN_CAUSES = 10
 

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from seethink.benchmarks.table.answers import fitting_notation
 from seethink.benchmarks.table.cells import Table
 from seethink.benchmarks.table.options import read_options, split_inline
-from seethink.errors import UserError
-from seethink.guesses import Ambiguous, record, settle
+from seethink.core.errors import UserError
+from seethink.core.guesses import Ambiguous, record, settle
 
 _ONE_OPTION = re.compile(r"(?:option|choice|opt?|选项)_?([a-r]|\d{1,2})|\(?([a-z])[.)]?")
 _IN_A_SERIES = re.compile(r"(.*?)(?:_([a-m])|_?(\d{1,2}))")

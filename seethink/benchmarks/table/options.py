@@ -6,10 +6,10 @@ from typing import Any
 
 from seethink.benchmarks.table import LETTERS
 from seethink.benchmarks.table.cells import as_text
-from seethink.errors import UserError, first_few
+from seethink.core.errors import UserError, first_few
+from seethink.core.guesses import record
+from seethink.core.items import Picture
 from seethink.files.printed import as_list, as_record
-from seethink.guesses import record
-from seethink.items import Picture
 
 _OWN_LETTER = re.compile(r"\(?([A-Ma-m])[.):、：] ?(.+)", re.S)
 _SPECIES = re.compile(r"[A-Z]\. [a-z]{2,}(?:[aio]|ae|[iu]s|um|[ae]ns|er|ile|ense)")

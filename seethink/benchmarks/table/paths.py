@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from seethink.errors import first_few
+from seethink.core.errors import first_few
+from seethink.core.guesses import Ambiguous, record, settle
 from seethink.files.digests import HashedFile
 from seethink.files.pictures import SUFFIXES
 from seethink.files.unicode_forms import normalised
-from seethink.guesses import Ambiguous, record, settle
 
 PICTURE_WORD = r"(?:image|picture|img|pic|photo|figure|fig|diagram|chart|screenshot|图片|图像)s?"
 SOLUTION_WORDS = (

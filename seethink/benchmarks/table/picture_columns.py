@@ -7,9 +7,9 @@ from typing import Any
 
 from seethink.benchmarks.table.cells import Table, is_address, is_picture, pictures_in
 from seethink.benchmarks.table.paths import PICTURE_WORD, SOLUTION_WORDS, ends_alike
+from seethink.core.guesses import Ambiguous, settle
+from seethink.core.items import Picture
 from seethink.files.pictures import PICTURE_COLUMNS
-from seethink.guesses import Ambiguous, settle
-from seethink.items import Picture
 
 # Such a column holds a solution, or a model's attempt at one. It is never shown unasked.
 REVEALING = re.compile(rf"(?<![a-z])(?:{SOLUTION_WORDS}|analysis|reasoning|response|hit)s?(?![a-z])|答案|解析|解答")

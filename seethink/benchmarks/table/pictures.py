@@ -12,9 +12,9 @@ from seethink.benchmarks.table.columns import Columns
 from seethink.benchmarks.table.paths import FileIndex, PictureFinder, ends_alike, short_names, steps_of
 from seethink.benchmarks.table.rows import Question
 from seethink.benchmarks.table.tags import named_files
+from seethink.core.guesses import record
+from seethink.core.items import Picture
 from seethink.files.digests import HashedFile
-from seethink.guesses import record
-from seethink.items import Picture
 
 
 @dataclass(frozen=True)

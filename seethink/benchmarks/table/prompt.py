@@ -3,7 +3,7 @@
 from seethink.benchmarks.protocol import Conversation, PromptContext
 from seethink.benchmarks.table import LETTERS, SHORT, SINGLE
 from seethink.benchmarks.templates import Parts, fill, fill_text, joined
-from seethink.items import PICTURE_SLOT, Item, Part, Stack
+from seethink.core.items import PICTURE_SLOT, Item, Part, Stack
 
 
 def _picture(item: Item, number: int, is_repeat: bool, context: PromptContext) -> Parts:

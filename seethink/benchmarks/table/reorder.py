@@ -3,7 +3,7 @@
 import dataclasses
 
 from seethink.benchmarks.table import LETTERS
-from seethink.items import Item
+from seethink.core.items import Item
 
 
 def _origins(item: Item, by: int) -> dict[int, int]:

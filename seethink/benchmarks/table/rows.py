@@ -10,12 +10,12 @@ from seethink.benchmarks.table.columns import Columns, expected_names, find_colu
 from seethink.benchmarks.table.options import own_labels, read_options
 from seethink.benchmarks.table.picture_columns import REVEALING
 from seethink.benchmarks.table.tags import named_files, tag_numbers
-from seethink.errors import UserError
+from seethink.core.errors import UserError
+from seethink.core.guesses import record
+from seethink.core.items import Picture
 from seethink.files.digests import HashedFile
 from seethink.files.printed import as_list, as_record
 from seethink.files.tables import Row, read_table
-from seethink.guesses import record
-from seethink.items import Picture
 
 Given = TypeVar("Given")
 Made = TypeVar("Made")

@@ -9,16 +9,16 @@ from seethink.benchmarks.protocol import Graded, Response, Status, Verdict
 from seethink.benchmarks.scores import breakdown
 from seethink.benchmarks.table import LETTERS, MULTIPLE
 from seethink.benchmarks.table.circular import circular_metrics
-from seethink.items import Item, Label
-from seethink.parsing.choices import read_choice
-from seethink.parsing.equality import Matching, folded, is_number, same_answer, same_text
-from seethink.parsing.excerpts import Excerpt, Reading
-from seethink.parsing.quantities import asked_scale
-from seethink.parsing.refusals import declines
-from seethink.parsing.replies import Position, final_text
-from seethink.parsing.short_answers import ShortAnswer, read_short_answer
-from seethink.parsing.thinking import after_thinking
-from seethink.schema import Experiment
+from seethink.core.items import Item, Label
+from seethink.core.schema import Experiment
+from seethink.core.thinking import after_thinking
+from seethink.scoring.choices import read_choice
+from seethink.scoring.equality import Matching, folded, is_number, same_answer, same_text
+from seethink.scoring.excerpts import Excerpt, Reading
+from seethink.scoring.quantities import asked_scale
+from seethink.scoring.refusals import declines
+from seethink.scoring.replies import Position, final_text
+from seethink.scoring.short_answers import ShortAnswer, read_short_answer
 
 _OPENS_WITH_A_LETTER = re.compile(r"\W{0,4}[A-M][.:)]")
 

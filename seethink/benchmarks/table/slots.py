@@ -8,9 +8,9 @@ from seethink.benchmarks.table.paths import ends_alike
 from seethink.benchmarks.table.pictures import PictureLookup, Sheet
 from seethink.benchmarks.table.rows import Question
 from seethink.benchmarks.table.tags import TAG, named_file, tag_numbers
-from seethink.errors import UserError
-from seethink.guesses import record
-from seethink.items import PICTURE_SLOT, Picture, slot
+from seethink.core.errors import UserError
+from seethink.core.guesses import record
+from seethink.core.items import PICTURE_SLOT, Picture, slot
 
 
 @dataclass(frozen=True)

@@ -12,14 +12,14 @@ import yaml
 
 from seethink.benchmarks.table import Options
 from seethink.benchmarks.table.columns import expected_names
-from seethink.errors import UserError, first_few, unknown
+from seethink.core.errors import UserError, first_few, unknown
+from seethink.core.guesses import record, settle
+from seethink.core.schema import as_list
 from seethink.files.decoding import read_text
 from seethink.files.digests import HashedFile
 from seethink.files.hub import CARD
 from seethink.files.pictures import SUFFIXES
 from seethink.files.tables import is_table, records_in_object
-from seethink.guesses import record, settle
-from seethink.schema import as_list
 
 _TABLE = re.compile(r"(?:^|/)[^./][^/]*\.(?:csv|tsv|xlsx|jsonl|ndjson|parquet|json)(?:\.gz)?\Z", re.I)
 _SPLIT = re.compile(r"(?<![a-z])(train|validation|valid|val|dev|testmini|test)(?![a-z])")

@@ -5,15 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from seethink.errors import UserError, announce
+from seethink.core.errors import UserError, announce
+from seethink.core.messages import Reply, Request
+from seethink.core.schema import DEFAULT_CONCURRENCY, ModelConfig, RuntimeConfig
 from seethink.files.digests import digest
-from seethink.messages import Reply, Request
 from seethink.models.hosted.concurrency import ConcurrencyLimit
 from seethink.models.hosted.dispatch import Dispatcher
 from seethink.models.hosted.settings import HostedSettings
 from seethink.models.protocol import Backend
 from seethink.models.thinking_guard import DEFAULT_ROOM
-from seethink.schema import ModelConfig, RuntimeConfig
 
 
 class OpenAIBackend(Backend):
@@ -33,8 +33,8 @@ class OpenAIBackend(Backend):
         self._settings = HostedSettings(**settings)
         server = Server(self._settings)
         self._batches = Batches(server, self._settings)
-        most = runtime.fixed_concurrency or self._settings.max_concurrency or runtime.concurrency
-        concurrency = ConcurrencyLimit(min(runtime.concurrency, most), most)
+        most = runtime.concurrency or self._settings.max_concurrency or DEFAULT_CONCURRENCY
+        concurrency = ConcurrencyLimit(min(runtime.concurrency or DEFAULT_CONCURRENCY, most), most)
         self._dispatcher = Dispatcher(server.answer, self._settings, concurrency)
 
     @classmethod

@@ -6,10 +6,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from seethink.errors import UserError
+from seethink.core.errors import UserError
+from seethink.core.schema import validated
 from seethink.files.json_yaml import read_mapping
 from seethink.files.writing import write_json
-from seethink.schema import validated
 
 
 class Line(BaseModel):

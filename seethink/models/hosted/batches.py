@@ -9,8 +9,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from seethink.errors import UserError, announce
-from seethink.messages import Reply, Request
+from seethink.core.errors import UserError, announce
+from seethink.core.messages import Reply, Request
 from seethink.models.hosted.batch_records import BatchRecord, Line, records_with
 from seethink.models.hosted.completions import mapping
 from seethink.models.hosted.connection import parsed

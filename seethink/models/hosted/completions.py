@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Any
 
-from seethink.messages import Reply, Stop
+from seethink.core.messages import Reply, Stop
 
 _REFUSED = ("content_filter", "refusal", "safety", "sensitive", "recitation", "prohibited_content", "blocklist")
 _CUT_OFF = ("length", "max_tokens", "model_length", "model_context_window_exceeded")

@@ -18,8 +18,8 @@ import httpx2
 import openai
 import tenacity
 
-from seethink.errors import UserError, one_line
-from seethink.messages import Reply
+from seethink.core.errors import UserError, one_line
+from seethink.core.messages import Reply
 from seethink.models.hosted.faults import Fault, read_fault
 from seethink.models.hosted.rate_limit import RateLimiter
 from seethink.models.hosted.settings import HostedSettings

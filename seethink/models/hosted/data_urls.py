@@ -6,7 +6,7 @@ from typing import Any
 
 from PIL import Image, JpegImagePlugin
 
-from seethink.messages import PictureFile
+from seethink.core.messages import PictureFile
 
 _SMALL_PIXELS = 256 * 256  # so few are cheap to send without loss
 _QUALITY = 90

@@ -7,8 +7,8 @@ import random
 import threading
 from collections.abc import Callable, Iterator, Sequence
 
-from seethink.errors import UserError, announce
-from seethink.messages import Reply, Request
+from seethink.core.errors import UserError, announce
+from seethink.core.messages import Reply, Request
 from seethink.models.hosted.concurrency import ConcurrencyLimit
 from seethink.models.hosted.faults import is_about_the_item
 from seethink.models.hosted.rate_limit import Halted, RateLimiter

@@ -6,10 +6,10 @@ import math
 import re
 from typing import Any
 
-from seethink.errors import UserError
-from seethink.messages import Reply, Request
+from seethink.core.errors import UserError
+from seethink.core.messages import Reply, Request
+from seethink.core.thinking import after_thinking, answer_bounds
 from seethink.models.hosted.completions import first_choice, mapping
-from seethink.parsing.thinking import after_thinking, answer_bounds
 
 TOP_LOGPROBS = 20  # the most that OpenAI gives
 _DECORATION = re.compile(r"[\s*_`#:：(\[]+")

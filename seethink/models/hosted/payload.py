@@ -3,7 +3,7 @@
 import zlib
 from typing import Any
 
-from seethink.messages import Message, Part, Request
+from seethink.core.messages import Message, Part, Request
 from seethink.models.hosted.data_urls import data_url
 from seethink.models.hosted.logprobs import TOP_LOGPROBS
 from seethink.models.hosted.settings import SAMPLING, HostedSettings

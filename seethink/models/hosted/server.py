@@ -3,9 +3,10 @@
 import dataclasses
 from typing import Any
 
-from seethink import limits
-from seethink.errors import UserError, warn
-from seethink.messages import Reply, Request
+from seethink.core import limits
+from seethink.core.errors import UserError, warn
+from seethink.core.messages import Reply, Request
+from seethink.core.thinking import split_thinking
 from seethink.models.hosted.completions import read_completion
 from seethink.models.hosted.connection import Connection
 from seethink.models.hosted.faults import Fault, read_fault
@@ -15,7 +16,6 @@ from seethink.models.hosted.rate_limit import RateLimiter
 from seethink.models.hosted.settings import HostedSettings
 from seethink.models.hosted.vllm_scoring import ExactScorer
 from seethink.models.thinking_guard import is_cut_off_thinking
-from seethink.parsing.thinking import split_thinking
 
 
 def _within_limit(reply: Reply) -> Reply:

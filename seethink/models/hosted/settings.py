@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 
 from pydantic import Field
 
-from seethink.errors import UserError
-from seethink.messages import Generation
-from seethink.schema import Count, Integer, Strict
+from seethink.core.errors import UserError
+from seethink.core.messages import Generation
+from seethink.core.schema import Count, Integer, Strict
 
 Positive = Annotated[float, Field(gt=0)]
 Parameter = Literal["temperature", "top_p", "top_k", "repetition_penalty", "seed", "reasoning_effort", "logprobs"]

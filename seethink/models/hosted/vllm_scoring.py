@@ -4,14 +4,14 @@ import dataclasses
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from seethink.messages import Message, Reply, Request
+from seethink.core.messages import Message, Reply, Request
+from seethink.core.thinking import CLOSE, OPEN, split_thinking
 from seethink.models.hosted.completions import first_choice, mapping, read_usage
 from seethink.models.hosted.connection import Connection
 from seethink.models.hosted.faults import Fault, read_fault
 from seethink.models.hosted.logprobs import listed_tokens
 from seethink.models.hosted.payload import prefilled_body
 from seethink.models.hosted.settings import HostedSettings
-from seethink.parsing.thinking import CLOSE, OPEN, split_thinking
 
 _ONE_TOKEN = {"max_tokens": 1, "temperature": 0}
 _MOST_CHARACTERS_A_TOKEN = 20

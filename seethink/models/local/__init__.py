@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from seethink.messages import Reply, Request
+from seethink.core.messages import Reply, Request
+from seethink.core.schema import RuntimeConfig
 from seethink.models.local.identity import checkpoint_identity, pin_checkpoint
 from seethink.models.local.settings import LocalSettings, check_suits, has_vision, stated_dtype
 from seethink.models.protocol import Backend
 from seethink.models.thinking_guard import DEFAULT_ROOM
-from seethink.schema import RuntimeConfig
 
 
 class TransformersBackend(Backend):

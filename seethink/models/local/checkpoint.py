@@ -8,13 +8,13 @@ from typing import Any
 
 import torch
 
-from seethink.errors import UserError, one_line
-from seethink.messages import Reply, Request
+from seethink.core.errors import UserError, one_line
+from seethink.core.messages import Reply, Request
+from seethink.core.thinking import MARKER_TOKENS
 from seethink.models.local import loading
 from seethink.models.local.prompting import Prompter
 from seethink.models.local.rows import Row
 from seethink.models.local.settings import ONE_PICTURE_TYPES, LocalSettings
-from seethink.parsing.thinking import MARKER_TOKENS
 
 _NO_LIMIT = 10**9  # tokenizers without a limit report a huge one
 _ONE_SIZE_TYPES = ("blip", "blip-2", "llava", "vipllava")

@@ -4,7 +4,7 @@ from typing import Any
 
 import transformers
 
-from seethink.errors import UserError, one_line
+from seethink.core.errors import UserError, one_line
 from seethink.models.local.loading import configure_libraries, pick_device
 from seethink.models.local.settings import CheckpointSettings
 

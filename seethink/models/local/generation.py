@@ -10,8 +10,10 @@ from functools import partial
 
 import torch
 
-from seethink.errors import UserError, announce, one_line
-from seethink.messages import Reply, Request
+from seethink.core.errors import UserError, announce, one_line
+from seethink.core.messages import Reply, Request
+from seethink.core.schema import DEFAULT_BATCH_SIZE, RuntimeConfig
+from seethink.core.thinking import answer_bounds, split_thinking
 from seethink.models.local.batching import FixedSizer, GpuSizer
 from seethink.models.local.checkpoint import OVERFLOWED, Checkpoint
 from seethink.models.local.decoding import Decoded, decode
@@ -22,8 +24,6 @@ from seethink.models.local.prefetching import prefetched
 from seethink.models.local.prefix_cache import PrefixCache, supports_prefix_cache
 from seethink.models.local.sampling import is_greedy_by_default_top_k
 from seethink.models.local.stopping import StopWhen, has_finished_thinking, matches
-from seethink.parsing.thinking import answer_bounds, split_thinking
-from seethink.schema import RuntimeConfig
 
 Replies = Iterator[tuple[Request, Reply]]
 
@@ -50,9 +50,9 @@ class Generator:
         self.checkpoint = checkpoint
         if memory := GpuMemory.of(checkpoint.model):
             limits = PassLimits.on_gpu(Footprint.of(checkpoint.model), memory.free())
-            self._sizer: FixedSizer = GpuSizer(checkpoint, memory, runtime.batch_cap)
+            self._sizer: FixedSizer = GpuSizer(checkpoint, memory, runtime.batch_size)
         else:
-            limits, self._sizer = PassLimits(), FixedSizer(runtime.batch_size)
+            limits, self._sizer = PassLimits(), FixedSizer(runtime.batch_size or DEFAULT_BATCH_SIZE)
         uses_prefixes = runtime.shortcuts and supports_prefix_cache(checkpoint)
         self.prefix_cache = PrefixCache(checkpoint, limits) if uses_prefixes else None
 

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from seethink.errors import UserError
+from seethink.core.errors import UserError
+from seethink.core.workspace import Workspace
 from seethink.files import hub
 from seethink.files.digests import digest, hash_files
 from seethink.files.json_yaml import read_mapping
 from seethink.models.local.settings import CheckpointSettings
 from seethink.store.layout import open_store
-from seethink.workspace import Workspace
 
 _FOLDER_REVISION = "sha256:"
 

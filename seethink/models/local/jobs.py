@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from seethink.errors import one_line
-from seethink.messages import Reply, Request
+from seethink.core.errors import one_line
+from seethink.core.messages import Reply, Request
+from seethink.core.thinking import open_thought
 from seethink.models.local.checkpoint import Checkpoint
 from seethink.models.local.loglikelihood import Question, questions
 from seethink.models.local.rows import Row
-from seethink.parsing.thinking import open_thought
 
 
 @dataclass(frozen=True, eq=False)

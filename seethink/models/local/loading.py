@@ -11,7 +11,7 @@ import torch
 import transformers
 from transformers.utils.import_utils import is_env_variable_true
 
-from seethink.errors import UserError, announce
+from seethink.core.errors import UserError, announce
 from seethink.models.local.settings import LocalSettings
 
 _QUANTISATION_LIBRARIES = {"bitsandbytes": ["bitsandbytes"], "gptq": ["optimum", "gptqmodel"], "awq": ["gptqmodel"]}

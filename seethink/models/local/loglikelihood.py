@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from seethink.messages import Reply, Request
+from seethink.core.messages import Reply, Request
 from seethink.models.local.checkpoint import OVERFLOWED, Checkpoint
 from seethink.models.local.prefix_cache import PrefixCache, common_length
 from seethink.models.local.rows import Row, model_inputs, padded

@@ -9,7 +9,7 @@ from itertools import chain
 
 import torch
 
-from seethink.messages import Request
+from seethink.core.messages import Request
 from seethink.models.local.jobs import Job
 
 HOST_BYTES = 2**31  # of prepared pictures: as much for the batch that runs as for those that wait

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from transformers.cache_utils import DynamicCache, DynamicLayer, DynamicSlidingWindowLayer
 
-from seethink.messages import PictureFile
+from seethink.core.messages import PictureFile
 from seethink.models.local.checkpoint import Checkpoint
 from seethink.models.local.kv_cache import KV, DecodeLayer, Keep, prefill_cache, runs
 from seethink.models.local.memory import PassLimits

@@ -8,10 +8,10 @@ from typing import Any
 
 from jinja2 import TemplateError
 
-from seethink.errors import UserError
-from seethink.messages import Message, Part, Request
+from seethink.core.errors import UserError
+from seethink.core.messages import Message, Part, Request
+from seethink.core.thinking import MARKER_TOKENS, MARKERS, open_thought
 from seethink.models.local.settings import PROMPT_SLOT, LocalSettings
-from seethink.parsing.thinking import MARKER_TOKENS, MARKERS, open_thought
 
 # Some chat templates print today's date, so a reply would change from day to day.
 _TODAY = datetime(2024, 7, 26)

@@ -12,10 +12,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
-from seethink.errors import UserError
-from seethink.messages import Reply, Request
+from seethink.core.errors import UserError
+from seethink.core.messages import Reply, Request
+from seethink.core.schema import RuntimeConfig
 from seethink.models.local.settings import LocalSettings
-from seethink.schema import RuntimeConfig
 
 _DONE = "done"
 

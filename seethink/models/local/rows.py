@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from seethink.messages import Request
+from seethink.core.messages import Request
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from seethink.messages import Request
+from seethink.core.messages import Request
 from seethink.store.replies import request_key
 
 _BLOCK = 256

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from seethink.errors import UserError
-from seethink.schema import Count, Integer, Strict
-from seethink.workspace import Workspace
+from seethink.core.errors import UserError
+from seethink.core.schema import Count, Integer, Strict
+from seethink.core.workspace import Workspace
 
 PROMPT_SLOT = "{prompt}"
 # These families place the one picture themselves; the text does not mark where it goes.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from seethink.parsing.thinking import MARKERS, OPEN, answer_bounds
+from seethink.core.thinking import MARKERS, OPEN, answer_bounds
 
 _LONGEST_OPENING = max(map(len, MARKERS))
 _CLOSING_TOKENS = max(map(len, MARKERS.values()))  # at worst, a token is one character

@@ -5,7 +5,7 @@ import math
 import matplotlib.style
 
 from seethink.analysis.grid import Grid
-from seethink.errors import UserError, announce, unknown
+from seethink.core.errors import UserError, announce, unknown
 from seethink.reports.figures.cost import cost_figure
 from seethink.reports.figures.labels import font_families, without_font_messages
 from seethink.reports.figures.scores import breakdown_figure, grid_figure, ladder_figure, scores_figure

@@ -3,7 +3,7 @@
 from matplotlib.ticker import NullLocator
 
 from seethink.analysis.grid import Grid
-from seethink.errors import UserError, unknown
+from seethink.core.errors import UserError, unknown
 from seethink.reports.costs import cost_plots, short_number
 from seethink.reports.entries import entries
 from seethink.reports.figures.scores import warning_note

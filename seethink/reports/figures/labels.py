@@ -11,7 +11,7 @@ from matplotlib.font_manager import FontProperties, findfont, fontManager, get_f
 from matplotlib.textpath import text_to_path
 
 from seethink.analysis.grid_formats import printable
-from seethink.errors import first_few, warn
+from seethink.core.errors import first_few, warn
 
 _MAIN_FONT = "DejaVu Sans"  # comes with matplotlib, so a figure looks the same everywhere
 # For Chinese, the TrueType ones first.

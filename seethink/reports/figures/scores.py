@@ -2,7 +2,7 @@
 
 from seethink.analysis.explanation import explain_grid
 from seethink.analysis.grid import Cell, Grid
-from seethink.errors import UserError, unknown
+from seethink.core.errors import UserError, unknown
 from seethink.reports.breakdowns import group_columns
 from seethink.reports.entries import entries
 from seethink.reports.figures.dot_rows import Estimate, Row, dot_rows

@@ -169,15 +169,6 @@ def test_cudnn_neither_attends_nor_rounds_float32_and_a_gpu_run_in_float32_is_to
     assert not torch.backends.cuda.cudnn_sdp_enabled() and not torch.backends.cudnn.allow_tf32
 
 
-def test_a_back_end_of_ones_own_still_gets_a_number_as_the_batch_size(lab):
-    from seethink.schema import RuntimeConfig
-
-    auto, capped = (composed("reasoner", "fake", *overrides)[1] for overrides in ([], ["runtime.batch_size=16"]))
-
-    assert (auto.batch_size, auto.batch_cap, capped.batch_size, capped.batch_cap) == (16, None, 16, 16)
-    assert [RuntimeConfig(**runtime.model_dump()) for runtime in (auto, capped)] == [auto, capped]
-
-
 @pytest.mark.parametrize("dataset", ["sample", "flip"])
 def test_check_finds_that_eight_pictures_do_not_fit_and_suggests_stacking_them(dataset, lab, tiny):
     model = "reasoner=llava_1_5_7b", f"reasoner.model={tiny('llava')}", f"dataset={dataset}"

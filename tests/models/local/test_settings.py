@@ -8,9 +8,9 @@ from local_models import TEXTS, composed, edit_json, load, request, texts, toget
 
 from seethink import UserError
 from seethink.config.catalogue import Catalogue
+from seethink.core.schema import ModelConfig
+from seethink.core.workspace import Workspace
 from seethink.models import registry
-from seethink.schema import ModelConfig
-from seethink.workspace import Workspace
 
 OWN_CODE = """
 from transformers import LlamaConfig, LlamaForCausalLM

@@ -8,8 +8,8 @@ import pytest
 from local_models import composed, edit_json, load, request, scoring, together
 
 from seethink import UserError
+from seethink.core.thinking import MARKERS, split_thinking
 from seethink.models import registry
-from seethink.parsing.thinking import MARKERS, split_thinking
 
 ANALYSIS, FINAL = next(pair for pair in MARKERS.items() if "analysis" in pair[0])
 EMPTY_THOUGHT = "<think>\n\n</think>\n\n"

@@ -6,9 +6,10 @@ import numpy as np
 
 from seethink.benchmarks.flip import STACK_SIZE
 from seethink.benchmarks.flip.predictors.sides import FLIP, by_side, is_right
+from seethink.core.items import Example, Item
 from seethink.files.digests import digest
-from seethink.items import Example, Item
-from seethink.predictors import Predictor, Vectors, Weights
+from seethink.models.predictors import Predictor, Vectors
+from seethink.store.trained import Weights
 
 _NOT_IN_LEFT = STACK_SIZE
 

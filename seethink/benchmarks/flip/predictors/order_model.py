@@ -10,9 +10,10 @@ from seethink.benchmarks.flip import SIDES, STACK_SIZE
 from seethink.benchmarks.flip.predictors.sides import FLIP, having, is_right, stacks
 from seethink.benchmarks.flip.predictors.story_score import learn, story_score
 from seethink.benchmarks.flip.predictors.whitening import learn_whitening, whitened
-from seethink.items import Example, Item
-from seethink.predictors import Predictor, Vectors, Weights
-from seethink.schema import Integer, Strict
+from seethink.core.items import Example, Item
+from seethink.core.schema import Integer, Strict
+from seethink.models.predictors import Predictor, Vectors
+from seethink.store.trained import Weights
 
 Positive = Annotated[float, Field(gt=0)]
 

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from seethink.benchmarks.flip.predictors.sides import FLIP, Floats, by_side, is_right, stacks
-from seethink.errors import UserError
-from seethink.items import Example, Item
-from seethink.predictors import Predictor, Vectors, Weights
-from seethink.schema import Count, Strict
+from seethink.core.errors import UserError
+from seethink.core.items import Example, Item
+from seethink.core.schema import Count, Strict
+from seethink.models.predictors import Predictor, Vectors
+from seethink.store.trained import Weights
 
 _TIE_BREAK = 1e-6
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seethink.benchmarks.flip import SIDES, STACK_SIZE
-from seethink.items import Example, Item
+from seethink.core.items import Example, Item
 
 FLIP = "seethink.benchmarks.flip"
 Floats = NDArray[np.floating[Any]]

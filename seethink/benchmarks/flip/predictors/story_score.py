@@ -10,7 +10,7 @@ import numpy as np
 
 from seethink.benchmarks.flip import STACK_SIZE
 from seethink.benchmarks.flip.predictors.sides import Floats, unit
-from seethink.predictors import Weights
+from seethink.store.trained import Weights
 
 _ORDERS = np.array(list(itertools.permutations(range(STACK_SIZE))))  # the first is the order as given
 _FIRST, _SECOND = np.triu_indices(STACK_SIZE, 1)

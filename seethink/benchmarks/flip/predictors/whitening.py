@@ -6,7 +6,7 @@ A dual encoder's vectors share one large direction, which would drown the cosine
 import numpy as np
 
 from seethink.benchmarks.flip.predictors.sides import Floats, unit
-from seethink.predictors import Weights
+from seethink.store.trained import Weights
 
 _FLOOR = 0.1  # of the mean variance; it keeps directions without any from being blown up
 

@@ -1,0 +1,115 @@
+"""The functions that `seethink` exports. docs/python.md is their reference."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import pandas as pd
+
+from seethink.analysis.methods import Methods
+from seethink.api import comparing, ensembling, explaining, importing, reporting, run_list, running
+from seethink.api import methods as describing
+from seethink.api.arguments import Folder, Override, command_line, run_references, workspace_at
+from seethink.api.results import Comparison, Ensembles, Explanation, Plan, Run, Runs, runs_frame
+from seethink.core.errors import announce, first_few
+from seethink.reports import PICTURE_BUDGET_MB
+from seethink.runs.folder import open_run
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+SomeRuns: TypeAlias = Folder | Sequence[Folder] | pd.DataFrame
+
+
+def _listed(value: Any) -> list[Any]:
+    return [] if value is None else list(value) if pd.api.types.is_list_like(value) else [value]
+
+
+def run(*overrides: Override, strict: bool = False, workspace: Folder | None = None, **choices: Any) -> Run:
+    """Runs one experiment, as `seethink run` does. With `strict`, a warning raises UserError."""
+    arguments, space = command_line(overrides, choices, workspace)
+    return Run(running.run(*arguments, strict=strict, workspace=space))
+
+
+def sweep(*overrides: Override, strict: bool = False, workspace: Folder | None = None, **choices: Any) -> Runs:
+    """Runs every combination, as `seethink run -m` does. A list gives a cell for each of its values."""
+    arguments, space = command_line(overrides, choices, workspace, sweeps=True)
+    return Runs(map(Run, running.sweep(*arguments, strict=strict, workspace=space)))
+
+
+def plan(*overrides: Override, workspace: Folder | None = None, **choices: Any) -> Plan:
+    """The calls that `sweep` would make, and their cost. No model is called."""
+    arguments, space = command_line(overrides, choices, workspace, sweeps=True)
+    return Plan(**vars(running.plan(*arguments, workspace=space)))
+
+
+def import_runs(path: Folder, *overrides: Override, workspace: Folder | None = None, **choices: Any) -> Runs:
+    """Scores answers that were recorded elsewhere, as `seethink import` does."""
+    flags = {flag: choices.pop(flag, None) for flag in ("where", "id_column", "answer_column", "encoding")}
+    flags["where"] = {key: [*map(str, _listed(values))] for key, values in (flags["where"] or {}).items()}
+    arguments, space = command_line(overrides, choices, workspace)
+    result = importing.import_runs(Path(path), *arguments, **flags, workspace=space)
+    for cause, files in result.passed_over.items():
+        announce(f"passed over {first_few(files)}: {cause}")
+    return Runs(load_run(folder, workspace=space.root) for folder in result.runs)
+
+
+def load_run(run: Folder, *, workspace: Folder | None = None) -> Run:
+    """A finished run, by its name or folder."""
+    return Run(open_run(os.fspath(run), workspace_at(workspace)))
+
+
+def load_runs(*where: str, sort: str | None = None, workspace: Folder | None = None) -> pd.DataFrame:
+    """A row for each run, as `seethink runs` lists them. A condition reads as in `reasoner=qwen*` or `score>60`."""
+    return runs_frame(run_list.list_runs(where, sort, workspace=workspace_at(workspace)))
+
+
+def compare(first: Folder, second: Folder, *, workspace: Folder | None = None) -> Comparison:
+    """Second minus first, on the items that they share."""
+    first_run, second_run = run_references([first, second])
+    return Comparison(**vars(comparing.compare(first_run, second_run, workspace_at(workspace))))
+
+
+def explain(*runs: SomeRuns, reasoner: str | None = None, workspace: Folder | None = None) -> Explanation:
+    """Whether these runs, or all of the workspace, fail at seeing or at thinking."""
+    found = explaining.explain(run_references(runs), reasoner=reasoner, workspace=workspace_at(workspace))
+    return Explanation(**vars(found))
+
+
+def ensemble(
+    *runs: SomeRuns, method: str | Sequence[str] | None = None, workspace: Folder | None = None, **options: Any
+) -> Ensembles:
+    """Combines runs. `options` are the other flags of `seethink ensemble`, such as `save` and `seed`."""
+    members = run_references(runs)
+    return Ensembles(
+        **vars(ensembling.ensemble(members, methods=_listed(method), workspace=workspace_at(workspace), **options))
+    )
+
+
+def report(
+    *runs: SomeRuns,
+    output: Folder | None = None,
+    picture_budget: float = PICTURE_BUDGET_MB,
+    workspace: Folder | None = None,
+    **figure_options: Any,
+) -> Path:
+    """Writes the report, or by the suffix of `output` a table or a figure, and gives its path."""
+    outputs, space = [*map(Path, _listed(output))], workspace_at(workspace)
+    return reporting.write_report(run_references(runs), outputs, picture_budget, space, **figure_options)[0]
+
+
+def figure(
+    *runs: SomeRuns,
+    kind: str = "grid",
+    by: str | None = None,
+    width: float | None = None,
+    workspace: Folder | None = None,
+) -> "Figure":
+    """A matplotlib figure for a paper: grid, scores, breakdown, ladder or cost. `width` is in inches."""
+    return reporting.draw_figure(run_references(runs), kind, by=by, width=width, workspace=workspace_at(workspace))
+
+
+def methods(run: Folder, *, workspace: Folder | None = None) -> Methods:
+    """The run's methods paragraph, with an example prompt and the benchmark's BibTeX."""
+    return describing.methods(os.fspath(run), workspace_at(workspace))

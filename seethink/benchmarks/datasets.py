@@ -1,0 +1,125 @@
+"""Reaching a dataset's files, for whichever stage needs them."""
+
+import functools
+import itertools
+import os
+import re
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+
+from seethink.benchmarks.protocol import REFERENCE, Needs, find_benchmark, loader
+from seethink.core.errors import UserError, first_few
+from seethink.core.guesses import recording
+from seethink.core.messages import PictureFile
+from seethink.core.schema import DatasetConfig, Experiment, SelectionConfig
+from seethink.core.workspace import Workspace
+from seethink.files import hub
+from seethink.files.decoding import stated_encoding
+from seethink.files.digests import HashedFile, digest, hash_listed
+from seethink.store.sources import ImageCache, hub_sources, source_files, sources_digest
+
+_DECODING_THREADS = min(8, os.cpu_count() or 1)
+_HUB_SOURCE = re.compile(r"hf://(?:datasets/)?([\w.-]+/[\w.-]+)/?(?:@(.+))?")
+
+
+def with_hub_source(dataset: DatasetConfig) -> DatasetConfig:
+    """A source such as `hf://datasets/OWNER/NAME@REVISION` becomes `repo` and `revision`."""
+    if not any(source.startswith("hf:") for source in dataset.source):
+        return dataset
+    if len(dataset.source) > 1 or not (found := _HUB_SOURCE.fullmatch(dataset.source[0])):
+        raise UserError(
+            "dataset.source: give a hub dataset alone, as hf://datasets/OWNER/NAME, with or without @REVISION. "
+            "dataset.config and dataset.split choose among a table's files."
+        )
+    hub_keys: dict[str, object] = {
+        "source": [],
+        "bundled": None,
+        "repo": found[1],
+        "revision": found[2] or dataset.revision,
+    }
+    return dataset.model_copy(update=hub_keys)
+
+
+def hub_patterns(dataset: DatasetConfig, needs: Needs, offline: bool = False) -> list[str]:
+    listing = functools.partial(hub.dataset_listing, str(dataset.repo), str(dataset.revision), offline)
+    return loader(dataset.benchmark).listed_hub_patterns(listing, needs)
+
+
+def local_sources(dataset: DatasetConfig, workspace: Workspace) -> list[Path]:
+    if dataset.source:
+        return [workspace.locate(source, "dataset.source") for source in dataset.source]
+    return workspace.overlays(dataset.bundled)[-1:] if dataset.bundled else []
+
+
+@contextmanager
+def _rereading(dataset: DatasetConfig) -> Iterator[None]:
+    """For reading a dataset outside download, which alone reports what is inferred."""
+    with recording(), stated_encoding(dataset.encoding, "dataset.encoding"):
+        yield
+
+
+def _linked_files(dataset: DatasetConfig, workspace: Workspace) -> list[HashedFile]:
+    files = []
+    for source in local_sources(dataset, workspace):
+        with _rereading(dataset):
+            paths = loader(dataset.benchmark).linked_files(source, dataset.options)
+        if paths:
+            files += hash_listed(((path, str(path)) for path in paths), f"from {source.resolve()}", workspace.store)
+    return files
+
+
+def local_fingerprint(dataset: DatasetConfig, workspace: Workspace) -> str:
+    own = sources_digest(local_sources(dataset, workspace), workspace.store)
+    linked = [(file.path.name, file.sha256) for file in _linked_files(dataset, workspace)]
+    return digest([own, linked]) if linked else own
+
+
+def dataset_needs(experiment: Experiment) -> Needs:
+    benchmark = find_benchmark(experiment.dataset.benchmark)
+
+    def splits_of(selection: SelectionConfig) -> Collection[str]:
+        holding = {split for name in selection.named for split in benchmark.named_sets[name]}
+        # A named set is loaded whole, to tell an id that is gone from one in another split.
+        return holding | ({selection.split} if selection.split else set()) or benchmark.splits
+
+    selections = [experiment.subset, *([experiment.support] if experiment.support.names_items else [])]
+    splits = {split for selection in selections for split in splits_of(selection)}
+    if experiment.prompt.run and not experiment.support.names_items:  # exemplars could lie anywhere
+        splits = set(benchmark.splits)
+    captioner = experiment.text_files.get("captioner")
+    return Needs(
+        reference_captions=captioner is not None and captioner.in_dataset and captioner.key == REFERENCE,
+        knowledge=experiment.prompt.knowledge,
+        options=experiment.dataset.options,
+        splits=() if splits == set(benchmark.splits) else tuple(sorted(splits)),
+        named_sets=tuple(sorted({name for selection in selections for name in selection.named})),
+    )
+
+
+def dataset_files(dataset: DatasetConfig, needs: Needs, workspace: Workspace) -> list[HashedFile]:
+    sources = local_sources(dataset, workspace)
+    if not sources:
+        assert dataset.repo and dataset.revision, "compose pins the hub dataset"
+        sources = hub_sources(dataset.repo, dataset.revision, hub_patterns(dataset, needs))
+    return source_files(sources, workspace.store) + _linked_files(dataset, workspace)
+
+
+def fetch_pictures(experiment: Experiment, workspace: Workspace, pictures: Collection[PictureFile]) -> None:
+    """Puts the pictures where `PictureFile.path` says, and checks that each one opens."""
+    cache = ImageCache(workspace.store)
+    if lacking := cache.lacking(pictures):
+        needs, reader = dataset_needs(experiment), loader(experiment.dataset.benchmark)
+        files = dataset_files(experiment.dataset, needs, workspace)
+        # The search ends with the last picture, so shards of other splits, which come last, are never opened.
+        needed = [PurePosixPath(pattern).name for pattern in reader.hub_patterns(needs)]
+        files.sort(key=lambda file: not any(map(file.path.match, needed)))
+        loose = (file.path.read_bytes() for file in files if file.sha256 in lacking)
+        with _rereading(experiment.dataset):
+            gone = cache.add(lacking, itertools.chain(loose, reader.embedded_pictures(files, needs)))
+        if gone:
+            names = sorted(picture.name for picture in pictures if picture.sha256 in gone)
+            raise UserError(f"the dataset changed during the run, and lost {first_few(names)}. Run again.")
+    with ThreadPoolExecutor(_DECODING_THREADS) as pool:  # one thread is slower than a GPU's captions
+        list(pool.map(lambda picture: picture.open().close(), sorted(pictures, key=lambda picture: picture.name)))

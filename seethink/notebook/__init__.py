@@ -1,1 +1,0 @@
-"""The Python API: the commands' functions, taking Python values and giving results that show as tables."""

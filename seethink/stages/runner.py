@@ -1,0 +1,51 @@
+"""Running one stage, the same way under DVC and under `seethink run`."""
+
+import gc
+import importlib
+
+from seethink.core.errors import UserError, exit_on_fault, unknown
+from seethink.core.guesses import announce_inferred, recording
+from seethink.core.schema import Experiment, RuntimeConfig, validated
+from seethink.core.workspace import Workspace
+from seethink.files.json_yaml import read_mapping
+from seethink.stages import RESOLVED, STAGES, load_stage, stage_module
+from seethink.stages.shared.context import Context
+from seethink.stages.shared.reruns import note_failed_calls
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
+
+def execute(name: str, experiment: Experiment, context: Context) -> None:
+    stage = load_stage(name)
+    # A stage makes many small rows without cycles, which the collector would otherwise keep walking.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    with recording() as inferred:
+        try:
+            stage.run(stage.configure(experiment), context)
+        finally:
+            gc.set_threshold(*thresholds)
+            announce_inferred(inferred)
+
+
+def run_stage(name: str) -> None:
+    """Runs one stage of the workspace's DVC pipeline. The files in stages/ call this."""
+    with exit_on_fault():
+        workspace = Workspace.current()
+        workspace.make_importable()
+        if name == "compose":
+            # By name, so that the other stages neither import Hydra nor rerun when compose is edited.
+            importlib.import_module(stage_module(name)).write_resolved(workspace)
+            return
+        if name not in STAGES:
+            raise unknown("stage", name, ("compose", *STAGES))
+        if not (workspace.root / RESOLVED).exists():
+            raise UserError(f"{RESOLVED} is missing. Run `dvc repro`, which composes it first.")
+        resolved = read_mapping(workspace.root / RESOLVED)
+        experiment = validated(Experiment, resolved.get("config", {}), f"{RESOLVED}: config")
+        runtime = validated(RuntimeConfig, resolved.get("runtime", {}), f"{RESOLVED}: runtime")
+        outputs = workspace.root / "outputs"
+        context = Context(experiment, runtime, workspace, outputs / "work", outputs / "current")
+        execute(name, experiment, context)
+        if context.failed_roles:
+            note_failed_calls(workspace, name, resolved["stages"][name]["settings"])
