@@ -35,8 +35,13 @@ picture_folder: null  # relative to the table
 empty: null           # texts that stand for an empty cell, such as nan
 
 bad_rows: null   # skip leaves them out and counts them; by default one stops the run
-match: null      # of short answers: value, or exact, where 007 is not 7; by default value
-tolerance: null  # of numbers in short answers
+
+# How short answers are marked. See docs/scoring.md.
+metric: null              # equal (the default), anls, relaxed, vqa, contains, contains_formula, or your own module.function
+metric_by: null           # another metric for some rows, by a breakdown column's value: {dataset: {HME100k: contains_formula}}
+match: null               # for `equal`: value (the default), or exact, which compares text alone, so that 7.0 is not 7
+tolerance: null           # for `equal`: accept a number within this share of the reference, such as 0.05
+absolute_tolerance: null  # for `equal`: accept a number within this distance of the reference, such as 0.001
 
 paper: null     # authors, title and year
 citation: null  # its BibTeX entry

@@ -42,6 +42,9 @@ class Options(Strict):
     split: Strings = Field(default_factory=list)
     match: Literal["value", "exact"] | None = None
     tolerance: Annotated[float, Field(ge=0)] | None = None
+    absolute_tolerance: Annotated[float, Field(ge=0)] | None = None
+    metric: str | None = None
+    metric_by: dict[str, dict[str, str]] | None = None
     paper: str | None = None
     citation: str | None = None
 
