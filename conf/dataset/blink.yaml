@@ -9,6 +9,8 @@ columns: {id: "idx?", question: "prompt?", answer: answer}
 answer_is: letter
 options_in: question
 breakdowns: ["sub_task?"]
+aggregate: mean_of_groups
+categories: [sub_task, id]
 paper: "Fu and others, “BLINK: Multimodal Large Language Models Can See but Not Perceive”, 2024, arXiv:2404.12390"
 citation: |-
   @article{fu2024blink,

@@ -8,6 +8,7 @@ columns: {id: "index?", question: question, answer: "answer?"}
 answer_is: letter
 empty: ["nan"]
 breakdowns: ["category?", "l2_category?"]
+aggregate: circular
 paper: "Liu and others, “MMBench: Is Your Multi-modal Model an All-around Player?”, 2023, arXiv:2307.06281"
 citation: |-
   @article{liu2023mmbench,

@@ -43,5 +43,12 @@ match: null               # for `equal`: value (the default), or exact, which co
 tolerance: null           # for `equal`: accept a number within this share of the reference, such as 0.05
 absolute_tolerance: null  # for `equal`: accept a number within this distance of the reference, such as 0.001
 
+# How the rows' scores make the run's score. See docs/comparing.md.
+aggregate: null   # mean, mean_of_groups, all_in_group, circular, rows_and_groups, mme or f1; by default circular if questions have rotated copies, else mean
+categories: null  # the column whose categories mean_of_groups averages and mme adds up; of a list, the first that exists; `id` is the id without its closing number
+group_by: null    # the columns that a group's rows share, for all_in_group, rows_and_groups and mme; a list of lists gives several groupings
+positive: null    # the answer whose F1 is the score; by default yes
+
+name: null      # what tables and reports call the benchmark; by default the file's stem
 paper: null     # authors, title and year
 citation: null  # its BibTeX entry

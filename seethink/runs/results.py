@@ -1,4 +1,4 @@
-"""What statistics and warnings need of a row of predictions.jsonl."""
+"""The part of a row of predictions.jsonl that statistics and warnings use."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,12 +15,14 @@ class Result:
     cluster: str | None
     groups: dict[str, str]
     probabilities: dict[str, float] | None
+    aggregate: Mapping[str, Any] | None = None  # how the row counts, if not in a plain mean; see runs/aggregates.py
 
     @classmethod
     def of(cls, row: Mapping[str, Any]) -> "Result":
         answer = row["answer"] if row["status"] == "ok" else None
         marks = (row["label"], row["score"], row["total"])
-        return cls(row["status"], answer, *marks, row["cluster"], row["groups"], row.get("probabilities"))
+        optional = (row.get("probabilities"), row.get("aggregate"))
+        return cls(row["status"], answer, *marks, row["cluster"], row["groups"], *optional)
 
     @property
     def points_lost(self) -> float:

@@ -165,4 +165,4 @@ def test_the_report_finds_the_fetched_pictures_and_the_circular_score(lab, hub):
     lab.seethink("report", "-o", "report.html")
 
     page = (lab.root / "report.html").read_text("utf-8")
-    assert "data:image/" in page and "right in every order" in page
+    assert "data:image/" in page and "mean of rows" in page

@@ -71,19 +71,18 @@ def test_the_reasoner_sees_the_pictures(lab, small, source):
     assert [len(call["pictures"]) for call in lab.calls()] == [1, 1]
 
 
-def test_circular_scoring_stands_beside_the_score_by_row(lab, small):
+def test_the_score_of_rotated_copies_is_circular(lab, small):
     metrics = imported(lab, small / "circular.csv", small / "circular.csv")
-    assert [(own["score"], own["n"]) for own in (metrics, metrics["circular"])] == [(50, 4), (0, 2)]
-    assert "circular 0.0% on 2 questions" in lab.out
-
-    assert "circular" not in imported(lab, small / "circular.csv", small / "circular.csv", "subset.limit=3")
+    assert [(own["score"], own["n"]) for own in (metrics["mean_of_rows"], metrics["circular"])] == [(50, 4), (0, 2)]
+    assert (metrics["score"], metrics["aggregate"]) == (0, "circular")
 
 
 def test_mmbenchs_real_results(lab, reference):
     results = reference / "tables/published/mmbench_dev.llava_v1.5_13b.xlsx"
     metrics = imported(lab, results, results, "dataset=mmbench")
-    assert [(round(own["score"], 1), own["n"]) for own in (metrics, metrics["circular"])] == [
+    assert [(round(own["score"], 1), own["n"]) for own in (metrics["mean_of_rows"], metrics, metrics["circular"])] == [
         (76.4, 4377),
+        (67.7, 4377),
         (67.7, 1176),
     ]
 

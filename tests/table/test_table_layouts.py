@@ -45,5 +45,5 @@ def test_a_solution_is_never_shown_for_a_missing_picture(lab, table):
 def test_a_question_is_right_circularly_only_in_every_order(lab, table):
     run = lab.run(table(CIRCULAR), "modality=text", "reasoner.text=B")
 
-    assert [(round(own["score"]), own["n"]) for own in (run.metrics, run.metrics["circular"])] == [(67, 3), (50, 2)]
+    assert [round(own["score"]) for own in (run.metrics, run.metrics["mean_of_rows"])] == [50, 67]
     assert [row["cluster"] for row in run.predictions] == ["1", "1", "2"]

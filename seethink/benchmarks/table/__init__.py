@@ -45,6 +45,13 @@ class Options(Strict):
     absolute_tolerance: Annotated[float, Field(ge=0)] | None = None
     metric: str | None = None
     metric_by: dict[str, dict[str, str]] | None = None
+    aggregate: Literal["mean", "mean_of_groups", "all_in_group", "circular", "rows_and_groups", "mme", "f1"] | None = (
+        None
+    )
+    categories: str | list[str] | None = None
+    group_by: str | list[str] | list[list[str]] | None = None
+    positive: str | None = None
+    name: str | None = None
     paper: str | None = None
     citation: str | None = None
 
@@ -89,6 +96,6 @@ BENCHMARK = Benchmark(
         "Unless a setting below says otherwise, numbers and formulas were compared by value, and questions that "
         "share a picture form a cluster."
     ),
-    further_scores={"circular": "right in every order"},
+    further_scores={"mean_of_rows": "mean of rows"},
     value_names={"type": {SINGLE: "single choice", MULTIPLE: "multiple choice", SHORT: "short answer"}},
 )

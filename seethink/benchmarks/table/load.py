@@ -9,9 +9,9 @@ from typing import Any
 
 from seethink.benchmarks.protocol import Dataset, Needs
 from seethink.benchmarks.table import Options, sources
+from seethink.benchmarks.table.aggregation import with_aggregate
 from seethink.benchmarks.table.cells import Table, is_address, pictures_in
 from seethink.benchmarks.table.choices import settle_choices
-from seethink.benchmarks.table.circular import with_copies_marked
 from seethink.benchmarks.table.columns import Columns, caption_columns, expected_names, named_columns, unused_texts
 from seethink.benchmarks.table.groups import Grouper
 from seethink.benchmarks.table.options import split_inline
@@ -191,7 +191,7 @@ def load(files: Sequence[HashedFile], needs: Needs) -> Dataset:
         record("pictures", "none")
     is_described = needs.reference_captions and not any(picture.sha256 for picture in pictures)
     return Dataset(
-        with_copies_marked(examples),
+        with_aggregate(examples, options, {question.id: question.others | question.fields for question in questions}),
         picture_paths=lookup.paths,
         picture_doubt="" if is_described else lookup.doubt,
         picture_faults={key: own.fault for key, own in placed.items() if own.fault},

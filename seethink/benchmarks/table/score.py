@@ -8,7 +8,6 @@ from seethink.benchmarks.judging import NO_CHOICE, TIMED_OUT, Choosing, Marking,
 from seethink.benchmarks.protocol import Graded, Response, Status, Verdict
 from seethink.benchmarks.scores import breakdown
 from seethink.benchmarks.table import LETTERS, MULTIPLE
-from seethink.benchmarks.table.circular import circular_metrics
 from seethink.core.items import Item, Label
 from seethink.core.schema import Experiment
 from seethink.core.thinking import after_thinking
@@ -98,5 +97,4 @@ def referral(graded: Graded) -> Choosing | Marking | None:
 
 def metrics(graded: Sequence[Graded]) -> dict[str, Any]:
     groups = dict.fromkeys(group for row in graded for group in row.groups)
-    by_group = {f"by_{group}": breakdown([row for row in graded if group in row.groups], group) for group in groups}
-    return circular_metrics(graded) | by_group
+    return {f"by_{group}": breakdown([row for row in graded if group in row.groups], group) for group in groups}

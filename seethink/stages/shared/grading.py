@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 from seethink.benchmarks.judging import TIMED_OUT, by_rules
 from seethink.benchmarks.protocol import MAIN, Graded, Response, Status, scorer
-from seethink.benchmarks.scores import estimate
+from seethink.benchmarks.scores import main_figures
 from seethink.core.errors import first_few
 from seethink.core.items import Item, Label
 from seethink.core.schema import Experiment, RecordedConfig
@@ -36,6 +36,7 @@ class Outcome:
 def _prediction_row(outcome: Outcome, graded: Graded) -> dict[str, Any]:
     verdict, response = graded.verdict, outcome.response
     optional = {
+        "aggregate": outcome.item.details.get("aggregate"),
         "cut_off": response.cut_off,
         "probabilities": response.probabilities,
         "label_details": outcome.label.details,
@@ -71,7 +72,7 @@ def run_metrics(graded: Sequence[Graded], benchmark: str) -> dict[str, Any]:
     counts = Counter(row.verdict.status for row in graded)
     status = {name: counts[name] for name in get_args(Status)}
     further = getattr(scorer(benchmark), "metrics", None)
-    return estimate(graded) | {"status": status} | (further(graded) if further else {})
+    return main_figures(graded) | {"status": status} | (further(graded) if further else {})
 
 
 def grade(outcome: Outcome, experiment: Experiment) -> Graded:
