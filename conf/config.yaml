@@ -3,6 +3,7 @@ defaults:
   - subset: all
   - questions: all
   - modality: caption
+  - perturb: none
   - captioner: smolvlm_256m
   - ocr: easyocr
   - summariser: none

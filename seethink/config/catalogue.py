@@ -8,7 +8,7 @@ from seethink.core.workspace import Workspace
 from seethink.files.json_yaml import read_mapping
 
 ROLES = ("captioner", "ocr", "summariser", "reasoner", "judge")
-GROUPS = ("dataset", "subset", "questions", "modality", *ROLES, "prompt")
+GROUPS = ("dataset", "subset", "questions", "modality", *ROLES, "prompt", "perturb")
 _BUILDING_BLOCKS = ("model", "backend", "role", "launcher")
 _READ_APART = ("wording", "experiment")
 

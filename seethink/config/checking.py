@@ -142,6 +142,38 @@ def _check_pictures_are_seen(experiment: Experiment, seeing_reasoners: Collectio
             )
 
 
+def with_control(experiment: Experiment, perturb: schema.PerturbConfig) -> Experiment:
+    """Return the experiment under a control, or raise if the control could change nothing in it."""
+    changes: dict[str, Any] = {"perturb": perturb}
+    if not isinstance(experiment.reasoner, ModelConfig) and (
+        perturb.effect == "absent" or isinstance(experiment.reasoner, schema.RecordedConfig)
+    ):
+        raise UserError(
+            f"perturb={perturb.choice} changes a prompt, and reasoner={experiment.reasoner.choice} is sent none. "
+            "Use perturb=none."
+        )
+    if perturb.effect == "absent":
+        # No text of a picture is needed, except the files that decide which items are selected.
+        selecting = experiment.text_files if experiment.subset.covered or experiment.prompt.run else {}
+        changes |= {role: None for role in experiment.text_sources if role not in selecting}
+        # The prompt for captions would say that they are empty. Only a prompt that quotes captions has to stay.
+        quotes_captions = experiment.prompt.style != "plain" or experiment.prompt.decide == "likelihood"
+        if experiment.modality.pictures == "none" and not quotes_captions:
+            changes["modality"] = schema.ModalityConfig(choice="image", pictures="separate")
+    elif not experiment.reads_pictures:
+        if not experiment.text_sources:
+            raise UserError(
+                f"perturb={perturb.choice} changes the pictures, and this run uses none. "
+                "Use modality=image or modality=caption."
+            )
+        if perturb.effect not in ("mismatched", "padded"):
+            raise UserError(
+                f"perturb={perturb.choice} changes pixels, and this run reads texts that were made beforehand. "
+                "Use a captioner that is a model, or perturb=mismatched."
+            )
+    return experiment.model_copy(update=changes)
+
+
 def checked_experiment(settings: Node, seeing_reasoners: Collection[str], recorded: bool = False) -> Experiment:
     """`recorded` answers need no model but the judge, so no other is checked."""
     known = {*GROUPS, *_PLAIN_SECTIONS, "name", "runtime"}
@@ -172,6 +204,8 @@ def checked_experiment(settings: Node, seeing_reasoners: Collection[str], record
     if settings["judge"].keys() != {"choice"}:
         parts["judge"] = _model(settings, "judge")
     experiment = Experiment(name=name, **parts)
+    if settings["perturb"].get("effect"):
+        experiment = with_control(experiment, validated(schema.PerturbConfig, settings["perturb"], "perturb"))
 
     check_instructions(experiment)
     check_judge(experiment)

@@ -12,11 +12,21 @@ def slot(number: int) -> str:
 
 
 @dataclass(frozen=True, slots=True)
+class Effect:
+    """A change that a control makes to a picture's pixels before a model sees it. See conf/perturb/."""
+
+    name: str
+    amount: float
+    seed: int
+
+
+@dataclass(frozen=True, slots=True)
 class Picture:
     """Caption files know a picture by its name, models by its content. No hash means no file."""
 
     name: str
     sha256: str | None = None
+    effect: Effect | None = None
 
 
 @dataclass(frozen=True, slots=True)

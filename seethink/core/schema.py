@@ -153,6 +153,15 @@ class ModalityConfig(Strict):
     pictures: Literal["none", "separate", "stacked"] = "none"
 
 
+class PerturbConfig(Strict):
+    """A control: what is done to the pictures of the evaluated items."""
+
+    choice: str
+    effect: Literal["absent", "blank", "mismatched", "noise", "blur", "downscale", "padded"]
+    amount: Annotated[float, Field(gt=0, le=1)] = 1
+    seed: Annotated[Integer, Field(ge=0)] = 0
+
+
 class TextFileConfig(Strict):
     """A role that files fill in place of a model: the user's, else published ones, else the dataset's own."""
 
@@ -283,6 +292,8 @@ class Experiment(Strict):
     support: SelectionConfig
     questions: QuestionsConfig
     modality: ModalityConfig
+    perturb: PerturbConfig | None = None
+    condition: str | None = None  # set on the extra runs of a diagnosis, which are not the model's score
     captioner: TextSource | RecordedConfig | None = None
     summariser: TextSource | RecordedConfig | None = None
     ocr: TextSource | None = None
@@ -321,7 +332,13 @@ class Experiment(Strict):
     def reads_pictures(self) -> bool:
         return any(map(self.shows_pictures_to, self.models))
 
+    @property
+    def withholds_pictures(self) -> bool:
+        return self.perturb is not None and self.perturb.effect == "absent"
+
     def shows_pictures_to(self, role: str) -> bool:
+        if self.withholds_pictures:
+            return False
         return self.modality.pictures != "none" if role == "reasoner" else role in PICTURE_READERS
 
     @property

@@ -8,12 +8,13 @@ from typing import Any
 from seethink.benchmarks.protocol import find_benchmark, loader
 from seethink.core.errors import UserError, announce, first_few, unknown
 from seethink.core.items import Example
-from seethink.core.schema import Experiment, SelectionConfig, SubsetConfig, TextFileConfig
+from seethink.core.schema import Experiment, PerturbConfig, SelectionConfig, SubsetConfig, TextFileConfig
 from seethink.files.decoding import stated_encoding
 from seethink.files.digests import digest
 from seethink.files.ids import ID_COLUMN, read_ids
 from seethink.stages.shared.artefacts import EVALUATED, LABELS, MANIFEST, SUPPORT
 from seethink.stages.shared.context import Context
+from seethink.stages.shared.controls import for_condition, perturbed, without_probes
 from seethink.stages.shared.exemplars import History, exemplars, history_of
 from seethink.stages.shared.text_files import read_text_files
 
@@ -28,7 +29,9 @@ class Section:
     needs_pictures: bool
     history: History | None
     files: dict[str, Any]
-    uses_pictures: bool = False  # or texts about them
+    uses_pictures: bool  # or texts about them
+    perturb: PerturbConfig | None
+    condition: str | None
 
 
 def configure(experiment: Experiment) -> Section:
@@ -40,7 +43,8 @@ def configure(experiment: Experiment) -> Section:
     }
     benchmark, reads_pictures = experiment.dataset.benchmark, experiment.reads_pictures
     uses = reads_pictures or bool(experiment.text_sources)
-    return Section(benchmark, subset, support, experiment.filters, covering, reads_pictures, history, files, uses)
+    filters, controls = experiment.filters, (experiment.perturb, experiment.condition)
+    return Section(benchmark, subset, support, filters, covering, reads_pictures, history, files, uses, *controls)
 
 
 def plugins(section: Section) -> list[str]:
@@ -60,7 +64,8 @@ class _Selector:
     def __init__(self, section: Section, context: Context) -> None:
         self._section, self._context = section, context
         self._header = MANIFEST.header(context.work)
-        self.examples = list(MANIFEST.read(context.work))
+        self.all_rows = list(MANIFEST.read(context.work))
+        self.examples = without_probes(self.all_rows)
         self._known = {example.item.id for example in self.examples}
 
     def _named_ids(self, names: Collection[str]) -> set[str]:
@@ -177,16 +182,17 @@ def _require_pictures(evaluated: list[Example], faults: dict[str, str]) -> None:
 
 def run(section: Section, context: Context) -> None:
     selector = _Selector(section, context)
-    evaluated = selector.evaluated()
+    selected = selector.evaluated()
+    evaluated = for_condition(selected, selector.all_rows, section.condition)
     about = MANIFEST.header(context.work)
     if section.uses_pictures and "picture_doubt" in about:
         raise UserError(about["picture_doubt"])
     if section.needs_pictures:
         _require_pictures(evaluated, about.get("picture_faults", {}))
-    support = selector.support(evaluated)
+    support = selector.support(selected)
     # The stages that look texts up by these paths depend on this file, not on the manifest.
     paths = about.get("picture_paths")
     header = {"inferred": MANIFEST.inferred(context.work)} | ({"picture_paths": digest(paths)} if paths else {})
-    EVALUATED.write(context.work, (example.item for example in evaluated), **header)
+    EVALUATED.write(context.work, perturbed([example.item for example in evaluated], section.perturb), **header)
     LABELS.write(context.work, (example.label for example in evaluated))
     SUPPORT.write(context.work, support)

@@ -1,0 +1,3 @@
+# Another selected item's pictures. No item keeps a picture of its own.
+effect: mismatched
+seed: 0  # decides which item gets whose pictures

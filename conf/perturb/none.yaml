@@ -1,0 +1,2 @@
+# The pictures as the dataset has them.
+effect: null
