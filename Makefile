@@ -4,30 +4,44 @@ VENV ?= .venv
 # DVC runs each stage with the first `python` on PATH.
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: run test lint bench install
+PIP = $(VENV)/bin/python -m pip install --constraint constraints.txt --editable
+PYTEST = $(VENV)/bin/python -m pytest -n auto --maxprocesses 4 --dist worksteal
+
+.PHONY: run test test-fast lint docs bench install install-dev
 
 run: install
 	$(VENV)/bin/dvc repro
 
-test: install
-	$(VENV)/bin/python -m pytest -n auto --maxprocesses 4 --dist worksteal
+test: install-dev
+	$(PYTEST)
 
-lint: install
+test-fast: install-dev
+	$(PYTEST) -m "not slow"
+
+lint: install-dev
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/lint-imports --no-logo
 	$(VENV)/bin/mypy
 
-bench: install
-	$(VENV)/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[bench]"
+bench: install-dev
+	$(PIP) ".[bench]" --quiet
 	for benchmark in local_models gpu hosted pipeline multi_import parsers; do \
 		$(VENV)/bin/python perf/$$benchmark.py || exit; \
 	done
 
 install: $(VENV)/.installed
 
-$(VENV)/.installed: pyproject.toml constraints.txt
+install-dev: $(VENV)/.installed-dev
+
+$(VENV)/bin/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "seethink needs Python 3.11 or later: make PYTHON=python3.11")'
-	test -x $(VENV)/bin/python || $(PYTHON) -m venv $(VENV)
-	$(VENV)/bin/python -m pip install --constraint constraints.txt --editable ".[dev]"
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml constraints.txt | $(VENV)/bin/python
+	$(PIP) .
 	touch $@
+
+$(VENV)/.installed-dev: pyproject.toml constraints.txt | $(VENV)/bin/python
+	$(PIP) ".[dev]"
+	touch $@ $(VENV)/.installed

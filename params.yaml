@@ -1,7 +1,7 @@
-# The experiment that `dvc repro` runs. `seethink list` shows the choices.
+# What `dvc repro` runs. `seethink list` shows the choices.
 experiment: quiz
 
-# A choice here replaces the experiment's.
+# A choice here wins. Where it is null, the experiment's applies, or else the default.
 dataset: null
 subset: null
 questions: null
@@ -10,6 +10,7 @@ captioner: null
 ocr: null
 summariser: null
 reasoner: null
+judge: null
 prompt: null
 
 # Single values, as in  set: {subset.limit: 50, runtime.batch_size: 4}

@@ -1,7 +1,6 @@
 """`run`, `run -m` and `plan`. Overrides are written as on the command line."""
 
-import contextlib
-import sys
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,6 +16,9 @@ from seethink.sweeps.cells import Failure, Sweep, expand, requested_cells
 from seethink.sweeps.launchers import Launcher, split_launcher
 from seethink.sweeps.planning import Plan, plan_cells
 from seethink.sweeps.running import run_sweep
+
+# Threads take turns, since a loaded model, torch's settings and the device belong to the whole process.
+_ONE_AT_A_TIME = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -69,16 +71,15 @@ def prepare(overrides: Sequence[str], multirun: bool, workspace: Workspace | Non
 def execute(launch: Launch) -> Outcome:
     """A cell's failure is returned and not raised. Each run's score is printed as it finishes."""
     workspace = launch.workspace
-    with workspace.active():
+    with _ONE_AT_A_TIME, workspace.active():
         done = run_sweep(launch.sweep, launch.launcher, workspace)
-    refresh_score_index(workspace)
+        refresh_score_index(workspace)
     runs = [Run(workspace.runs / str(cell.experiment.name)) for cell in done.cells if cell.runtime.shard is None]
     return Outcome(runs, done.failures, len(done.cells) - len(runs))
 
 
 def _runs(launch: Launch, strict: bool) -> list[Run]:
-    with contextlib.redirect_stdout(sys.stderr):  # here the scores are progress, and the runs are the result
-        outcome = execute(launch)
+    outcome = execute(launch)
     outcome.check(strict)
     return outcome.runs
 

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from seethink.config.catalogue import GROUPS
 from seethink.core.errors import UserError, one_line
 from seethink.core.workspace import BUNDLED
 from seethink.files.writing import write_bytes
@@ -21,35 +22,12 @@ _COPIED = (
     "stages/*.py",
 )
 _GITIGNORE = b".seethink/\n.venv/\n__pycache__/\n/dvc_plots/\n"
-_PARAMS = """# The experiment that `dvc repro` runs. `seethink list` shows the choices.
-dataset: sample
-subset: all
-questions: all
-modality: caption
-captioner: smolvlm_256m
-ocr: easyocr
-summariser: none
-reasoner: smollm2_360m
-prompt: direct
-
-# Single values, as in  set: {subset.limit: 50, runtime.batch_size: 4}
-set: {}
-"""
-# The groups are listed, since `dvc exp run -S` changes only keys that are there.
-_PARAMS_OF_EXPERIMENT = """# The experiment that `dvc repro` runs. `seethink list` shows the choices.
+# Every group is listed, since `dvc exp run -S` changes only keys that are there.
+_PARAMS = """# What `dvc repro` runs. `seethink list` shows the choices.
 experiment: EXPERIMENT
 
-# A choice here replaces the experiment's.
-dataset: null
-subset: null
-questions: null
-modality: null
-captioner: null
-ocr: null
-summariser: null
-reasoner: null
-prompt: null
-
+# A choice here wins. Where it is null, the experiment's applies, or else the default.
+GROUPS
 # Single values, as in  set: {subset.limit: 50, runtime.batch_size: 4}
 set: {}
 """
@@ -68,7 +46,7 @@ def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
 
 
 def _start_repository(folder: Path, names: list[str]) -> None:
-    """DVC's experiments and diffs need a first commit."""
+    """Make a git repository with a first commit, which DVC's experiments and diffs need."""
     has_identity = all(_git(folder, "config", key).stdout.strip() for key in ("user.name", "user.email"))
     identity = [] if has_identity else ["-c", "user.name=seethink", "-c", "user.email=seethink@localhost"]
     for command in (
@@ -81,7 +59,7 @@ def _start_repository(folder: Path, names: list[str]) -> None:
 
 
 def _in_the_way(folder: Path, name: str) -> list[Path]:
-    """The file itself, even as a broken link, and any file that stands where it needs a folder."""
+    """Return the file if it exists, even as a broken link, and any file that stands where it needs a folder."""
     needed = [folder / name, *(folder / parent for parent in Path(name).parents if not (folder / parent).is_dir())]
     return [path for path in needed if path.exists() or path.is_symlink()]
 
@@ -97,8 +75,8 @@ def init_workspace(folder: Path, experiment: str | None = None) -> None:
         for path in sorted(BUNDLED.glob(pattern))
         if path.is_file()
     }
-    params = _PARAMS_OF_EXPERIMENT.replace("EXPERIMENT", experiment) if experiment else _PARAMS
-    files["params.yaml"] = params.encode()
+    params = _PARAMS.replace("GROUPS", "".join(f"{group}: null\n" for group in GROUPS))
+    files["params.yaml"] = params.replace("EXPERIMENT", experiment or "null").encode()
     files |= {"outputs/scores.json": b"{}\n", "outputs/scores_plot.json": b"[]\n"}  # dvc.yaml names them
     if clashes := [path for name in files for path in _in_the_way(folder, name)]:
         raise UserError(f"{clashes[0]} already exists, and nothing was changed. Give a new or empty folder.")

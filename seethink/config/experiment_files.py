@@ -53,6 +53,15 @@ def _composed(name: str, given: str) -> tuple[dict[str, str | None], Node]:
     return choices, {key: value for key, value in tree.items() if key != "hydra" and value != {}}
 
 
+def _with_bases(name: str, nodes: dict[str, Node]) -> dict[str, Node]:
+    """Return the experiment and those that its defaults may name. Hydra is slow to take in all of them."""
+    names = [name]
+    for known in names:
+        defaults = str(nodes[known].get("defaults"))
+        names += [other for other in nodes if other not in names and other.rpartition("/")[2] in defaults]
+    return {known: nodes[known] for known in names}
+
+
 def read_experiment(workspace: Workspace, name: str) -> ExperimentFile:
     nodes = experiment_nodes(workspace)
     name = name.removesuffix(".yaml")
@@ -60,7 +69,7 @@ def read_experiment(workspace: Workspace, name: str) -> ExperimentFile:
         raise unknown("experiment", name, nodes)
     where = f"conf/experiment/{name}.yaml"
     try:
-        choices, tree = copy.deepcopy(_composed(name, json.dumps(nodes, default=str)))
+        choices, tree = copy.deepcopy(_composed(name, json.dumps(_with_bases(name, nodes), default=str)))
     except (HydraException, OmegaConfBaseException, TypeError, ValueError) as error:
         raise UserError(
             f"{where}: Hydra cannot compose it ({one_line(error)}). Write a choice under `defaults:` as "

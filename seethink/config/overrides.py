@@ -11,6 +11,7 @@ from hydra.errors import HydraException
 
 from seethink.config.catalogue import GROUPS, Catalogue
 from seethink.config.experiment_files import ExperimentFile, read_experiment
+from seethink.config.hydra_session import HYDRA_LOCK
 from seethink.core.errors import UserError, announce, one_line, unknown
 from seethink.core.keys import flattened
 from seethink.core.workspace import Workspace
@@ -73,7 +74,8 @@ def _read_params(workspace: Workspace) -> tuple[dict[str, Any], dict[str, Any]]:
 
 @functools.lru_cache(maxsize=1024)
 def _parse(text: str) -> Override:
-    return OverridesParser.create().parse_override(f"key={text}")
+    with HYDRA_LOCK:
+        return OverridesParser.create().parse_override(f"key={text}")
 
 
 def _value(argument: str, workspace: Workspace) -> tuple[str, Any]:
@@ -97,18 +99,13 @@ def _value(argument: str, workspace: Workspace) -> tuple[str, Any]:
     return key, text if override.is_sweep_override() or (type(value) is int and str(value) != text) else value
 
 
-def _deliberate(choices: dict[str, Any], experiment: ExperimentFile, workspace: Workspace) -> dict[str, Any]:
-    """The choices of params.yaml that win over its experiment. `init` lists every group, and its defaults do not."""
-    if choices.keys() >= set(GROUPS) - {"judge"}:  # which older workspaces do not list
-        defaults = Catalogue(workspace).defaults
-        choices = {group: choice for group, choice in choices.items() if choice != defaults[group]}
+def _announce_replaced(choices: dict[str, Any], experiment: ExperimentFile) -> None:
     for group, choice in choices.items():
         if experiment.overrides.get(group, choice) != choice:
             announce(
                 f"params.yaml's `{group}: {choice}` replaces {experiment.overrides[group]}, "
-                f"the {group} of experiment={experiment.name}. Delete that line to use the experiment's."
+                f"the {group} of experiment={experiment.name}. Set that line to null to use the experiment's."
             )
-    return choices
 
 
 def chosen_experiment(workspace: Workspace, arguments: Sequence[str]) -> ExperimentFile:
@@ -127,8 +124,8 @@ def read_overrides(workspace: Workspace, arguments: Sequence[str] = ()) -> Overr
     overrides = Overrides(experiment=chosen_experiment(workspace, arguments))
     layers = [choices, values, overrides.experiment.overrides]
     if in_params and overrides.experiment.name == str(in_params):
-        deliberate = _deliberate(choices, overrides.experiment, workspace)
-        layers = [choices, overrides.experiment.overrides, deliberate | values]
+        _announce_replaced(choices, overrides.experiment)
+        layers = [overrides.experiment.overrides, choices | values]
     typed = (_value(argument, workspace) for argument in arguments if override_key(argument) != "experiment")
     for layer in (*layers, dict(typed)):
         overrides.apply(layer)

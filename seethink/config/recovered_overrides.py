@@ -1,17 +1,16 @@
 """From a run's config.yaml back to a command line."""
 
-import io
 import json
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import redirect_stderr, suppress
+from contextlib import suppress
 from typing import Any
 
 from seethink.config.catalogue import GROUPS, Catalogue
 from seethink.config.composing import compose_settings
 from seethink.config.experiment import compose_unpinned
 from seethink.config.overrides import override_key, read_overrides
-from seethink.core.errors import UserError
+from seethink.core.errors import UserError, holding_notices
 from seethink.core.keys import flattened
 from seethink.core.schema import Experiment
 from seethink.core.workspace import Workspace
@@ -60,7 +59,7 @@ def recovered_overrides(
     def experiment(arguments: Sequence[str]) -> Experiment:
         return compose_unpinned(workspace, catalogue, read_overrides(workspace, arguments))[0]
 
-    with redirect_stderr(io.StringIO()):  # composing has notes for those who are about to run
+    with holding_notices():  # composing has notes for those who are about to run
         try:
             catalogue = Catalogue(workspace)
             composed = compose_settings(catalogue, read_overrides(workspace, overrides))

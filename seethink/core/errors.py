@@ -1,14 +1,18 @@
 """How faults and notices reach the user."""
 
+import atexit
 import difflib
 import errno
+import gc
 import io
+import logging
 import os
 import signal
 import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TextIO, cast
 
@@ -23,11 +27,11 @@ class UserError(Exception):
 
 
 class DiskFull(UserError, OSError):
-    """Also an OSError, so that code which can do without a write need not know of it."""
+    """A disk has no room left. It is also an OSError, so code that can do without a write need not know of it."""
 
 
 class NotWritable(UserError, OSError):
-    """A folder that is read-only, or belongs to someone else."""
+    """A folder is read-only, or belongs to someone else."""
 
 
 def is_full_disk(error: BaseException) -> bool:
@@ -35,14 +39,14 @@ def is_full_disk(error: BaseException) -> bool:
 
 
 def _is_near(failed: object, written: Path | str) -> bool:
-    """Whether the path that failed is one that writing makes: the file, a folder above it, or a scratch folder."""
+    """Return whether the path that failed is one that writing makes: the file, a folder above it, or scratch."""
     path = Path(str(failed or written))
     return Path(written).is_relative_to(path) or any(part.endswith(".partial") for part in path.parts)
 
 
 @contextmanager
 def naming_full_disk(path: Path | str) -> Iterator[None]:
-    """The system's own message names no file, and a run can write to three disks. Also for a read-only folder."""
+    """Turn a full disk or a read-only folder into an error that names the path, which the system's does not."""
     try:
         yield
     except OSError as error:
@@ -60,12 +64,56 @@ def naming_full_disk(path: Path | str) -> Iterator[None]:
         ) from error
 
 
+class _Terminal(logging.Handler):
+    """Prints notices to standard error, unless a Python caller's own logging already prints them."""
+
+    is_command = False  # a command prints its results to standard output, and always prints its notices
+
+    def emit(self, record: logging.LogRecord) -> None:
+        others = (getattr(handler, "stream", None) for handler in (*LOGGER.handlers, *logging.root.handlers))
+        if self.is_command or not any(stream in (sys.stdout, sys.stderr) for stream in others):
+            kind = getattr(record, "kind", "note")
+            stream = sys.stdout if kind == "result" and self.is_command else sys.stderr
+            prefix = f"{kind}: " if kind in ("note", "warning") else ""
+            print(prefix + record.getMessage(), file=stream, flush=True)
+
+
+LOGGER = logging.getLogger("seethink")
+LOGGER.setLevel(LOGGER.level or logging.INFO)
+LOGGER.addHandler(_TERMINAL := _Terminal())
+_held: ContextVar[list[tuple[str, str]] | None] = ContextVar("held_notices", default=None)
+
+
+def notify(kind: str, message: str) -> None:
+    """Log a message of one of the kinds `note`, `warning`, `progress` and `result`."""
+    if (held := _held.get()) is not None:
+        held.append((kind, message))
+    else:
+        LOGGER.log(logging.WARNING if kind == "warning" else logging.INFO, message, extra={"kind": kind})
+
+
 def announce(message: str) -> None:
-    print(f"note: {message}", file=sys.stderr, flush=True)
+    notify("note", message)
 
 
 def warn(message: str) -> None:
-    print(f"warning: {message}", file=sys.stderr, flush=True)
+    notify("warning", message)
+
+
+def is_quiet() -> bool:
+    """Return whether a Python caller has silenced the notes, in which case no progress bar is shown either."""
+    return not LOGGER.isEnabledFor(logging.INFO)
+
+
+@contextmanager
+def holding_notices() -> Iterator[list[tuple[str, str]]]:
+    """Collect the block's notices, each as its kind and message, in place of logging them."""
+    held: list[tuple[str, str]] = []
+    token = _held.set(held)
+    try:
+        yield held
+    finally:
+        _held.reset(token)
 
 
 def unknown(what: str, given: object, valid: Iterable[str], where: str = "") -> UserError:
@@ -82,7 +130,7 @@ def first_few(names: Sequence[str], shown: int = 3, separator: str = ", ") -> st
 
 
 def one_line(error: BaseException, limit: int = 300) -> str:
-    """A library's message, made fit to quote inside ours."""
+    """Return a library's message as one short line, to quote inside ours."""
     text = " ".join(str(error).split()).rstrip(".") or type(error).__name__
     return text if len(text) <= limit else text[:limit] + "..."
 
@@ -121,7 +169,10 @@ class _Unfailing:
 
 @contextmanager
 def _stopping_like_ctrl_c() -> Iterator[list[int]]:
-    """Yields the signals that came. Only the first one counts: `timeout` and a closing shell send theirs twice."""
+    """Treat a request to stop like Ctrl-C, and yield the signals that came.
+
+    Only the first one interrupts, since `timeout` and a closing shell send theirs twice.
+    """
     received: list[int] = []
 
     def stop(number: int, frame: object) -> None:
@@ -142,19 +193,34 @@ def _stopping_like_ctrl_c() -> Iterator[list[int]]:
 
 
 @contextmanager
+def collecting_rarely() -> Iterator[None]:
+    """Run the garbage collector less often. Imports and stages make many objects, and hardly any cycles."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@contextmanager
 def exit_on_fault() -> Iterator[None]:
-    """The boundary of every command: expected faults become one message and a non-zero exit."""
+    """Turn the expected faults of a command into one message and a non-zero exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that cannot show Chinese must not cost the result
         sys.stdout.reconfigure(errors="backslashreplace")
+    atexit.register(gc.freeze)  # Python's last collection would walk everything that was imported
     with (
+        collecting_rarely(),
         _stopping_like_ctrl_c() as signals,
         redirect_stdout(cast(TextIO, _Unfailing(sys.stdout, BrokenPipeError))),
         redirect_stderr(cast(TextIO, _Unfailing(sys.stderr, OSError))),
     ):
         try:
             try:
+                _TERMINAL.is_command = True
                 yield
             finally:
+                _TERMINAL.is_command = False
                 sys.stdout.flush()
         except UserError as error:
             sys.exit(f"error: {error}")

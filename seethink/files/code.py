@@ -3,11 +3,15 @@
 import ast
 import functools
 import importlib.util
+import re
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from seethink.files.digests import digest, file_digest
+
+_OUR_IMPORT = re.compile(rb"from seethink[\w.]* import (?:\([^)]*\)|[\w, ]+(?=\r?$|  #))", re.MULTILINE)
+_TYPE_CHECKING = re.compile(rb"\nif TYPE_CHECKING:(?:\r?\n(?: .*)?)*")
 
 
 def _source_file(module: str) -> Path | None:
@@ -25,33 +29,38 @@ def _source_file(module: str) -> Path | None:
     return None
 
 
-def _statements(node: ast.AST, is_ours: bool) -> Iterator[ast.AST]:
-    """Unlike ast.walk it leaves out expressions, which are most of a tree and hold no import.
-
-    A user's imports for type checking still count, since their digest is part of their stored replies' key.
-    """
-    is_never_run = isinstance(node, ast.If) and getattr(node.test, "id", None) == "TYPE_CHECKING" and is_ours
-    for block in ("orelse",) if is_never_run else ("body", "orelse", "finalbody", "handlers", "cases"):
-        for inner in getattr(node, block, ()):
-            yield inner
-            yield from _statements(inner, is_ours)
-
-
 @functools.cache
 def _imported_names(source: bytes, package: str) -> frozenset[str]:
-    """Imports inside functions count too. Some of the names are attributes, which match no file."""
+    """Return the names that a module imports, also inside functions. Some are attributes, which match no file."""
+    if package.partition(".")[0] == "seethink":
+        # Our own files are formatted alike, and parsing only their imports is ten times as quick.
+        source = b"\n".join(_OUR_IMPORT.findall(_TYPE_CHECKING.sub(b"", source)))
     names: set[str] = set()
     try:
         tree = ast.parse(source)
     except (SyntaxError, ValueError):  # Python reports it, should the module ever be imported
         return frozenset()
-    for node in _statements(tree, package.partition(".")[0] == "seethink"):
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             names.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.level <= package.count(".") + bool(package):
             base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
             names.update([base, *(f"{base}.{alias.name}" for alias in node.names)])
     return frozenset(names)
+
+
+@functools.cache
+def _our_module(module: str) -> tuple[Path | None, frozenset[str]]:
+    """Return `_module` for one of seethink's own, which stays as it is while the process lives."""
+    return _module(module)
+
+
+def _module(module: str) -> tuple[Path | None, frozenset[str]]:
+    """Return a module's file, if it has one, and the names that it imports."""
+    path = _source_file(module)
+    if path is None or path.suffix != ".py":
+        return path, frozenset()
+    return path, _imported_names(path.read_bytes(), module if path.name == "__init__.py" else module.rpartition(".")[0])
 
 
 def _top_folder(module: str, path: Path) -> Path:
@@ -68,7 +77,7 @@ def _is_helper(module: str) -> bool:
 def reachable_modules(
     roots: Iterable[str], beside: Collection[str] = (), with_helpers: bool = False
 ) -> dict[str, Path]:
-    """The roots and all that they import from their own packages, or from loose modules next to them.
+    """Return the roots and all that they import from their own packages, or from loose modules next to them.
 
     Other installed libraries are left out, as are the packages named in `beside`. Helpers are the user's modules
     elsewhere: on PYTHONPATH, or installed as editable.
@@ -90,16 +99,16 @@ def reachable_modules(
             continue
         parent = module.rpartition(".")[0]
         pending += [parent] if parent else []
-        if path := _source_file(module):
+        path, imported = _our_module(module) if top == "seethink" else _module(module)
+        if path:
             found[module] = path
-            if path.suffix == ".py":
-                pending += _imported_names(path.read_bytes(), module if path.name == "__init__.py" else parent)
+            pending += imported
     return found
 
 
-def _package_data(module: str, path: Path) -> list[Path]:
-    """What our own subpackages read beside their code, such as lists of ids and page templates."""
-    if path.name != "__init__.py" or not module.startswith("seethink."):
+def _package_data(path: Path) -> list[Path]:
+    """Return the files that a package of ours reads beside its code, such as lists of ids and page templates."""
+    if path.name != "__init__.py":
         return []
     folders = [
         path.parent,
@@ -109,15 +118,20 @@ def _package_data(module: str, path: Path) -> list[Path]:
 
 
 def helper_digests(roots: Collection[str]) -> dict[str, str]:
-    """What a user's modules import from the user's other folders. `code_digest` leaves that out."""
+    """Return digests of what a user's modules import from the user's other folders, which `code_digest` omits."""
     near = reachable_modules(roots, ("seethink",))
     reached = reachable_modules(roots, ("seethink",), with_helpers=True)
     return {module: file_digest(path) for module, path in reached.items() if module not in near}
 
 
+@functools.cache
+def _our_digests(module: str, path: Path) -> dict[str, str]:
+    return {module: file_digest(path)} | {f"{module}/{data.name}": file_digest(data) for data in _package_data(path)}
+
+
 def code_digest(roots: Iterable[str], beside: Collection[str] = ()) -> str:
-    files = {}
+    """Return one digest of the modules `roots` and of all that `reachable_modules` finds from them."""
+    files: dict[str, str] = {}
     for module, path in reachable_modules(roots, beside).items():
-        files[module] = file_digest(path)
-        files |= {f"{module}/{data.name}": file_digest(data) for data in _package_data(module, path)}
+        files |= _our_digests(module, path) if module.startswith("seethink.") else {module: file_digest(path)}
     return digest(files)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from seethink.core.errors import warn
+from seethink.core.errors import notify, warn
 
 
 def _swap(metrics: Mapping[str, Any]) -> str:
@@ -42,5 +42,5 @@ def show_warnings(warnings: Mapping[str, str], run: str = "") -> None:
 
 
 def show_result(metrics: Mapping[str, Any]) -> None:
-    print(headline(metrics), flush=True)
+    notify("result", headline(metrics))
     show_warnings(metrics.get("warnings", {}))

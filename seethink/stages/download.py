@@ -2,10 +2,8 @@
 
 import contextlib
 import dataclasses
-import io
 import json
 import shutil
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +11,7 @@ from pydantic_core import to_jsonable_python
 
 from seethink.benchmarks.datasets import dataset_files, dataset_needs, local_fingerprint, local_sources
 from seethink.benchmarks.protocol import Needs, loader
-from seethink.core.errors import UserError
+from seethink.core.errors import UserError, holding_notices, notify
 from seethink.core.guesses import record
 from seethink.core.schema import DatasetConfig, Experiment
 from seethink.files.code import code_digest
@@ -42,36 +40,37 @@ def plugins(section: Section) -> list[str]:
     return [f"{section.dataset.benchmark}.load"]
 
 
-def _load(section: Section, context: Context, kept: Path) -> str:
-    """Returns the loader's notes."""
+def _load(section: Section, context: Context, kept: Path) -> list[tuple[str, str]]:
+    """Load the dataset into a manifest in the folder `kept`, and return the loader's notices."""
     dataset, workspace = section.dataset, context.workspace
     files = dataset_files(dataset, section.needs, workspace)
-    with contextlib.redirect_stderr(io.StringIO()) as notes, stated_encoding(dataset.encoding, "dataset.encoding"):
+    with holding_notices() as notices, stated_encoding(dataset.encoding, "dataset.encoding"):
         loaded = loader(dataset.benchmark).load(files, section.needs)
     if local_sources(dataset, workspace) and local_fingerprint(dataset, workspace) != dataset.fingerprint:
         raise UserError("dataset.source changed after the run began. Run again.")
     optional = {key: value for key in _ABOUT_PICTURES if (value := getattr(loaded, key))}
     MANIFEST.write(kept, loaded.examples, splits=section.needs.splits, named_sets=loaded.named_sets, **optional)
-    write_json(kept / _RECEIPT, {"sha256": file_digest(kept / MANIFEST.name), "notes": notes.getvalue()})
-    return notes.getvalue()
+    write_json(kept / _RECEIPT, {"sha256": file_digest(kept / MANIFEST.name), "notices": notices})
+    return notices
 
 
-def _kept_notes(kept: Path) -> str | None:
-    """None unless the manifest is whole: one that was cut at a line's end would read as a smaller dataset."""
+def _kept_notices(kept: Path) -> list[tuple[str, str]] | None:
+    """Return the notices of a kept manifest, or None unless it is whole: a cut one would read as a smaller dataset."""
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
         receipt = json.loads((kept / _RECEIPT).read_bytes())
         if receipt["sha256"] == file_digest(kept / MANIFEST.name):
-            return str(receipt["notes"])
+            return list(receipt["notices"])
     return None
 
 
 def run(section: Section, context: Context) -> None:
-    """The store keeps the manifest, since reading thousands of tasks would be most of a stored cell's time."""
+    """Write the manifest. The store keeps a copy, since loading would be most of a stored cell's time."""
     inputs = [to_jsonable_python(dataclasses.asdict(section)), code_digest([__name__, *plugins(section)])]
     kept = open_store(context.workspace.store) / "manifests" / digest(inputs)[:32]
-    if (notes := _kept_notes(kept)) is None:
-        notes = _load(section, context, kept)
-    print(notes, end="", file=sys.stderr)
+    if (notices := _kept_notices(kept)) is None:
+        notices = _load(section, context, kept)
+    for kind, message in notices:
+        notify(kind, message)
     for what, value in MANIFEST.inferred(kept).items():
         record(what, value)
     with staged(context.work / MANIFEST.name) as partial:

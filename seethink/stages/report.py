@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 
+from seethink.core.errors import notify
 from seethink.core.schema import Experiment
 from seethink.files.writing import write_bytes
 from seethink.stages.shared.context import Context
@@ -30,8 +31,6 @@ def run(section: Section, context: Context) -> None:
 
     scored, page = Run(context.out), context.out.with_name("report.html")
     write_bytes(page, report_page(build_grids([scored]), context.workspace))
-    print(
-        f"{headline(scored.metrics)}\nresults in {os.path.relpath(context.out)}; open {os.path.relpath(page)}",
-        flush=True,
-    )
+    notify("result", headline(scored.metrics))
+    notify("result", f"results in {os.path.relpath(context.out)}; open {os.path.relpath(page)}")
     show_warnings(scored.warnings)

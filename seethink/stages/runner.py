@@ -1,9 +1,8 @@
 """Running one stage, the same way under DVC and under `seethink run`."""
 
-import gc
 import importlib
 
-from seethink.core.errors import UserError, exit_on_fault, unknown
+from seethink.core.errors import UserError, collecting_rarely, exit_on_fault, unknown
 from seethink.core.guesses import announce_inferred, recording
 from seethink.core.schema import Experiment, RuntimeConfig, validated
 from seethink.core.workspace import Workspace
@@ -12,24 +11,18 @@ from seethink.stages import RESOLVED, STAGES, load_stage, stage_module
 from seethink.stages.shared.context import Context
 from seethink.stages.shared.reruns import note_failed_calls
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
-
 
 def execute(name: str, experiment: Experiment, context: Context) -> None:
     stage = load_stage(name)
-    # A stage makes many small rows without cycles, which the collector would otherwise keep walking.
-    thresholds = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    with recording() as inferred:
+    with collecting_rarely(), recording() as inferred:
         try:
             stage.run(stage.configure(experiment), context)
         finally:
-            gc.set_threshold(*thresholds)
             announce_inferred(inferred)
 
 
 def run_stage(name: str) -> None:
-    """Runs one stage of the workspace's DVC pipeline. The files in stages/ call this."""
+    """Run one stage of the workspace's DVC pipeline. The files in stages/ call this."""
     with exit_on_fault():
         workspace = Workspace.current()
         workspace.make_importable()

@@ -1,7 +1,6 @@
 """Where jobs run: here, one after another, or through one of Hydra's launcher plugins."""
 
 import importlib.util
-import sys
 import uuid
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,7 +19,7 @@ from omegaconf.errors import OmegaConfBaseException
 from seethink.config.catalogue import Catalogue
 from seethink.config.hydra_session import PRIMARY, hydra_session
 from seethink.config.overrides import chosen_experiment, override_key
-from seethink.core.errors import UserError, announce, one_line, unknown
+from seethink.core.errors import UserError, announce, notify, one_line, unknown
 from seethink.core.workspace import Workspace
 from seethink.files.json_yaml import read_mapping
 from seethink.files.writing import write_json
@@ -87,7 +86,7 @@ class Launcher:
 
 def _run_here(job: Job, number: int, count: int) -> str | None:
     if count > 1:
-        print(f"[{number}/{count}] {job.title}", file=sys.stderr, flush=True)
+        notify("progress", f"[{number}/{count}] {job.title}")
     return job.run()
 
 

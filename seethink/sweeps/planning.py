@@ -1,15 +1,12 @@
 """What a run would cost, found by running its stages against the store alone."""
 
-import contextlib
-import io
 import re
 import statistics
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, TextIO
+from typing import Any
 
-from seethink.core.errors import UserError
+from seethink.core.errors import UserError, holding_notices
 from seethink.core.messages import Reply, Request
 from seethink.core.schema import ModelConfig
 from seethink.core.workspace import Workspace
@@ -144,16 +141,6 @@ class _Previewer(Caller):
         return plan
 
 
-class _WithoutNotes(io.TextIOBase):
-    """Standard error with the progress bars, but not the notes, which the real run will print."""
-
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
-
-    def write(self, text: str) -> int:
-        return len(text) if text.startswith(("note: ", "warning: ")) or text == "\n" else self._stream.write(text)
-
-
 def _preview(cell: Cell, workspace: Workspace, planned: set[str], last_stage: str) -> CellPlan:
     plan, stage = CellPlan(str(cell.experiment.name)), ""
     previewers: list[_Previewer] = []
@@ -181,7 +168,7 @@ def _preview(cell: Cell, workspace: Workspace, planned: set[str], last_stage: st
 
 def check_inputs(cell: Cell, workspace: Workspace) -> None:
     """Raises for whatever would stop the cell before its reasoner is asked: its data, its files, its prompts."""
-    with contextlib.redirect_stderr(_WithoutNotes(sys.stderr)):
+    with holding_notices():  # the real run shows them
         _preview(cell, workspace, set(), "prompt")
 
 

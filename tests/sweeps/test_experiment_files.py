@@ -75,6 +75,15 @@ def test_an_experiment_is_chosen_on_the_command_line_or_in_params(lab):
     assert "Did you mean 'mine'" in lab.fails("run", "+experiment=mien")
 
 
+def test_a_choice_in_params_wins_over_its_experiment_even_if_it_is_the_default(lab):
+    lab.write("conf/experiment/mine.yaml", MINE)
+    lab.params(**Catalogue(Workspace(lab.root)).defaults, experiment="mine")
+
+    config = yaml.safe_load(lab.seethink("run", "--cfg", "job"))
+
+    assert (config["prompt"]["reasoning"], config["subset"]["split"], config["subset"]["limit"]) == (False, None, 1)
+
+
 def test_its_sweep_is_planned_and_run_and_an_argument_narrows_it(lab):
     lab.write("conf/experiment/mine.yaml", MINE)
     assert "\n6 calls to make" in lab.seethink("plan", "+experiment=mine")
