@@ -115,13 +115,13 @@ def test_a_key_states_the_encoding_of_each_kind_of_file(lab):
 
     (item,) = run.items
     assert (item["id"], item["pictures"][0]["caption"]) == ("ż", "一只猫") and "Który?" in item["text"]
-    assert "dataset.encoding: 'polish' is no encoding" in lab.fails("run", *files, "dataset.encoding=polish")
+    assert "'polish' is no encoding" in lab.fails("run", *files, "dataset.encoding=polish")
     assert "row 2 is not utf-8 text" in lab.fails("run", *files, "dataset.encoding=utf-8")
 
 
 def test_one_stray_byte_does_not_garble_a_file_in_utf8(tmp_path):
     (tmp_path / "a.txt").write_bytes("图中有几只猫\n".encode() + b"caf\xe9")
-    with pytest.raises(UserError, match="row 2 is not UTF-8 text"):
+    with pytest.raises(UserError, match="row 2 is not utf-8 text"):
         read_text(tmp_path / "a.txt")
 
 

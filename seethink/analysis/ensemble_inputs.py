@@ -16,7 +16,6 @@ from seethink.core.errors import UserError, announce, first_few, warn
 from seethink.core.items import Example, Item, Label, Picture
 from seethink.core.schema import Experiment, validated
 from seethink.core.workspace import Workspace
-from seethink.files.decoding import stated_encoding
 from seethink.files.ids import ID_COLUMN, read_ids
 from seethink.runs.folder import Run
 from seethink.runs.results import Result
@@ -95,8 +94,7 @@ class EnsembleInputs:
             raise UserError(f"{flag}: '{reference}' is neither a file of ids nor a split of these items ({known}).")
         spelling = loader(self.experiment.dataset.benchmark).item_id
         ids = [example.item.id for example in self.examples]
-        with stated_encoding(encoding, "--encoding"):
-            listed = read_ids(path, self.experiment.inferred.get(ID_COLUMN), set(ids))
+        listed = read_ids(path, self.experiment.inferred.get(ID_COLUMN), set(ids), encoding)
         wanted = {spelling(written) for _, written in listed}
         absent = sorted(wanted.difference(ids))
         if len(absent) == len(wanted):

@@ -4,19 +4,17 @@ import functools
 import itertools
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 from seethink.benchmarks.protocol import REFERENCE, Needs, find_benchmark, loader
 from seethink.core.errors import UserError, first_few
 from seethink.core.guesses import recording
 from seethink.core.messages import PictureFile
-from seethink.core.schema import DatasetConfig, Experiment, SelectionConfig
+from seethink.core.schema import DatasetConfig, Experiment, RecordedConfig, SelectionConfig
 from seethink.core.workspace import Workspace
 from seethink.files import hub
-from seethink.files.decoding import stated_encoding
 from seethink.files.digests import HashedFile, digest, hash_listed
 from seethink.store.sources import ImageCache, hub_sources, source_files, sources_digest
 
@@ -53,18 +51,13 @@ def local_sources(dataset: DatasetConfig, workspace: Workspace) -> list[Path]:
     return workspace.overlays(dataset.bundled)[-1:] if dataset.bundled else []
 
 
-@contextmanager
-def _rereading(dataset: DatasetConfig) -> Iterator[None]:
-    """For reading a dataset outside download, which alone reports what is inferred."""
-    with recording(), stated_encoding(dataset.encoding, "dataset.encoding"):
-        yield
-
-
 def _linked_files(dataset: DatasetConfig, workspace: Workspace) -> list[HashedFile]:
     files = []
     for source in local_sources(dataset, workspace):
-        with _rereading(dataset):
-            paths = loader(dataset.benchmark).linked_files(source, dataset.options)
+        with recording():  # download alone reports what is inferred
+            paths = loader(dataset.benchmark).linked_files(
+                source, Needs(options=dataset.options, encoding=dataset.encoding)
+            )
         if paths:
             files += hash_listed(((path, str(path)) for path in paths), f"from {source.resolve()}", workspace.store)
     return files
@@ -93,6 +86,8 @@ def dataset_needs(experiment: Experiment) -> Needs:
         reference_captions=captioner is not None and captioner.in_dataset and captioner.key == REFERENCE,
         knowledge=experiment.prompt.knowledge,
         options=experiment.dataset.options,
+        encoding=experiment.dataset.encoding,
+        prompts=not isinstance(experiment.reasoner, RecordedConfig),
         splits=() if splits == set(benchmark.splits) else tuple(sorted(splits)),
         named_sets=tuple(sorted({name for selection in selections for name in selection.named})),
     )
@@ -116,7 +111,7 @@ def fetch_pictures(experiment: Experiment, workspace: Workspace, pictures: Colle
         needed = [PurePosixPath(pattern).name for pattern in reader.hub_patterns(needs)]
         files.sort(key=lambda file: not any(map(file.path.match, needed)))
         loose = (file.path.read_bytes() for file in files if file.sha256 in lacking)
-        with _rereading(experiment.dataset):
+        with recording():
             gone = cache.add(lacking, itertools.chain(loose, reader.embedded_pictures(files, needs)))
         if gone:
             names = sorted(picture.name for picture in pictures if picture.sha256 in gone)

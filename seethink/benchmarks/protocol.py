@@ -64,6 +64,8 @@ class Needs:
     knowledge: bool = False
     options: dict[str, Any] = field(default_factory=dict)
     reference_captions: bool = False
+    encoding: str | None = None  # of its text files, where the user has stated it
+    prompts: bool = True  # false for an import, which asks no model
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ class Loader:
         """In place of `hub_patterns`, where they depend on the names of the repository's files and on its card."""
         return self.hub_patterns(needs)
 
-    def linked_files(self, source: Path, options: Mapping[str, Any]) -> list[Path]:
+    def linked_files(self, source: Path, needs: Needs) -> list[Path]:
         """The files outside a local source that belong to it."""
         return []
 

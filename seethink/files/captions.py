@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from seethink.core.errors import UserError, unknown
 from seethink.core.guesses import Ambiguous, settle
@@ -11,6 +12,7 @@ from seethink.files.decoding import read_text
 from seethink.files.ids import counts_rows, is_id_name
 from seethink.files.json_yaml import parse_json
 from seethink.files.pictures import PICTURE_COLUMNS, SUFFIXES
+from seethink.files.separated import unquoted
 from seethink.files.tables import Row, column_name, is_table, read_table, text_cell
 from seethink.files.writing import write_bytes, write_json
 
@@ -19,22 +21,37 @@ Texts = list[tuple[str, dict[str | None, str]]]
 
 _NAME_COLUMNS = (*PICTURE_COLUMNS, "name", "image_name", "image_id")
 _TEXT_COLUMNS = ("caption", "text", "ocr", "ocr_text", "summary", "description", "描述", "文本")
-_ROLE_WORDS = {"captioner": "caption|description|描述", "ocr": "ocr", "summariser": "summar"}
-_ASKS = re.compile(r"(?:prompt|instruction|question)s?\Z")
+_ROLE_WORDS = {"captioner": ("caption", "description", "描述"), "ocr": ("ocr",), "summariser": ("summar",)}
 _REPLY_COLUMNS = ("response", "output", "prediction", "generated_text")
-_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
-_AFTER_A_PICTURE = re.compile(rf"(?:{'|'.join(map(re.escape, SUFFIXES))})\"? {{0,4}}([,;\t])", re.I)
+_AFTER_A_PICTURE = re.compile(rf"(?:{'|'.join(SUFFIXES)})\"? {{0,4}}([,;\t])", re.I)
 _TITLE_ROWS = 20
 _LONGEST_HEADER = 100_000
 # A spreadsheet starts a cell at every separator, since these lines have no quotes.
-_FORMULA = re.compile(r"((?:^|[,;])[ \"]*+)('*+[=+\-@])")
-_GUARDED = re.compile(r"((?:^|[,;])[ \"]*+)'('*+[=+\-@])", re.M)
+_FORMULA = re.compile(r"((?:^|[,;])[ \"]*+)('*+[=+\-@])", re.M)
 _GUARD_NOTE = "an apostrophe guards each formula,\n"
+
+
+def _from_coco(content: dict[str, Any], path: Path) -> Texts:
+    """Read COCO's caption file. A picture's captions get the keys 1, 2 and so on, in the file's order."""
+    try:
+        captions: dict[object, list[str]] = {picture["id"]: [] for picture in content["images"]}
+        for annotation in content["annotations"]:
+            captions[annotation["image_id"]].append(annotation["caption"].strip())
+        return [
+            (picture["file_name"], {str(number): text for number, text in enumerate(captions[picture["id"]], 1)})
+            for picture in content["images"]
+        ]
+    except (KeyError, TypeError, AttributeError) as error:
+        raise UserError(
+            f"{path}: has COCO's layout, but not its captions ({error!r}). Give its caption file."
+        ) from error
 
 
 def _from_json(content: object, path: Path) -> Texts:
     if not isinstance(content, dict):
         raise UserError(f'{path}: expected {{"<picture>": {{"<captioner>": "text"}}}}, found no such object.')
+    if isinstance(content.get("images"), list) and isinstance(content.get("annotations"), list):
+        return _from_coco(content, path)
     texts: Texts = []
     for name, entry in content.items():
         by_key = entry if isinstance(entry, dict) else {None: entry}
@@ -56,20 +73,21 @@ def _name_column(columns: Mapping[str, list[str]], path: Path) -> str:
 
 
 def _text_column(columns: Mapping[str, list[str]], role: str, key: str | None, path: Path) -> str:
-    """The one that `key` names, or else the only one named for the role, as `generated_caption` is for a captioner."""
+    """Return the column that `key` names, or else the only one named for the role, such as `generated_caption`."""
     if key and column_name(key) in columns:
         return column_name(key)
 
     def describes(name: str) -> bool:
-        """`caption_model` and `caption_length` do not."""
+        """Return whether the column could describe pictures, which `caption_model` and `caption_length` cannot."""
         cells = columns[name]
-        return not (len(set(cells)) == 1 < len(cells) or all(re.fullmatch(r"[-\d.]*", cell) for cell in cells))
+        return not (len(set(cells)) == 1 < len(cells) or not any(cell.strip("-.0123456789") for cell in cells))
 
     texts = [name for name, cells in columns.items() if not is_id_name(name) and not counts_rows(cells)] or [*columns]
     if key and len([name for name in texts if describes(name)]) > 1:
         raise unknown(f"{role}.key", key, texts, str(path))
-    texts = [name for name in texts if not _ASKS.search(name)] or texts
-    own = [name for name in texts if re.search(_ROLE_WORDS.get(role, _ROLE_WORDS["captioner"]), name)]
+    texts = [name for name in texts if not name.rstrip("s").endswith(("prompt", "instruction", "question"))] or texts
+    words = _ROLE_WORDS.get(role, _ROLE_WORDS["captioner"])
+    own = [name for name in texts if any(word in name for word in words)]
     own = [name for name in own if name in _TEXT_COLUMNS or describes(name)] or own
     plain = [name for name in texts if name in ("text", "文本")] or [name for name in texts if name in _TEXT_COLUMNS]
     if plain:  # beside a model's reply, `text` may be what it was asked
@@ -79,8 +97,9 @@ def _text_column(columns: Mapping[str, list[str]], role: str, key: str | None, p
     raise UserError(f"{path}: expected the columns `picture` and `text`, found only the pictures. Add their texts.")
 
 
-def _from_table(path: Path, role: str, key: str | None) -> Texts:
-    rows: dict[int, Row] = dict(read_table(path, (*_NAME_COLUMNS, *_TEXT_COLUMNS, column_name(key or "text"))))
+def _from_table(path: Path, role: str, key: str | None, encoding: str | None) -> Texts:
+    expected = (*_NAME_COLUMNS, *_TEXT_COLUMNS, column_name(key or "text"))
+    rows: dict[int, Row] = dict(read_table(path, expected, encoding=encoding))
     if not rows:
         return []
     names = dict.fromkeys(name for row in rows.values() for name in row)
@@ -97,15 +116,13 @@ def _from_table(path: Path, role: str, key: str | None) -> Texts:
 
 
 def _unquoted(text: str) -> str:
-    """Undoes a spreadsheet's quoting, and leaves every other quote alone."""
-    quoted = _QUOTED.fullmatch(text.strip())
-    return quoted[1].replace('""', '"').strip() if quoted else text.strip()
+    return unquoted(text.strip()).strip()
 
 
 def _from_lines(content: str, path: Path) -> Texts:
-    """The text runs from the first separator to the next line that starts with a picture, so it is not CSV."""
+    """Read lines of `path,text`. They are not CSV: a text runs on to the next line that starts with a picture."""
     if is_ours := content.startswith(_GUARD_NOTE):
-        content = _GUARDED.sub(r"\1\2", content)
+        content = _FORMULA.sub(lambda found: found[1] + found[2].removeprefix("'"), content)
     separator = found[1] if (found := _AFTER_A_PICTURE.search(content)) else ","
     records: list[tuple[str, list[str]]] = []
     above, is_fenced = [], content.startswith("```")  # as copied from a chat
@@ -123,14 +140,14 @@ def _from_lines(content: str, path: Path) -> Texts:
     # Empty columns, which a spreadsheet adds to every row alike.
     padding = 0 if is_ours or len(texts) < 2 else min(len(text) - len(text.rstrip(separator)) for text in texts)
     texts = [text[: len(text) - padding] for text in texts]
-    further_cell = re.compile(r"\s*+[^\t]++\t\s*+\S" if separator == "\t" else rf"{_QUOTED.pattern}{separator}\S")
+    further_cell = re.compile(r"\s*+[^\t]++\t\s*+\S" if separator == "\t" else rf'"(?:[^"]|"")*+"{separator}\S')
     if texts and not is_ours and all(map(further_cell.match, texts)):
         raise Ambiguous(f"{path}: several columns and no header. Put `picture` and `text` above the two that count.")
     return [(name, {None: _unquoted(text)}) for (name, _), text in zip(records, texts, strict=True)]
 
 
 def _header_width(content: str) -> int:
-    """How many columns a header above the first picture names: 0 if there is none."""
+    """Return how many columns a header above the first picture names, or 0 if there is none."""
     lines = content.casefold().split("\n", _TITLE_ROWS + 1)[: _TITLE_ROWS + 1]
     has_picture = (any(suffix in line for suffix in SUFFIXES) for line in lines)
     first = next((index for index, found in enumerate(has_picture) if found), len(lines))
@@ -149,19 +166,22 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
     return [next(csv.reader([line[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True)) for line in lines]
 
 
-def read_picture_texts(path: Path, role: str = "captioner", key: str | None = None) -> Texts:
-    """JSON is `{"<picture>": {"<captioner>": "text"}}` or `{"<picture>": "text"}`. A null is no text.
+def read_picture_texts(
+    path: Path, role: str = "captioner", key: str | None = None, encoding: str | None = None
+) -> Texts:
+    """Return the texts that a file gives for each picture.
 
+    JSON is `{"<picture>": {"<captioner>": "text"}}`, `{"<picture>": "text"}` or COCO's layout, and a null is no text.
     Of a table's columns, `role` and `key` choose one.
     """
     if is_table(path) and not {".csv", ".tsv"} & set(map(str.lower, path.suffixes)):
-        return _from_table(path, role, key)
-    content = read_text(path)
+        return _from_table(path, role, key, encoding)
+    content = read_text(path, encoding=encoding)
     if path.suffix.lower() == ".json" or content.lstrip().startswith("{"):
         return _from_json(parse_json(content, path), path)
     width = 0 if content.startswith(_GUARD_NOTE) else _header_width(content)
     try:
-        if width > 1 and (texts := _from_table(path, role, key)):
+        if width > 1 and (texts := _from_table(path, role, key, encoding)):
             return texts
     except UserError:
         if width > 2:  # with two columns, the rest of a line is its text, whatever commas and quotes it holds
@@ -171,12 +191,13 @@ def read_picture_texts(path: Path, role: str = "captioner", key: str | None = No
 
 def _line(name: str, text: str) -> str:
     text = " ".join(text.replace("\0", " ").split())  # MULTI's own reader cannot take a line break, nor any a NUL
-    if _QUOTED.fullmatch(text):
+    if unquoted(text) != text:
         text = '"' + text.replace('"', '""') + '"'
     return f"{name},{text}\n"
 
 
 def write_picture_texts(path: Path, texts: Mapping[str, str], key: str) -> None:
+    """Write the texts by picture, as FLIP's JSON under `key` or as lines of `path,text`, by the path's suffix."""
     if path.suffix.lower() == ".json":
         write_json(path, {name: {key: text} for name, text in texts.items()})
         return

@@ -1,6 +1,5 @@
 """Lists of ids: one a line, a JSON list, or a table's id column."""
 
-import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
@@ -14,27 +13,30 @@ ID_COLUMNS = ("id", "ids", "question_id", "task_id", "qid", "uid", "index", "编
 # What a loader records about its ids, and the value where it had to number the rows.
 ID_COLUMN, ROW_NUMBERS = "id column", "none (rows count from 1)"
 
-_OTHER_ID = re.compile(r"\w+_ids?|(?:question|sample|item)id|pid|idx|uuid|guid|题号|序号")
-_NOT_AN_ITEM = re.compile(r"(run|model|image|img|picture|experiment|request|response|answer|label|user)_ids?")
+_OTHER_IDS = ("questionid", "sampleid", "itemid", "pid", "idx", "uuid", "guid", "题号", "序号")
+_NOT_ITEMS = ("run", "model", "image", "img", "picture", "experiment", "request", "response", "answer", "label", "user")
 _EDGES = " \t\u00a0\u3000,;\"'"
 
 
 def is_id_name(name: str) -> bool:
-    return name in ID_COLUMNS or bool(_OTHER_ID.fullmatch(name) and not _NOT_AN_ITEM.fullmatch(name))
+    """Return whether a column of this name could hold the items' ids, as `sample_id` could and `image_id` not."""
+    owner, _, last = name.rpartition("_")
+    return name in ID_COLUMNS or name in _OTHER_IDS or (last in ("id", "ids") and owner not in _NOT_ITEMS)
 
 
 def id_columns(names: Iterable[str], own: str | None = None) -> list[str]:
-    """The columns that could hold the items' ids. The dataset's `own` name for them leaves no doubt."""
+    """Return the columns that could hold the items' ids. The dataset's `own` name for them leaves no doubt."""
     names = list(names)
     return [own] if own in names else [name for name in names if is_id_name(name)]
 
 
 def counts_rows(values: list[str]) -> bool:
+    """Return whether the values are only the rows' numbers, from 0 or from 1."""
     return any(values == [str(start + number) for number in range(len(values))] for start in (0, 1))
 
 
 def _id_column(rows: list[tuple[int, Row]], names: list[str], known: Collection[str], path: Path) -> str:
-    """Of several, the one whose values are known ids. Copies of one column are one reading."""
+    """Return the column whose values are known ids. Copies of one column count as one."""
     values = {name: [text_cell(row, name, f"{path}, row {number}") for number, row in rows] for name in names}
     hits = {name: len({value for value in column if value in known}) for name, column in values.items()}
     fitting = [name for name in names if 2 * hits[name] > max(hits.values())] or names
@@ -47,22 +49,19 @@ def _id_column(rows: list[tuple[int, Row]], names: list[str], known: Collection[
     return chosen
 
 
-def _from_table(path: Path, own: str | None, known: Collection[str]) -> list[tuple[int, str]] | None:
+def _from_table(path: Path, own: str | None, known: Collection[str], encoding: str | None) -> list[tuple[int, str]]:
     rows = []
-    for number, row in read_table(path, {*ID_COLUMNS, own or "id"}):
+    for number, row in read_table(path, {*ID_COLUMNS, own or "id"}, encoding=encoding):
         if not id_columns(row, own):
             if path.suffix.lower() == ".xlsx" and len(row) == 1:
                 raise UserError(f"{path}: its column has no header. Put `id` above the ids.")
-            return None
+            return []
         rows.append((number, row))
-    if not rows:
-        return None
-    column = _id_column(rows, id_columns(rows[0][1], own), known, path)
+    column = _id_column(rows, id_columns(rows[0][1], own), known, path) if rows else None
     return [(number, text_cell(row, column, f"{path}, row {number}")) for number, row in rows]
 
 
-def _from_text(path: Path, own: str | None, known: Collection[str]) -> list[tuple[int, str]]:
-    text = read_text(path)
+def _from_text(text: str, path: Path, own: str | None, known: Collection[str]) -> list[tuple[int, str]]:
     if text.lstrip().startswith(("[", "{")):
         rows = parse_json(text, path, numbers_as_text=True)
         if not isinstance(rows, list) or not all(isinstance(row, str) for row in rows):
@@ -74,12 +73,15 @@ def _from_text(path: Path, own: str | None, known: Collection[str]) -> list[tupl
     return lines[1:] if has_header else lines
 
 
-def read_ids(path: Path, own_column: str | None = None, known: Collection[str] = ()) -> list[tuple[int, str]]:
-    """Each id with its row. In a plain list, `#` starts a comment line.
+def read_ids(
+    path: Path, own_column: str | None = None, known: Collection[str] = (), encoding: str | None = None
+) -> list[tuple[int, str]]:
+    """Return each id with its row number. In a plain list, `#` starts a comment line.
 
     The dataset's own id column and its `known` ids tell a table's id column from its others.
     """
-    found = (is_table(path) and _from_table(path, own_column, known)) or _from_text(path, own_column, known)
+    found = _from_table(path, own_column, known, encoding) if is_table(path) else []
+    found = found or _from_text(read_text(path, encoding=encoding), path, own_column, known)
     if not (ids := [(number, text) for number, text in found if text]):
         raise UserError(f"{path}: holds no ids. Give one id a line, or a JSON list.")
     return ids

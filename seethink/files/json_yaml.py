@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from seethink.core import limits
 from seethink.core.errors import UserError, one_line
 from seethink.files.decoding import read_text
 
-_SURROGATE = re.compile("[\\ud800-\\udfff]")
+_SURROGATES = dict.fromkeys(range(0xD800, 0xE000), "\ufffd")
 
 
 def _refuse_conflicting_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -26,7 +25,7 @@ def _refuse_conflicting_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _check_shape(content: Any, where: object, most_values: float = math.inf) -> None:
-    """Level by level. YAML's aliases let a few lines stand for millions of values, or hold themselves."""
+    """Refuse content that is too deep or too large. YAML's aliases let a few lines stand for millions of values."""
     level, values = [content], 0
     for _ in range(limits.NESTING + 1):
         level = [node for node in level if isinstance(node, dict | list)]
@@ -43,6 +42,7 @@ def _too_deep(where: object) -> UserError:
 
 
 def parse_json(text: str, where: object, numbers_as_text: bool = False) -> Any:
+    """Return the content of JSON text. With `numbers_as_text`, 1.50 stays "1.50"."""
     number = str if numbers_as_text else None
     try:
         content = json.loads(text, object_pairs_hook=_refuse_conflicting_keys, parse_int=number, parse_float=number)
@@ -55,8 +55,9 @@ def parse_json(text: str, where: object, numbers_as_text: bool = False) -> Any:
     return content
 
 
-def read_json(path: Path) -> Any:
-    return parse_json(read_text(path), path)
+def read_json(path: Path, encoding: str | None = None) -> Any:
+    """Return the content of a JSON file."""
+    return parse_json(read_text(path, encoding=encoding), path)
 
 
 class _UniqueKeyLoader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
@@ -64,7 +65,7 @@ class _UniqueKeyLoader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: 
 
     @classmethod
     def read(cls, text: str, where: object) -> Any:
-        """The depth is checked first, since the quick loader would overflow the stack rather than raise."""
+        """Load YAML text, after checking its depth: the quick loader would overflow the stack rather than raise."""
         depth = 0
         for event in yaml.parse(text, cls):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
@@ -83,18 +84,18 @@ class _UniqueKeyLoader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: 
 
 
 def _without_surrogates(text: str) -> str:
-    """PyYAML writes half a character, which a server's cut-off text can hold, as an escape that libyaml refuses."""
+    """Replace half characters, which a server's cut-off text can hold, since libyaml refuses their escapes."""
     if "\\uD" not in text:
         return text
     events = list(yaml.parse(text, yaml.SafeLoader))
     for event in events:
         if isinstance(event, yaml.ScalarEvent):
-            event.value = _SURROGATE.sub("\ufffd", event.value)
+            event.value = event.value.translate(_SURROGATES)
     return str(yaml.emit(events))
 
 
 def read_mapping(path: Path) -> dict[str, Any]:
-    """A YAML or JSON file of `key: value` pairs. An empty YAML file has none."""
+    """Return the `key: value` pairs of a YAML or JSON file. An empty YAML file has none."""
     if path.suffix.lower() == ".json":
         content = read_json(path)
     else:

@@ -19,7 +19,7 @@ def sha(name):
 class Loaded:
     def __init__(self, path, options):
         with recording():
-            linked = linked_files(path, options)
+            linked = linked_files(path, Needs(options=options))
         self.files = [HashedFile(file, str(file), file_digest(file), file == path) for file in (path, *linked)]
         with recording() as self.inferred:
             self.dataset = load(self.files, Needs(options=options))

@@ -24,12 +24,14 @@ def saved_rows(sheet, folder):
 @pytest.mark.parametrize(
     ("value", "style", "shown"),
     [
-        (2.5, "0", "3"),
-        (1.005, "0.00", "1.01"),
+        (2.5, "0", "2.5"),
+        (1.005, "0.00", "1.005"),
+        (1.5, "0.00", "1.50"),
+        (0.125, "0%", "12.5%"),
         (7, "000", "007"),
         (1 / 3, "# ?/?", "1/3"),
         (-1.5, r"#\ ?/?", "-1 1/2"),
-        (2000 / 3, '"$"#,##0.00', "666.67"),
+        (666.666, '"$"#,##0.00', "666.666"),
         (1500, "#,##0.00", "1500"),
         (datetime.time(3, 15), "h:mm", "3:15"),
         (datetime.time(15, 5), r"[$-409]h:mm\ AM/PM;@", "3:05 PM"),
@@ -37,7 +39,7 @@ def saved_rows(sheet, folder):
         ("cat_x000D_\ndog", "General", "cat\ndog"),
     ],
 )
-def test_a_cell_is_read_as_shown(sheet, tmp_path, value, style, shown):
+def test_a_cell_is_read_as_shown_but_loses_no_digit(sheet, tmp_path, value, style, shown):
     sheet.cell(1, 1, value).number_format = style
     assert saved_rows(sheet, tmp_path) == [[shown]]
 

@@ -102,7 +102,7 @@ def load(files: Sequence[HashedFile], needs: Needs) -> Dataset:
             if (split := _split(path.stem.partition("-")[0], path.parent.name)) in wanted:
                 found.add_shard(file, split)
         elif _is_task(path) and (split := _split(path.parent.name, path.parent.parent.name)) in wanted:
-            content = parse_json(read_text(path, file.relative), file.relative)
+            content = parse_json(read_text(path, file.relative, needs.encoding), file.relative)
             found.add_task(parse_task(content, file.relative), split, file.relative)
     if not found.tasks:
         of_splits = f" of the split {' or '.join(needs.splits)}" if needs.splits else ""

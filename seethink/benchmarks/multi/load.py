@@ -63,8 +63,8 @@ def _chosen_file(files: Sequence[HashedFile], what: str, needs: Needs) -> Hashed
     return _one_file(candidates, what, f"Choose one with dataset.{what}_file.")
 
 
-def _read_object(file: HashedFile) -> dict[str, Any]:
-    content = parse_json(read_text(file.path), file.relative)
+def _read_object(file: HashedFile, needs: Needs) -> dict[str, Any]:
+    content = parse_json(read_text(file.path, encoding=needs.encoding), file.relative)
     if isinstance(content, list) and all(isinstance(problem, dict) and "problem_id" in problem for problem in content):
         keyed = {str(problem["problem_id"]): problem for problem in content}
         if len(keyed) < len(content):
@@ -83,16 +83,17 @@ def _elite_ids(files: Sequence[HashedFile], needs: Needs) -> list[str] | None:
     candidates = _in_role(files, "hard_list", ".json")
     if "elite" not in needs.named_sets and len(candidates) != 1:
         return None
-    return [written for _, written in read_ids(_one_file(candidates, "hard_list", "Remove all but one.").path)]
+    path = _one_file(candidates, "hard_list", "Remove all but one.").path
+    return [written for _, written in read_ids(path, encoding=needs.encoding)]
 
 
 def load(files: Sequence[HashedFile], needs: Needs) -> Dataset:
     file = _chosen_file(files, "problem", needs)
-    problems, elite = _read_object(file), _elite_ids(files, needs)
+    problems, elite = _read_object(file, needs), _elite_ids(files, needs)
     release = Release(
         has_answers=any(any(problem.get("problem_answer_list") or ()) for problem in problems.values()),
         picture_hashes={picture_name(f.relative): f.sha256 for f in files if f.path.suffix.lower() in SUFFIXES},
-        knowledge=_read_object(_chosen_file(files, "knowledge", needs)) if needs.knowledge else {},
+        knowledge=_read_object(_chosen_file(files, "knowledge", needs), needs) if needs.knowledge else {},
         elite=None if elite is None else frozenset(elite),
     )
     if not release.has_answers:

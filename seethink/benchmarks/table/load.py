@@ -3,9 +3,8 @@
 import functools
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from seethink.benchmarks.protocol import Dataset, Needs
 from seethink.benchmarks.table import Options, sources
@@ -22,7 +21,6 @@ from seethink.benchmarks.table.slots import PicturePlacer, Placed
 from seethink.core.errors import UserError, announce, first_few, unknown
 from seethink.core.guesses import LEFT_OUT, record
 from seethink.core.items import Example, Item, Label
-from seethink.files.decoding import current_encoding
 from seethink.files.digests import HashedFile, file_digest
 from seethink.files.tables import class_names, read_table
 
@@ -52,20 +50,20 @@ def _sheet(
 
 
 @functools.lru_cache(maxsize=16)
-def _written_paths(file: HashedFile, options_json: str, _encoding: str | None) -> frozenset[str]:
+def _written_paths(file: HashedFile, options_json: str, encoding: str | None) -> frozenset[str]:
     """Cached by all that decides them, since a run asks three times and a sweep once more for each cell."""
-    if not (opened := open_table(file, Options.model_validate_json(options_json))):
+    if not (opened := open_table(file, Options.model_validate_json(options_json), encoding)):
         return frozenset()
     sheet = _sheet(file, *opened, [], itertools.count(1), BadRows(are_skipped=True))  # `load` reports bad rows
     return frozenset(itertools.filterfalse(is_address, sheet.column_paths | sheet.rival_paths | sheet.loose_paths))
 
 
-def linked_files(source: Path, options: Mapping[str, Any]) -> list[Path]:
-    settings = Options(**options)
+def linked_files(source: Path, needs: Needs) -> list[Path]:
+    settings = Options(**needs.options)
     if not source.is_file() or not sources.holds_rows(source, settings):
         return []
     file = HashedFile(source, str(source), file_digest(source))
-    paths = set(_written_paths(file, settings.model_dump_json(), current_encoding()))
+    paths = set(_written_paths(file, settings.model_dump_json(), needs.encoding))
     near = files_near(source.parent / (settings.picture_folder or ""), paths)
     index = FileIndex([HashedFile(path, str(path), "") for path in near])
     refused = PictureFinder(index, file, settings.picture_folder).refused(paths)
@@ -108,7 +106,7 @@ def _read_sheets(files: Sequence[HashedFile], needs: Needs, bad_rows: BadRows) -
     options, positions = Options(**needs.options), itertools.count(1)
     tables, sheets, breakdowns = sources.local_tables(files, options), [], list[str]()
     for file in tables:
-        if not (opened := open_table(file, options)):
+        if not (opened := open_table(file, options, needs.encoding)):
             continue
         table, columns = opened
         captions = caption_columns(table, options.columns) if needs.reference_captions else []

@@ -92,9 +92,9 @@ def _stands_for_gaps(marker: str, table: Table, columns: Columns) -> bool:
     return most > bool(earlier) or ends_rows or any(marker in table.columns[name] for name in columns.hint)
 
 
-def open_table(file: HashedFile, options: Options) -> tuple[Table, Columns] | None:
+def open_table(file: HashedFile, options: Options, encoding: str | None) -> tuple[Table, Columns] | None:
     """None for a table without rows."""
-    rows = read_table(file.path, expected_names(options.columns), file.relative, options.sheet)
+    rows = read_table(file.path, expected_names(options.columns), file.relative, options.sheet, encoding=encoding)
     table = with_synonyms_merged(Table(file.relative, {n: light_row(row) for n, row in rows}), options.columns)
     if not table.rows:
         return None

@@ -6,7 +6,6 @@ from seethink.benchmarks.protocol import REFERENCE, loader
 from seethink.core.errors import UserError, announce, unknown
 from seethink.core.schema import TextFileConfig
 from seethink.files.captions import Texts, read_picture_texts
-from seethink.files.decoding import stated_encoding
 from seethink.files.digests import HashedFile
 from seethink.files.picture_paths import texts_by_name
 from seethink.stages.shared.artefacts import MANIFEST
@@ -71,10 +70,8 @@ def read_text_files(
     if source.in_dataset and source.key == REFERENCE:
         return _reference_captions(context)
     paths = _paths(source, role, benchmark, context)
-    with stated_encoding(source.encoding, f"{role}.encoding"):
-        files = {
-            name: read_picture_texts(path, role, None if source.in_dataset else source.key) for name, path in paths
-        }
+    column = None if source.in_dataset else source.key
+    files = {name: read_picture_texts(path, role, column, source.encoding) for name, path in paths}
     key = _chosen_key(source, role, files)
     spelling = loader(benchmark).picture_name
     merged: dict[str, str] = {}
