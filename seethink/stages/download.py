@@ -15,7 +15,6 @@ from seethink.core.errors import UserError, holding_notices, notify
 from seethink.core.guesses import record
 from seethink.core.schema import DatasetConfig, Experiment
 from seethink.files.code import code_digest
-from seethink.files.decoding import stated_encoding
 from seethink.files.digests import digest, file_digest
 from seethink.files.writing import staged, write_json
 from seethink.stages.shared.artefacts import MANIFEST
@@ -44,7 +43,7 @@ def _load(section: Section, context: Context, kept: Path) -> list[tuple[str, str
     """Load the dataset into a manifest in the folder `kept`, and return the loader's notices."""
     dataset, workspace = section.dataset, context.workspace
     files = dataset_files(dataset, section.needs, workspace)
-    with holding_notices() as notices, stated_encoding(dataset.encoding, "dataset.encoding"):
+    with holding_notices() as notices:
         loaded = loader(dataset.benchmark).load(files, section.needs)
     if local_sources(dataset, workspace) and local_fingerprint(dataset, workspace) != dataset.fingerprint:
         raise UserError("dataset.source changed after the run began. Run again.")

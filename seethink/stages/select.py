@@ -9,7 +9,6 @@ from seethink.benchmarks.protocol import find_benchmark, loader
 from seethink.core.errors import UserError, announce, first_few, unknown
 from seethink.core.items import Example
 from seethink.core.schema import Experiment, PerturbConfig, SelectionConfig, SubsetConfig, TextFileConfig
-from seethink.files.decoding import stated_encoding
 from seethink.files.digests import digest
 from seethink.files.ids import ID_COLUMN, read_ids
 from seethink.stages.shared.artefacts import EVALUATED, LABELS, MANIFEST, SUPPORT
@@ -82,8 +81,7 @@ class _Selector:
         spelling = loader(self._section.benchmark).item_id
         rows: dict[str, int] = {}
         own_column = self._header.get("inferred", {}).get(ID_COLUMN)
-        with stated_encoding(encoding, f"{key}.encoding"):
-            listed = read_ids(self._context.outside_file(path, f"{key}.ids"), own_column, self._known)
+        listed = read_ids(self._context.outside_file(path, f"{key}.ids"), own_column, self._known, encoding)
         for row, written in listed:
             if (first := rows.setdefault(spelling(written), row)) != row:
                 raise UserError(f"{path}, row {row}: the id '{written}' is a duplicate of row {first}. Remove one.")
