@@ -9,4 +9,6 @@ attempt: 1          # any other number asks afresh, and keeps the earlier replie
 accept_errors: 0    # the share of calls that may fail with a transient error
 price_input: null   # for a million tokens
 price_output: null
+price_cache_read: null   # for prompt tokens that the service reads from its cache; by default price_input
+price_cache_write: null  # for those that it writes there; by default 1.25 times price_input
 max_cost: null      # the most that this role's new calls may cost in one run

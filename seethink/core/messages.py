@@ -83,6 +83,10 @@ class Reply:
     error: str | None = None
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cache_read_tokens: int | None = (
+        None  # the prompt tokens that a service read from its cache, at a price of their own
+    )
+    cache_write_tokens: int | None = None  # and those that it wrote there
     served_model: str | None = None  # the id that a server says it answered with
     logprobs: list[float | None] | None = None  # of the request's options; None for one that a server did not list
     vector: str | None = None  # an encoder's reply: little-endian float32, in base64

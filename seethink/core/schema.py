@@ -209,6 +209,8 @@ class ModelConfig(Strict):
     accept_errors: Annotated[float, Field(ge=0, le=1)] = 0
     price_input: Money | None = None  # for a million tokens
     price_output: Money | None = None
+    price_cache_read: Money | None = None
+    price_cache_write: Money | None = None
     max_cost: Money | None = None
     served_models: list[str] | None = None  # the ids that a server answered with; score fills it in
 

@@ -1,17 +1,27 @@
 """Keeping secrets out of files. A config holds `${oc.env:NAME}` in place of one, until a back end needs it."""
 
+import dataclasses
+import json
 import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from seethink.core.errors import UserError
 from seethink.core.keys import flattened
 
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Record = TypeVar("Record", bound="DataclassInstance")
+
 REFERENCE = re.compile(r"\$\{oc\.env:(\w+)\}")
 PLACEHOLDER = "<secret>"
-_SHORTEST = 8  # a shorter text could occur in a reply by chance
+HIDDEN = "[key]"  # what stands in a reply or a message in place of a secret
+_SHORTEST, _SHORTEST_WORD = 8, 16  # characters
+
+_named_so_far: set[str] = set()  # a back end is given values, and still has to know which of them are secrets
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -65,28 +75,56 @@ def anonymous(settings: Any) -> Any:
     return map_texts(settings, lambda text, _: REFERENCE.sub(PLACEHOLDER, text))
 
 
-def redacted(text: str, names: list[str]) -> str:
-    """Servers and libraries quote a key in their error messages."""
-    for value in (os.environ.get(name, "").strip() for name in names):
-        text = text.replace(value, PLACEHOLDER) if len(value) >= _SHORTEST else text
+def _is_distinctive(value: str) -> bool:
+    """Return whether a text is unlikely to stand in a reply by chance, as the stand-in key "EMPTY" might."""
+    return len(value) >= (_SHORTEST_WORD if value.isalpha() or value.isdigit() else _SHORTEST)
+
+
+def known(settings: Any = None) -> list[str]:
+    """Return the secrets in the environment, longest first: those that the settings name, and all that look like one."""
+    named = {*variables(settings), settings.get("api_key_env") if isinstance(settings, dict) else None}
+    _named_so_far.update(filter(None, named))
+    values = {
+        value.strip()
+        for name, value in os.environ.items()
+        if name in _named_so_far or (len(value) >= _SHORTEST_WORD and is_surely_secret(name, value))
+    }
+    # A server that quotes the request gives a secret as JSON writes it.
+    forms = {form for value in values if _is_distinctive(value) for form in (value, json.dumps(value)[1:-1])}
+    return sorted(forms, key=len, reverse=True)
+
+
+def redacted(text: str, secrets: list[str]) -> str:
+    """Return the text with each secret replaced. Servers and libraries quote a key in their messages."""
+    for secret in secrets:
+        text = text.replace(secret, HIDDEN)
     return text
+
+
+def redacted_fields(record: Record, secrets: list[str]) -> Record:
+    """Return a dataclass, such as a reply, with the secrets replaced in all of its texts."""
+    texts = ((field.name, getattr(record, field.name)) for field in dataclasses.fields(record) if secrets)
+    changed = {name: new for name, text in texts if isinstance(text, str) and (new := redacted(text, secrets)) != text}
+    return dataclasses.replace(record, **changed) if changed else record
 
 
 @contextmanager
 def redacting(settings: Any) -> Iterator[None]:
+    """Take the known secrets out of the message of any error that the block raises."""
+    secrets = known(settings)
     try:
         yield
     except Exception as error:
-        if (message := redacted(str(error), variables(settings))) == str(error):
+        if (message := redacted(str(error), secrets)) == str(error):
             raise
         raise UserError(message if isinstance(error, UserError) else f"{type(error).__name__}: {message}") from None
 
 
 def plain_secrets(settings: dict[str, Any]) -> Iterator[str]:
     """The keys of settings that hold a secret itself, as an earlier release or a typed key leaves one."""
-    known = [name for name, value in os.environ.items() if is_surely_secret(name, value)]
+    secrets = known()
     for key, value in flattened(settings):
         for text in (text for text in (value if isinstance(value, list) else [value]) if isinstance(text, str)):
             is_plain = len(text) >= _SHORTEST and PLACEHOLDER not in text and not REFERENCE.search(text)
-            if is_plain and (is_surely_secret(key.rpartition(".")[2], text) or redacted(text, known) != text):
+            if is_plain and (is_surely_secret(key.rpartition(".")[2], text) or redacted(text, secrets) != text):
                 yield key

@@ -2,10 +2,9 @@
 
 import functools
 import gc
-import itertools
 import time
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from types import TracebackType
 
@@ -13,8 +12,9 @@ from seethink.core.errors import UserError, announce
 from seethink.core.messages import PictureFile, Reply, Request
 from seethink.core.schema import ModelConfig, RuntimeConfig
 from seethink.files import secrets
-from seethink.models import estimates, registry
-from seethink.models.budget import Budget, Ledger, check_prices
+from seethink.models import registry
+from seethink.models.budget import Budget, Ledger, check_prices, lacks_usage
+from seethink.models.estimates import Prices
 from seethink.models.protocol import Backend, Batching
 from seethink.models.thinking_guard import ThinkingGuard
 from seethink.store.replies import ReplyStore, request_key
@@ -32,11 +32,6 @@ class Spent:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     cost: float = 0.0
-
-
-def _lacks_usage(reply: Reply) -> bool:
-    was_billed = reply.stop in ("stop", "length")
-    return was_billed and (not reply.prompt_tokens or (bool(reply.text) and not reply.completion_tokens))
 
 
 def _shard_of(key: str, shards: int) -> int:
@@ -66,7 +61,8 @@ class Caller:
         self._backend: Backend | None = None
         self._replies: dict[str, Reply] = {}
         self._unmetered = 0
-        self._price_factor = registry.price_factor(config)
+        self._prices = Prices.of(config)
+        self._secrets = secrets.known(config.settings)
         self._budget = Budget(config, role, runtime, ledger)
         self._guard = ThinkingGuard(config, role)
 
@@ -157,55 +153,57 @@ class Caller:
 
     def _compute(self, missing: dict[str, Request]) -> None:
         started = time.monotonic()
-        while missing := self._not_in_batches(missing):
-            self._guard.check()
-            self._update_budget()
-            self._check_cap(len(missing))
-            # A damaged picture should stop the run before a model is loaded, not hours into it.
-            self._fetch_pictures({picture for request in missing.values() for picture in request.pictures})
-            backend = self._built()
-            if self.config.settings.get("batch") and isinstance(backend, Batching):
-                backend.submit_batches(self._store.pending_batches, self._next_batch(missing))
-            else:
-                self._call(backend, missing)
-                break
+        try:
+            while missing := self._not_in_batches(missing):
+                self._guard.check()
+                self._budget.release()
+                self._budget.check(len(missing))
+                # A damaged picture should stop the run before a model is loaded, not hours into it.
+                self._fetch_pictures({picture for request in missing.values() for picture in request.pictures})
+                backend = self._built()
+                if not (self.config.settings.get("batch") and isinstance(backend, Batching)):
+                    self._call(backend, missing)
+                    break
+                if batch := self._next_batch(missing):
+                    backend.submit_batches(self._store.pending_batches, batch)
+        finally:
+            self._budget.release(still_running=any(self._store.pending_batches.glob("*.json")))
         self.spent.seconds += time.monotonic() - started
 
     def _not_in_batches(self, missing: dict[str, Request]) -> dict[str, Request]:
-        """What is still missing once the batches that this or an earlier run submitted are in."""
+        """Return what is still missing once the batches that this or an earlier run submitted are in."""
         folder = self._store.pending_batches
         if not folder.exists():
             return missing
         if any(folder.glob("*.json")) and isinstance(backend := self._built(), Batching):
             backend.collect_batches(folder, missing, functools.partial(self._keep_batch, missing))
-            self._update_budget()
         return self._not_stored(missing)  # another shard may have collected a batch
 
     def _next_batch(self, missing: dict[str, Request]) -> dict[str, Request]:
         is_trial = len(missing) > _LARGE_JOB and self._guard.is_untried
         wanted = list(missing.values())[: _TRIAL_BATCH if is_trial else None]
-        covered = self._budget.reserve([estimates.ceiling(self.config, request) for request in wanted])
-        if covered < len(wanted) and (cap := self._budget.tightest):
-            announce(f"{cap.setting} is sure to cover {covered:,} of {len(missing):,} calls; the rest wait for those")
-        elif is_trial:
-            announce(f"{covered} of {len(missing):,} calls go first, to see that the {self._role} answers in its limit")
-        return dict(itertools.islice(missing.items(), covered))
+        covered = self._budget.await_cover(wanted)
+        if 0 < len(covered) < len(wanted):
+            announce(f"{len(covered):,} of {len(missing):,} calls go first, so that the cost cap is sure to hold")
+        elif covered and is_trial:
+            announce(f"{len(covered)} of {len(missing):,} calls go first, to see that the token limit is enough")
+        return dict(zip(missing, covered, strict=False))
 
-    def _keep_batch(self, missing: Collection[str], replies: dict[str, Reply]) -> None:
-        """Replies that another run asked for are stored too."""
+    def _keep_batch(self, missing: dict[str, Request], replies: dict[str, Reply]) -> None:
+        """Store a batch's replies, also those that another run asked for."""
         with self._store.writer() as append:
             for key, reply in replies.items():
+                reply = secrets.redacted_fields(reply, self._secrets)
                 if not reply.failed:
                     append(key, reply)
                 if key in missing and key not in self._replies:
                     self._note(key, reply)
+                    self._budget.settle(missing[key], reply)
 
     def _note(self, key: str, reply: Reply) -> None:
-        if isinstance(reply.error, str):
-            reply = replace(reply, error=secrets.redacted(reply.error, secrets.variables(self.config.settings)))
         self._replies[key] = reply
         self.spent.computed += 1
-        self._unmetered += _lacks_usage(reply)
+        self._unmetered += lacks_usage(reply)
         self._add(self.spent, reply)
         self._guard.note(reply)
 
@@ -217,63 +215,33 @@ class Caller:
         with self._store.writer() as append, progress:
 
             def keep(request: Request, reply: Reply) -> None:
+                reply = secrets.redacted_fields(reply, self._secrets)
                 if not reply.failed:
                     append(waiting[request], reply)
                 self._note(waiting.pop(request), reply)
                 progress.update()
 
-            self._collect(backend, waiting, keep)
+            try:
+                for request, reply in self._budget.spend(backend, waiting):
+                    if request not in waiting or not isinstance(reply, Reply) or not isinstance(reply.text, str):
+                        raise UserError(f"{self.config.target} must yield each request once, with a Reply of text.")
+                    keep(request, reply)
+                    if self._guard.is_tripped:
+                        break
+            finally:
+                # Whether a fault or Ctrl-C ended the loop, the calls in flight are paid for.
+                for request, reply in backend.drain() if hasattr(backend, "drain") else ():
+                    if request in waiting:
+                        keep(request, reply)
         if waiting:
             self._guard.check()
-            self._check_cap(len(waiting))
+            self._budget.check(len(waiting))
             raise UserError(f"{self.config.target} gave no reply to {len(waiting):,} of its requests.")
-
-    def _collect(self, backend: Backend, waiting: Collection[Request], keep: Callable[[Request, Reply], None]) -> None:
-        ceilings = (estimates.ceiling(self.config, request) for request in waiting)
-        dearest = max(ceilings) if self._budget.limits_calls_in_flight else 0
-        try:
-            self._update_budget(dearest)
-            for request, reply in backend.generate(list(waiting)):
-                if request not in waiting or not isinstance(reply, Reply) or not isinstance(reply.text, str):
-                    raise UserError(f"{self.config.target} must yield each request once, with a Reply of text.")
-                keep(request, reply)
-                self._update_budget(dearest)
-                if self._is_capped or self._guard.is_tripped:
-                    break
-        finally:
-            # Whether the cap, a fault or Ctrl-C ended the loop, the calls in flight are paid for.
-            for request, reply in backend.drain() if hasattr(backend, "drain") else ():
-                if request in waiting:
-                    keep(request, reply)
-            self._update_budget()
-
-    def _update_budget(self, next_call: float = 0.0) -> None:
-        self._budget.update(self.spent.computed, self.spent.cost, next_call)
-        if next_call and isinstance(self._backend, Backend):
-            self._backend.limit_in_flight(self._budget.calls_in_flight)
 
     def _add(self, total: Spent, reply: Reply) -> None:
         total.prompt_tokens += reply.prompt_tokens
         total.completion_tokens += reply.completion_tokens
-        price_input, price_output = self.config.price_input or 0, self.config.price_output or 0
-        listed = (total.prompt_tokens * price_input + total.completion_tokens * price_output) / 1_000_000
-        total.cost = listed * self._price_factor
-
-    @property
-    def _is_capped(self) -> bool:
-        cap = self._budget.tightest
-        return cap is not None and (cap.is_reached or self._unmetered > 0)
-
-    def _check_cap(self, left: int) -> None:
-        if not (cap := self._budget.tightest) or not self._is_capped:
-            return
-        kept = f"Finished calls are kept, and {left:,} are left."
-        if self._unmetered:
-            raise UserError(f"{cap.setting} cannot be kept to, as the model reports no token counts. {kept} Unset it.")
-        raise UserError(
-            f"{cap.setting}={cap.limit:g} is reached: {cap.calls:,} calls cost {cap.spent:g}. "
-            f"{kept} Raise it, or run again to spend as much again."
-        )
+        total.cost = round(total.cost + self._prices.billed(reply), 12)
 
     def _report_failures(self) -> None:
         failed = [reply for reply in self._replies.values() if reply.failed]

@@ -1,15 +1,18 @@
 """The base class of every back end. Captioning and reasoning are the same call."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, runtime_checkable
 
 from pydantic import BaseModel
 
 from seethink.core.messages import Reply, Request
 from seethink.core.schema import ModelConfig
 from seethink.store.replies import request_key
+
+if TYPE_CHECKING:
+    from seethink.models.budget import Budget
 
 
 class Backend(ABC):
@@ -31,10 +34,6 @@ class Backend(ABC):
     def drain(self) -> Iterable[tuple[Request, Reply]]:
         """Starts no further call, and yields those in flight as they finish. It may repeat the last one yielded."""
         return ()
-
-    def limit_in_flight(self, calls: int) -> None:
-        """Called between replies as a spending cap nears, for a back end that makes several calls at once."""
-        return
 
     @classmethod
     def check(cls, config: ModelConfig, role: str) -> None:
@@ -68,6 +67,14 @@ class Backend(ABC):
 
 
 @runtime_checkable
+class Metered(Protocol):
+    """A back end that makes several attempts at once, and asks a cost cap before each of them."""
+
+    def generate_within(self, requests: Sequence[Request], budget: "Budget") -> Iterable[tuple[Request, Reply]]:
+        """Yield replies as `generate` does, and end early once the budget is exhausted."""
+
+
+@runtime_checkable
 class Batching(Protocol):
     """A back end that, under its setting `batch`, hands calls to a service that outlives the process.
 
@@ -77,8 +84,10 @@ class Batching(Protocol):
     def submit_batches(self, folder: Path, requests: Mapping[str, Request]) -> None:
         """Submits some or all of the requests, without waiting for their replies."""
 
-    def collect_batches(self, folder: Path, keys: Collection[str], keep: Callable[[dict[str, Reply]], None]) -> None:
-        """Waits for the batches that hold any of the keys, and hands each one's replies to `keep`.
+    def collect_batches(
+        self, folder: Path, requests: Mapping[str, Request], keep: Callable[[dict[str, Reply]], None]
+    ) -> None:
+        """Waits for the batches that hold any of the requests, and hands each one's replies to `keep`.
 
         A request that is left without a reply should be submitted again.
         """

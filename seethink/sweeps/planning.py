@@ -110,13 +110,13 @@ class _Previewer(Caller):
         return replies
 
     def _ceiling(self) -> float:
-        # A service may count more than we allow for, as some do for large pictures. Stored replies show that.
-        counted = (reply.prompt_tokens / estimates.most_prompt_tokens(asked) for asked, reply in self._found.values())
-        requests = self._to_make.values()
-        prompts = max([1.0, *counted]) * sum(map(estimates.most_prompt_tokens, requests))
+        ceilings, requests = estimates.Ceilings(self.config), self._to_make.values()
+        for asked, reply in self._found.values():
+            ceilings.learn(asked, reply)
+        prompts = sum(map(ceilings.prompt_tokens, requests))
         to_come = sum(float(limit) for request in requests for limit in _TO_COME.findall(request.text))
         replies = sum(estimates.most_reply_tokens(self.config, request) for request in requests)
-        return estimates.cost(self.config, prompts + to_come, replies)
+        return ceilings.prices.most(prompts + to_come, replies)
 
     def _expected(self) -> tuple[float | None, int]:
         """By this stage's own stored replies, or else by all of the model's."""
@@ -129,7 +129,7 @@ class _Previewer(Caller):
         if own:
             prompts = len(requests) * statistics.fmean(reply.prompt_tokens for reply in own)
         replies = len(requests) * statistics.fmean(reply.completion_tokens for reply in sample)
-        return estimates.cost(self.config, prompts, replies), len(sample)
+        return estimates.Prices.of(self.config).cost(prompts, replies), len(sample)
 
     def summary(self) -> StagePlan:
         stage = "guide" if (self._stage, self._role) == ("caption", "reasoner") else self._stage

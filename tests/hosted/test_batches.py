@@ -199,7 +199,7 @@ def test_no_more_is_submitted_than_the_cap_covers(ask, service):
 
     with pytest.raises(UserError, match="max_cost=3 is reached: 3 calls cost 3"):
         ask(range(9), max_cost=3, **prices)
-    assert submitted(service) == [[0, 1, 2]]
+    assert submitted(service) == [[0], [1, 2]]
 
 
 def test_a_large_job_with_no_room_to_think_tries_a_few_calls_first(ask, service):

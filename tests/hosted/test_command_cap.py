@@ -3,8 +3,6 @@
 import pytest
 
 from seethink import run_stage
-from seethink.core.schema import ModelConfig, RuntimeConfig
-from seethink.models.budget import Budget, Ledger
 from seethink.stages import STAGES
 
 # The server counts 10 tokens a reply, which is also the limit, so a call costs 1 and cannot cost more.
@@ -28,19 +26,6 @@ def test_parallel_cells_share_the_cap(lab, server):
     cells = ("-m", *server.role(**ONE_A_CALL), "reasoner.model=a,b", *FREE_CAPTIONS, "hydra/launcher=joblib")
     result = lab.shell("seethink", "run", *cells, "runtime.max_cost=6", check=False)
     assert result.returncode and 6 <= len(server.requests) <= 7  # each job may have one call in flight
-
-
-def test_a_job_waits_for_the_money_that_another_has_set_aside(tmp_path, monkeypatch):
-    model = ModelConfig.model_construct(price_input=0, price_output=1, max_cost=None)
-    first, second = (
-        Budget(model, "reasoner", RuntimeConfig(max_cost=6), Ledger(tmp_path / "ledger.json", run)) for run in "ab"
-    )
-    first.update(0, 0, next_call=1)
-    monkeypatch.setattr("time.sleep", lambda seconds: first.update(4, 4))
-
-    second.update(0, 0, next_call=1)
-
-    assert (second.tightest.spent, second.calls_in_flight) == (4, 2)
 
 
 def test_the_cap_adds_up_the_roles(lab):

@@ -46,13 +46,13 @@ def test_a_cap_of_zero_allows_only_stored_replies(lab, server):
     lab.run(*server.role(), "subset.limit=1")
 
     assert lab.run(*server.role(max_cost=0), "subset.limit=1").usage["reason"]["cached"] == 1
-    assert "11 are left" in lab.fails("run", *server.role(max_cost=0))
+    assert "11 replies are not stored" in lab.fails("run", *server.role(max_cost=0))
     assert len(server.requests) == 1
 
 
 @pytest.mark.parametrize(
     ("first", "said", "kept"),
-    [(completion(), "4 calls cost 4", 4), (failure(429, code="insufficient_quota"), "429", 3)],
+    [(failure(429, code="insufficient_quota"), "429", 3)],
 )
 def test_calls_in_flight_are_stored_when_the_run_stops(lab, server, draining, stored_replies, first, said, kept):
     def script(request):
@@ -64,7 +64,7 @@ def test_calls_in_flight_are_stored_when_the_run_stops(lab, server, draining, st
 
     server.script = script
 
-    assert said in lab.fails("run", *server.role(**ONE_A_CALL, max_cost=1), "runtime.concurrency=4")
+    assert said in lab.fails("run", *server.role(), "runtime.concurrency=4")
     assert (len(server.requests), stored_replies()) == (4, kept)
 
 

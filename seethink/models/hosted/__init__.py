@@ -83,14 +83,13 @@ class OpenAIBackend(Backend):
     def submit_batches(self, folder: Path, requests: Mapping[str, Request]) -> None:
         self._batches.submit(folder, requests)
 
-    def collect_batches(self, folder: Path, keys: Collection[str], keep: Callable[[dict[str, Reply]], None]) -> None:
-        self._batches.collect(folder, keys, keep)
+    def collect_batches(
+        self, folder: Path, requests: Mapping[str, Request], keep: Callable[[dict[str, Reply]], None]
+    ) -> None:
+        self._batches.collect(folder, requests, keep)
 
     def generate(self, requests: Sequence[Request]) -> Iterable[tuple[Request, Reply]]:
         return self._dispatcher.dispatch(requests)
-
-    def limit_in_flight(self, calls: int) -> None:
-        self._dispatcher.affordable = calls
 
     def drain(self) -> Iterable[tuple[Request, Reply]]:
         return self._dispatcher.drain()
