@@ -59,7 +59,9 @@ def seeded_sample(examples: list[Example], limit: int | None, seed: int) -> list
     return [example for example in examples if example.item.id in kept]
 
 
-class _Selector:
+class Selector:
+    """Chooses among the items of the manifest."""
+
     def __init__(self, section: Section, context: Context) -> None:
         self._section, self._context = section, context
         self._header = MANIFEST.header(context.work)
@@ -179,7 +181,7 @@ def _require_pictures(evaluated: list[Example], faults: dict[str, str]) -> None:
 
 
 def run(section: Section, context: Context) -> None:
-    selector = _Selector(section, context)
+    selector = Selector(section, context)
     selected = selector.evaluated()
     evaluated = for_condition(selected, selector.all_rows, section.condition)
     about = MANIFEST.header(context.work)
