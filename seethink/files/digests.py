@@ -35,7 +35,8 @@ class HashedFile:
     is_named: bool = False  # by the user, rather than found in a folder
 
 
-def _walk(folder: Path, recursive: bool, ancestors: frozenset[Path] = frozenset()) -> Iterator[Path]:
+def visible_files(folder: Path, recursive: bool = True, ancestors: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    """Yield a folder's files that are not hidden, including links to files that are gone."""
     real = folder.resolve()
     if real in ancestors:
         return
@@ -43,20 +44,15 @@ def _walk(folder: Path, recursive: bool, ancestors: frozenset[Path] = frozenset(
         visible = [entry for entry in entries if not entry.name.startswith(".") and entry.name not in _CLUTTER]
     for entry in sorted(visible, key=lambda entry: entry.name):
         if entry.is_dir():
-            yield from _walk(Path(entry.path), recursive, ancestors | {real}) if recursive else ()
-        elif entry.is_file():
+            yield from visible_files(Path(entry.path), recursive, ancestors | {real}) if recursive else ()
+        elif entry.is_file() or entry.is_symlink():
             yield Path(entry.path)
-        elif entry.is_symlink():
-            raise UserError(f"{entry.path}: a link to a file that is not there. Restore the file or drop the link.")
-
-
-def visible_files(folder: Path) -> Iterator[Path]:
-    return _walk(folder, recursive=True)
 
 
 def hash_files(root: Path, store: Path, recursive: bool = True) -> list[HashedFile]:
     """A file, or every visible file under a folder."""
-    paths, prefix = (_walk(root, recursive), len(root.parts)) if root.is_dir() else ([root], len(root.parts) - 1)
+    paths = visible_files(root, recursive) if root.is_dir() else [root]
+    prefix = len(root.parts) if root.is_dir() else len(root.parts) - 1
     return hash_listed(((path, "/".join(path.parts[prefix:])) for path in paths), str(root.resolve()), store)
 
 
@@ -70,7 +66,10 @@ def hash_listed(listed: Iterable[tuple[Path, str]], list_name: str, store: Path)
     settled_before = time.time_ns() - _SETTLED_AFTER_NS
     files, memo = [], {}
     for path, relative in listed:
-        stat = path.stat()
+        try:
+            stat = path.stat()
+        except FileNotFoundError as error:
+            raise UserError(f"{path}: a link to a file that is not there. Restore the file or drop the link.") from error
         stamp = f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_ino}"
         known_stamp, sha256 = remembered.get(relative, ("", ""))
         if known_stamp != stamp:
