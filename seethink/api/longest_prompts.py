@@ -15,7 +15,7 @@ from seethink.core.workspace import Workspace
 from seethink.models.caller import Caller
 from seethink.stages.runner import execute
 from seethink.stages.shared.context import Context
-from seethink.sweeps.jobs import UP_TO_REPLIES
+from seethink.sweeps.jobs import RUN_STAGES
 
 _KEPT = 64
 _UNWRITTEN = "a picture"  # shorter than a real caption, so a prompt that is too long with it is too long for certain
@@ -74,6 +74,6 @@ def longest_prompts(
         return _Recorder(found.setdefault(role, []), config, role, *rest)
 
     context = Context(experiment, runtime, workspace, scratch / "work", scratch / "work", recorder)
-    for name in UP_TO_REPLIES:
+    for name in RUN_STAGES:
         execute(name, experiment, context)
     return found

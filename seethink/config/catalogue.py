@@ -9,7 +9,7 @@ from seethink.files.json_yaml import read_mapping
 
 ROLES = ("captioner", "ocr", "summariser", "reasoner", "judge")
 GROUPS = ("dataset", "subset", "questions", "modality", *ROLES, "prompt", "perturb")
-_BUILDING_BLOCKS = ("model", "backend", "role", "launcher")
+_BUILDING_BLOCKS = ("model", "backend", "role", "launcher", "suite")
 _READ_APART = ("wording", "experiment")
 
 Node = dict[str, Any]
@@ -24,7 +24,7 @@ def merged(base: Node, overlay: Node) -> Node:
 
 
 def experiment_nodes(workspace: Workspace) -> dict[str, Node]:
-    """By name. One in a subfolder is named by its path, as in `paper/table_1`."""
+    """Return the experiment files by name. One in a subfolder is named by its path, as in `paper/table_1`."""
     nodes: dict[str, Node] = {}
     for folder in workspace.overlays("conf/experiment"):
         for path in sorted(folder.rglob("*.y*ml")):
@@ -35,6 +35,8 @@ def experiment_nodes(workspace: Workspace) -> dict[str, Node]:
 
 
 class Catalogue:
+    """Every choice that a workspace offers, by group and name."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self.primary: Node = {}
@@ -63,9 +65,9 @@ class Catalogue:
             self._files[group, path.stem] = path
 
     def _offer_models(self) -> None:
-        """A model is defined once, and becomes a choice of each role that it lists, with its `as_<role>` keys.
+        """Make each model a choice of every role that it lists, with its `as_<role>` keys.
 
-        Whatever can reason can judge.
+        A model that can be a reasoner can be a judge too.
         """
         for name, model in self.groups.pop("model").items():
             roles = model.pop("roles", None)
@@ -98,7 +100,7 @@ class Catalogue:
         return {group: choice for entry in entries for group, choice in entry.items()}
 
     def choices(self, group: str) -> list[str]:
-        """The default comes first."""
+        """Return the names of a group's choices, with the default first."""
         if group == "experiment":
             return sorted(experiment_nodes(self._workspace))
         return sorted(self.groups[group], key=lambda choice: (choice != self.defaults.get(group), choice))

@@ -31,7 +31,7 @@ def _composing() -> Iterator[None]:
 
 
 def _with_bases(choice: str, nodes: dict[str, Node]) -> list[str]:
-    """A choice and those that it builds on. Storing every choice would take Hydra a quarter of a second."""
+    """Return a choice and those that it builds on. Storing every choice would take Hydra a quarter of a second."""
     names = [choice]
     for name in names:
         bases = (base for base in nodes[name].get("defaults") or () if isinstance(base, str) and base in nodes)
@@ -41,7 +41,7 @@ def _with_bases(choice: str, nodes: dict[str, Node]) -> list[str]:
 
 @functools.lru_cache(maxsize=256)
 def _composed(given: str) -> Any:
-    """Cached, and values are applied afterwards, since a sweep's cells often have the same choices."""
+    """Compose the choices with Hydra. Values are applied afterwards, so cells with the same choices share this."""
     primary, options, choices = json.loads(given)
     with _composing(), hydra_session(primary, options):
         return OmegaConf.to_container(hydra.compose(PRIMARY, [f"{group}='{choices[group]}'" for group in GROUPS]))
@@ -58,7 +58,7 @@ def _compose_choices(catalogue: Catalogue, choices: dict[str, str]) -> Any:
 
 
 def _owners(key: str, catalogue: Catalogue) -> list[str]:
-    """The choices that have the key."""
+    """Return the choices that have the key, as in `captioner=file`."""
     group, name, *_ = *key.split("."), None
     return [f"{group}={choice}" for choice, node in catalogue.groups.get(group, {}).items() if name in node]
 
@@ -71,13 +71,13 @@ def _fits(tree: Node, key: str) -> bool:
 
 
 def fitting_keys(catalogue: Catalogue, overrides: Overrides) -> set[str]:
-    """The keys that the chosen presets have: not `captioner.path` for a model."""
+    """Return the overridden keys that the chosen presets have. A model, for example, has no `captioner.path`."""
     tree = _compose_choices(catalogue, catalogue.defaults | overrides.choices)
     return {key for key in overrides.values if _fits(tree, key)}
 
 
 def _check_key(tree: Node, key: str, is_added: bool, catalogue: Catalogue, choices: dict[str, str]) -> None:
-    """Maps further down, such as a processor's options, take any key."""
+    """Raise if the chosen presets lack a key. Maps further down, such as a processor's options, take any key."""
     group, name, *_ = *key.split("."), None
     if group not in tree:
         raise unknown("key", group, [*tree, "experiment"])
@@ -116,7 +116,7 @@ def resolved(config: DictConfig) -> Node:
 
 
 def config_as_yaml(catalogue: Catalogue, overrides: Overrides, resolve: bool, package: str | None) -> str:
-    """What `--cfg job` shows."""
+    """Return the composed config as `--cfg job` shows it."""
     config = compose_config(catalogue, overrides)
     shown: Any = resolved(config) if resolve else OmegaConf.to_container(config)
     for step in package.split(".") if package else ():
@@ -127,7 +127,7 @@ def config_as_yaml(catalogue: Catalogue, overrides: Overrides, resolve: bool, pa
 
 
 def _caption_set(entry: Any, catalogue: Catalogue, choices: dict[str, str]) -> Node:
-    """An entry of `reasoner.more_captions`: a map, a preset that reads published texts, or a file."""
+    """Return the settings for an entry of `reasoner.more_captions`: a map, a preset of published texts, or a file."""
     if isinstance(entry, dict):
         return entry
     for role in ("captioner", "summariser"):

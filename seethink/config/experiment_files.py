@@ -31,7 +31,7 @@ class ExperimentFile:
 
 
 def _for_hydra(node: Node) -> Node:
-    """Hydra's own node is renamed, so that what the file sets stays apart from Hydra's defaults."""
+    """Return an experiment with its `hydra` node renamed, so that what it sets stays apart from Hydra's defaults."""
     renamed = {"_hydra" if key == "hydra" else key: value for key, value in node.items()}
     defaults = json.dumps(node.get("defaults") or []).replace("/hydra/launcher", "/launcher")
     entries = json.loads(defaults.replace("override hydra/launcher", "override /launcher"))
@@ -40,7 +40,7 @@ def _for_hydra(node: Node) -> Node:
 
 @functools.lru_cache(maxsize=64)
 def _composed(name: str, given: str) -> tuple[dict[str, str | None], Node]:
-    """Hydra composes the experiment over empty choices, which leaves only what the experiment itself sets."""
+    """Return the choices and the values that an experiment sets, by composing it over empty choices."""
     options = {f"experiment/{path}": _for_hydra(node) for path, node in json.loads(given).items()}
     entries = [entry for node in options.values() for entry in node["defaults"] if isinstance(entry, dict)]
     named = {(key.rpartition("/")[2], choice) for entry in entries for key, choice in entry.items() if choice}

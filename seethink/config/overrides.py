@@ -30,12 +30,17 @@ class Overrides:
     optional: set[str] = field(default_factory=set)  # keys meant for another choice, skipped if this one lacks them
     experiment: ExperimentFile = field(default_factory=ExperimentFile)
 
-    def excuse(self, keys: Iterable[str]) -> None:
-        """Makes keys optional, except those that the user added with a `+`."""
+    def make_optional(self, keys: Iterable[str]) -> None:
+        """Make keys optional, except those that the user added with a `+`."""
         self.optional |= {key for key in keys if key not in self.added or f"+{key}" in self.experiment.overrides}
 
+    def forget_dataset(self, keys: Iterable[str]) -> None:
+        """Drop the `dataset.*` values among these keys, so that a table is never scored under a benchmark's name."""
+        for key in [key for key in keys if key.startswith("dataset.")]:
+            del self.values[key]
+
     def apply(self, layer: Mapping[str, Any]) -> None:
-        """A later layer wins. If it replaces a choice, the earlier values for that group become optional."""
+        """Lay choices and values over those so far. If a choice is replaced, its earlier values become optional."""
         earlier = set(self.values) - {key.lstrip("+") for key in layer}
         for written, value in layer.items():
             key = written.lstrip("+")
@@ -48,13 +53,15 @@ class Overrides:
             if isinstance(value, dict | list):
                 raise UserError(f"{key} takes one choice. Single values go under `set:`, as in `subset.limit: 50`.")
             choice = "none" if value is None or value is DELETED else str(value)
+            if key == "dataset" and self.choices.get(key) == "table" != choice:
+                self.forget_dataset(earlier)
             if self.choices.get(key, choice) != choice:
-                self.excuse(name for name in earlier if name.partition(".")[0] == key)
+                self.make_optional(name for name in earlier if name.partition(".")[0] == key)
             self.choices[key] = choice
 
 
 def _read_params(workspace: Workspace) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Its choices, the experiment among them, and its values."""
+    """Return the choices of params.yaml, with the experiment among them, and its single values."""
     path = workspace.root / "params.yaml"
     params = read_mapping(path) if path.exists() else {}
     nested = params.pop("set", None) or {}
@@ -78,7 +85,8 @@ def _parse(text: str) -> Override:
         return OverridesParser.create().parse_override(f"key={text}")
 
 
-def _value(argument: str, workspace: Workspace) -> tuple[str, Any]:
+def parsed(argument: str, workspace: Workspace) -> tuple[str, Any]:
+    """Return the key and the value of one override from the command line."""
     key, equals, text = argument.partition("=")
     if key.startswith("~"):
         return key[1:], DELETED
@@ -110,7 +118,7 @@ def _announce_replaced(choices: dict[str, Any], experiment: ExperimentFile) -> N
 
 def chosen_experiment(workspace: Workspace, arguments: Sequence[str]) -> ExperimentFile:
     naming = (argument for argument in arguments if override_key(argument) == "experiment")
-    names = [_read_params(workspace)[0].get("experiment"), *(_value(argument, workspace)[1] for argument in naming)]
+    names = [_read_params(workspace)[0].get("experiment"), *(parsed(argument, workspace)[1] for argument in naming)]
     return ExperimentFile() if names[-1] in (None, DELETED, "none") else read_experiment(workspace, str(names[-1]))
 
 
@@ -118,7 +126,10 @@ def override_key(argument: str) -> str:
     return argument.partition("=")[0].lstrip("+~")
 
 
-def read_overrides(workspace: Workspace, arguments: Sequence[str] = ()) -> Overrides:
+def read_overrides(
+    workspace: Workspace, arguments: Sequence[str] = (), benchmark: Mapping[str, Any] | None = None
+) -> Overrides:
+    """Return what params.yaml, the experiment, a suite's benchmark and the arguments ask for. The later one wins."""
     choices, values = _read_params(workspace)
     in_params = choices.pop("experiment", None)
     overrides = Overrides(experiment=chosen_experiment(workspace, arguments))
@@ -126,14 +137,18 @@ def read_overrides(workspace: Workspace, arguments: Sequence[str] = ()) -> Overr
     if in_params and overrides.experiment.name == str(in_params):
         _announce_replaced(choices, overrides.experiment)
         layers = [overrides.experiment.overrides, choices | values]
-    typed = (_value(argument, workspace) for argument in arguments if override_key(argument) != "experiment")
-    for layer in (*layers, dict(typed)):
+    typed = (parsed(argument, workspace) for argument in arguments if override_key(argument) != "experiment")
+    for layer in layers:
         overrides.apply(layer)
+    if benchmark:
+        overrides.forget_dataset(overrides.values)
+        overrides.apply(benchmark)
+    overrides.apply(dict(typed))
     return overrides
 
 
 def swept_values(argument: str, workspace: Workspace, catalogue: Catalogue) -> list[str]:
-    """One override for each value of a sweep in Hydra's syntax: `a,b`, `range(3)`, `glob(smol*)` and so on."""
+    """Return one override for each value of a sweep in Hydra's syntax, such as `a,b`, `range(3)` or `glob(smol*)`."""
     key, _, text = argument.partition("=")
     if workspace.find(text):
         return [argument]
@@ -147,7 +162,7 @@ def swept_values(argument: str, workspace: Workspace, catalogue: Catalogue) -> l
     if not override.is_discrete_sweep():
         raise UserError(f"{argument}: a sweep needs a list of values. Write a,b,c or range(start,stop).")
     if isinstance(pattern := override.value(), Glob):
-        if override_key(key) not in (*GROUPS, "experiment"):
+        if override_key(key) not in (*GROUPS, "experiment", "suite"):
             raise UserError(f"{argument}: glob() chooses among the choices of a group: {', '.join(GROUPS)}.")
         values = pattern.filter(catalogue.choices(override_key(key)))
     else:

@@ -1,7 +1,6 @@
 """Getting replies: from the store where it has them, and from the model for the rest."""
 
 import functools
-import gc
 import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from seethink.core.errors import UserError, announce
 from seethink.core.messages import PictureFile, Reply, Request
 from seethink.core.schema import ModelConfig, RuntimeConfig
 from seethink.files import secrets
-from seethink.models import registry
+from seethink.models import registry, residence
 from seethink.models.budget import Budget, Ledger, check_prices, lacks_usage
 from seethink.models.estimates import Prices
 from seethink.models.protocol import Backend, Batching
@@ -92,9 +91,8 @@ class Caller:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
-        if self._backend is not None:
-            self._backend = None
-            gc.collect()
+        if residence.loading_key(self.config):
+            residence.release(has_failed=error is not None)
         if error is None:
             self._report_failures()
             if self._unmetered and (self.config.price_input or self.config.price_output):
@@ -147,6 +145,8 @@ class Caller:
         return {key: request for key, request in requests.items() if key not in self._replies}
 
     def _built(self) -> Backend:
+        if residence.loading_key(self.config):
+            return residence.backend(self.config, self._runtime)
         if self._backend is None:
             self._backend = registry.build(self.config, self._runtime)
         return self._backend

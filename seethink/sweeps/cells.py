@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from seethink.config.catalogue import Catalogue
+from seethink.config.catalogue import Catalogue, Node
 from seethink.config.composing import fitting_keys
 from seethink.config.earlier_runs import named_for_its_folder
 from seethink.config.experiment import compose_unnamed
-from seethink.config.overrides import Overrides, chosen_experiment, override_key, read_overrides, swept_values
+from seethink.config.overrides import Overrides, chosen_experiment, override_key, parsed, read_overrides, swept_values
+from seethink.config.suites import suite_benchmarks
 from seethink.core.errors import UserError, announce
 from seethink.core.schema import Experiment, RuntimeConfig
 from seethink.core.workspace import Workspace
@@ -39,19 +40,19 @@ class Sweep:
     failures: list[Failure] = field(default_factory=list)
 
 
-def _excuse_keys_of_other_cells(catalogue: Catalogue, requests: Sequence[Overrides]) -> None:
-    """In `captioner=file,blip captioner.path=...` the path is for one cell. A key that fits none is a mistake."""
+def _skip_keys_of_other_cells(catalogue: Catalogue, requests: Sequence[Overrides]) -> None:
+    """Let a cell skip a key that fits another, as the path in `captioner=file,blip captioner.path=...` does."""
     fitting: set[str] = set()
     for overrides in requests:
         if not overrides.values.keys() <= fitting:
             with suppress(UserError):  # reported when that cell is composed
                 fitting |= fitting_keys(catalogue, overrides)
     for overrides in requests:
-        overrides.excuse(fitting)
+        overrides.make_optional(fitting)
 
 
 def _axes(arguments: Sequence[str], workspace: Workspace, catalogue: Catalogue, multirun: bool) -> list[list[str]]:
-    """The experiment file's sweep, then the arguments. An argument replaces the file's values for its key."""
+    """Return the values of each key: the experiment file's sweep, and the arguments, which replace its values."""
     experiment = chosen_experiment(workspace, arguments)
     typed = set(map(override_key, arguments))
     listed = [axis for axis in experiment.sweep if override_key(axis) not in typed]
@@ -62,12 +63,27 @@ def _axes(arguments: Sequence[str], workspace: Workspace, catalogue: Catalogue, 
     return [[argument] for argument in arguments]
 
 
+def has_suite(arguments: Sequence[str]) -> bool:
+    return "suite" in map(override_key, arguments)
+
+
+def _benchmarks(arguments: Sequence[str], workspace: Workspace, catalogue: Catalogue) -> list[tuple[str, Node]]:
+    """Return the title and the overrides of each benchmark in the suites that the arguments name."""
+    if clash := {"dataset", "dataset.source"} & set(map(override_key, arguments)):
+        raise UserError(f"{min(clash)} cannot be set beside a suite, which names its own. Put it in the suite's file.")
+    naming = [argument for argument in arguments if override_key(argument) == "suite"][-1]
+    names = (str(parsed(argument, workspace)[1]) for argument in swept_values(naming, workspace, catalogue))
+    return [benchmark for name in names for benchmark in suite_benchmarks(name, catalogue)]
+
+
 def requested_cells(
     arguments: Sequence[str], workspace: Workspace, catalogue: Catalogue, multirun: bool
 ) -> list[tuple[tuple[str, ...], Overrides]]:
-    """For each cell, the arguments that tell it from the others, and all its overrides."""
+    """Return, for each cell, the arguments that tell it from the others, and all its overrides."""
+    benchmarks = _benchmarks(arguments, workspace, catalogue) if has_suite(arguments) else [("", {})]
+    multirun = multirun or has_suite(arguments)
     naming = [argument for argument in arguments if override_key(argument) == "experiment"]
-    rest = [argument for argument in arguments if argument not in naming]
+    rest = [argument for argument in arguments if override_key(argument) not in ("experiment", "suite")]
     experiments = swept_values(naming[-1], workspace, catalogue) if naming and multirun else naming[-1:]
     cells = []
     for experiment in [[name] for name in experiments] or [[]]:
@@ -75,9 +91,10 @@ def requested_cells(
         for combination in itertools.product(*axes):
             varying = (value for value, axis in zip(combination, axes, strict=True) if len(axis) > 1)
             swept = (*(experiment if len(experiments) > 1 else ()), *varying)
-            cells.append((swept, read_overrides(workspace, combination)))
+            for title, benchmark in benchmarks:
+                cells.append(((*swept, title) if title else swept, read_overrides(workspace, combination, benchmark)))
     if len(cells) > 1:
-        _excuse_keys_of_other_cells(catalogue, [overrides for _, overrides in cells])
+        _skip_keys_of_other_cells(catalogue, [overrides for _, overrides in cells])
     return cells
 
 
@@ -93,6 +110,7 @@ def _cell(swept: tuple[str, ...], overrides: Overrides, catalogue: Catalogue, wo
 
 
 def expand(arguments: Sequence[str], workspace: Workspace, multirun: bool) -> Sweep:
+    """Return the distinct cells that a command line asks for, and those that could not be composed."""
     catalogue = Catalogue(workspace)
     sweep = Sweep()
     seen: dict[object, Cell] = {}

@@ -20,21 +20,22 @@ from seethink.store.trained import FILE_NAME
 from seethink.store.unfinished import unfinished
 from seethink.sweeps.cells import Cell
 
-UP_TO_REPLIES = STAGES[: STAGES.index("score")]
+RUN_STAGES = STAGES[: STAGES.index("score") + 1]
 
 
-def run_experiment(experiment: Experiment, runtime: RuntimeConfig, workspace: Workspace, ledger: Path) -> None:
-    """The stages that DVC runs, in this process. A shard only fills the store."""
+def run_experiment(job: "Job", workspace: Workspace) -> None:
+    """Run a job's stages in this process, as DVC would. Without `score` among them, no run is written."""
+    experiment, runtime = Experiment(**job.experiment), RuntimeConfig(**job.runtime)
     identities = [registry.identity(config) for config in experiment.models.values()]
     with contextlib.ExitStack() as stack:
-        is_whole = runtime.shard is None
+        is_whole = "score" in job.stages
         stack.enter_context(unfinished(workspace.store, str(experiment.experiment_id), identities, is_whole))
-        work = stack.enter_context(scratch_folder(workspace))
+        work = Path(job.work) if job.work else stack.enter_context(scratch_folder(workspace))
         out = stack.enter_context(new_run(experiment, workspace)) if is_whole else work
-        context = Context(experiment, runtime, workspace, work, out, ledger=ledger)
-        for name in (*UP_TO_REPLIES, "score") if is_whole else UP_TO_REPLIES:
+        context = Context(experiment, runtime, workspace, work, out, ledger=Path(job.ledger))
+        for name in job.stages:
             execute(name, experiment, context)
-        if load_stage("fit").configure(experiment):
+        if is_whole and load_stage("fit").configure(experiment):
             (work / FILE_NAME).replace(out / FILE_NAME)
     for (role, config), before in zip(experiment.models.items(), identities, strict=True):
         if "files" in (now := registry.identity(config)) and now != before:
@@ -45,7 +46,7 @@ def run_experiment(experiment: Experiment, runtime: RuntimeConfig, workspace: Wo
 
 
 def fault_of(work: Callable[[], None]) -> str | None:
-    """Returns what went wrong, so that one cell's failure leaves the others standing."""
+    """Do the work, and return what went wrong, so that one cell's failure leaves the others standing."""
     try:
         work()
     except (UserError, OSError) as error:
@@ -58,13 +59,15 @@ def fault_of(work: Callable[[], None]) -> str | None:
 
 @dataclass(frozen=True)
 class Job:
-    """Plain data, so that it can travel to another process or node."""
+    """Some stages of a cell, as plain data that can travel to another process or node."""
 
     title: str
     root: str
     ledger: str
     experiment: dict[str, Any]
     runtime: dict[str, Any]
+    stages: tuple[str, ...]
+    work: str | None = None  # the folder in which an earlier job left the files of the stages before these
 
     @classmethod
     def of(cls, cell: Cell, workspace: Workspace, ledger: Path, shard: int | None = None) -> "Job":
@@ -73,14 +76,15 @@ class Job:
             devices = cell.runtime.shard_devices or [cell.runtime.device]
             runtime |= {"shard": shard, "device": devices[shard % len(devices)]}
             title += f", shard {shard}"
-        return cls(title, str(workspace.root), str(ledger), cell.experiment.model_dump(), runtime)
+        stages = RUN_STAGES if shard is None else RUN_STAGES[:-1]  # a shard only fills the store
+        return cls(title, str(workspace.root), str(ledger), cell.experiment.model_dump(), runtime, stages)
 
     def run(self) -> str | None:
+        """Run the stages, and return what went wrong, if anything."""
         workspace = Workspace(Path(self.root))
-        experiment, runtime = Experiment(**self.experiment), RuntimeConfig(**self.runtime)
 
         def work() -> None:
             with workspace.active(), secrets.redacting(self.experiment):
-                run_experiment(experiment, runtime, workspace, Path(self.ledger))
+                run_experiment(self, workspace)
 
         return fault_of(work)

@@ -19,10 +19,11 @@ from omegaconf.errors import OmegaConfBaseException
 from seethink.config.catalogue import Catalogue
 from seethink.config.hydra_session import PRIMARY, hydra_session
 from seethink.config.overrides import chosen_experiment, override_key
-from seethink.core.errors import UserError, announce, notify, one_line, unknown
+from seethink.core.errors import UserError, announce, one_line, unknown
 from seethink.core.workspace import Workspace
 from seethink.files.json_yaml import read_mapping
 from seethink.files.writing import write_json
+from seethink.sweeps.in_process import run_in_process
 from seethink.sweeps.jobs import Job
 
 _CHOICE, _VALUE = "hydra/launcher=", "hydra.launcher."
@@ -31,7 +32,7 @@ _PLUGINS = {"joblib": ("hydra_joblib_launcher", "joblib"), "submitit": ("hydra_s
 
 @dataclass(frozen=True)
 class _Task:
-    """Each job leaves its outcome in a file, since a launcher gives up on all results when one job dies."""
+    """What a launcher calls. It leaves each outcome in a file, since a launcher drops all results if one job dies."""
 
     jobs: Sequence[Job]
     folder: Path
@@ -50,9 +51,9 @@ class Launcher:
     overrides: list[str]
 
     def launch(self, jobs: Sequence[Job], workspace: Workspace) -> list[str | None]:
-        """What went wrong in each job, or None."""
+        """Run the jobs, and return what went wrong in each, or None."""
         if self.plugin is None:
-            return [_run_here(job, number, len(jobs)) for number, job in enumerate(jobs, 1)]
+            return run_in_process(jobs, workspace)
         task = _Task(jobs, workspace.root / "outputs/launches" / uuid.uuid4().hex[:12])
         announce(f"launching {len(jobs)} jobs with {self.plugin}; their logs go to {task.folder}")
         lost = self._through_hydra(task)
@@ -84,14 +85,8 @@ class Launcher:
         return "cause unknown"
 
 
-def _run_here(job: Job, number: int, count: int) -> str | None:
-    if count > 1:
-        notify("progress", f"[{number}/{count}] {job.title}")
-    return job.run()
-
-
 def split_launcher(arguments: Sequence[str], workspace: Workspace) -> tuple[Launcher, list[str]]:
-    """The launcher that the arguments ask for, and the arguments that are left."""
+    """Return the launcher that the arguments ask for, and the arguments that are left."""
     rest = [argument for argument in arguments if not override_key(argument).startswith((_VALUE, _CHOICE[:-1]))]
     given = [argument for argument in arguments if argument not in rest]
     if not any(override_key(argument) == _CHOICE[:-1] for argument in given):

@@ -20,13 +20,13 @@ _UP_TO_PROMPTS = STAGES[: STAGES.index("prompt") + 1]
 
 
 def _inputs(cell: Cell) -> str:
-    """Equal for cells that differ only in their reasoner."""
+    """Return a digest that is equal for cells that differ only in their reasoner."""
     sections = [load_stage(name).configure(cell.experiment) for name in _UP_TO_PROMPTS]
     return digest(to_jsonable_python(sections))
 
 
 def _checked(sweep: Sweep, workspace: Workspace) -> Sweep:
-    """Without the cells whose inputs are faulty. They are named now, and not after hours of other cells' calls."""
+    """Return the sweep without the cells whose inputs are faulty. They are named now, not after hours of calls."""
     checked = Sweep(failures=list(sweep.failures))
     faults: dict[str, str | None] = {}
     for cell in sweep.cells:
@@ -56,7 +56,7 @@ def _shards(cell: Cell) -> range:
 
 
 def run_sweep(sweep: Sweep, launcher: Launcher, workspace: Workspace) -> Sweep:
-    """The cells that finished, and every failure."""
+    """Run a sweep, and return the cells that finished and every failure."""
     sweep = _checked(sweep, workspace)
     _announce_caps(sweep.cells)
     done = Sweep(failures=sweep.failures)

@@ -1,0 +1,4 @@
+# Seeing, counting and comparing pictures.
+benchmarks: [blink, muirbench, countbenchqa, erqa, pope, mme]
+set:
+  modality: image
