@@ -1,20 +1,23 @@
-"""Two runs on the items that they share."""
+"""The paired comparison of two runs on the items that they share."""
 
+import dataclasses
 import json
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from seethink.analysis.grid_formats import aligned, printable
+from seethink.analysis.grid_formats import aligned, notebook_html, printable
 from seethink.analysis.questions import different_questions
 from seethink.core.errors import UserError, first_few
 from seethink.core.keys import flattened
+from seethink.runs.aggregates import Aggregate, score_text, stated_name
 from seethink.runs.folder import Run
 from seethink.runs.results import Result
 from seethink.runs.summary import warning_lines
-from seethink.stats.intervals import percent
-from seethink.stats.paired import Test, paired_difference
+from seethink.stats.paired import Test
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 TEST_NAMES = {"exact_mcnemar": "exact McNemar test", "clustered_bootstrap": "clustered bootstrap"}
 _ROUNDING = 1e-9
@@ -32,7 +35,7 @@ def require_one_benchmark(named_runs: Sequence[tuple[str, Run]]) -> None:
 
 
 def shared_ids(named_results: Sequence[tuple[str, Mapping[str, Result]]]) -> list[str]:
-    """The items that all of them have, which they must label alike."""
+    """Return the ids of the items that all the runs have. The runs must label them alike and count them alike."""
     (name, first), *others = named_results
     ids = sorted(first)
     for position, (other_name, other) in enumerate(others):
@@ -46,7 +49,24 @@ def shared_ids(named_results: Sequence[tuple[str, Mapping[str, Result]]]) -> lis
                 f"{name} and {other_name} have different labels for {len(odd):,} items ({first_few(odd)}). "
                 "Score both against the same release of the dataset."
             )
+        if odd := [i for i in ids if first[i].aggregate != other[i].aggregate]:
+            raise UserError(
+                f"{name} and {other_name} make their scores in different ways ({stated_name(first[odd[0]])} and "
+                f"{stated_name(other[odd[0]])}, or other groups). Score both with the same dataset.aggregate."
+            )
     return ids
+
+
+def shared_aggregate(runs: Sequence[Run], ids: Sequence[str]) -> Aggregate:
+    """Return the aggregate of items that the runs share. A run without pictures may not know an item's cluster."""
+    first, *others = (run.results for run in runs)
+    results = [first[item_id] for item_id in ids]
+    for other in others:
+        results = [
+            dataclasses.replace(result, cluster=other[i].cluster) if other[i].cluster and not result.cluster else result
+            for i, result in zip(ids, results, strict=True)
+        ]
+    return Aggregate(results)
 
 
 def _config_differences(first: Run, second: Run) -> dict[str, dict[str, Any]]:
@@ -60,19 +80,19 @@ class Side:
     run: str  # as it was referred to
     name: str
     supervised: bool
-    score: float | None  # on the shared items
+    score: float  # on the shared items
     left_out: int
     warnings: dict[str, str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Comparison:
-    """Scores are in percent. The difference is second minus first, in points."""
+    """Two runs on their shared items. The difference is second minus first, in points of the score."""
 
     n: int
-    difference: float | None
-    ci_low: float | None
-    ci_high: float | None
+    difference: float
+    ci_low: float
+    ci_high: float
     p_value: float
     test: Test
     first: Side
@@ -81,11 +101,31 @@ class Comparison:
     lost: list[str]
     config: dict[str, dict[str, Any]]
     warnings: list[str]
+    aggregate: str  # how the rows make the scores
+    maximum: float  # 100, unless the scores are not in percent
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """One row, with both scores, the difference, its interval and its test."""
+        import pandas as pd
+
+        scores = {"first": self.first.score, "second": self.second.score}
+        figures = {name: getattr(self, name) for name in ("difference", "ci_low", "ci_high", "p_value", "n")}
+        return pd.DataFrame([scores | figures | {"gained": len(self.gained), "lost": len(self.lost)}])
+
+    def __repr__(self) -> str:
+        return "\n".join([str(self), *self.warnings])
+
+    def _repr_html_(self) -> str:
+        sides = {"first": self.first, "second": self.second}
+        names = [f"{place}: {side.name}" + " (supervised)" * side.supervised for place, side in sides.items()]
+        warnings = [f"Warning: {line}" for line in self.warnings]
+        return notebook_html(*names, self.table.assign(p_value=f"{self.p_value:.3g}"), *warnings)
 
     def __str__(self) -> str:
         lines = aligned(
             [
-                [place, f"{side.score:.1f}%", printable(side.run) + " (supervised)" * side.supervised]
+                [place, score_text(side.score, self.maximum), printable(side.run) + " (supervised)" * side.supervised]
                 for place, side in (("first", self.first), ("second", self.second))
             ]
         )
@@ -109,6 +149,7 @@ def _short(value: Any) -> str:
 
 
 def compare(first: Run, second: Run, references: tuple[str, str] | None = None) -> Comparison:
+    """Test second minus first. `references` are the runs' names as the user gave them."""
     references = references or (first.name, second.name)
     named = list(zip(references, (first, second), strict=True))
     require_one_benchmark(named)
@@ -116,23 +157,23 @@ def compare(first: Run, second: Run, references: tuple[str, str] | None = None) 
         if not run.is_scored:
             raise UserError(f"{reference} has no score, since its dataset has no answers. Give a scored run.")
     ids = shared_ids([(reference, run.results) for reference, run in named])
-    before, after = ([run.results[item_id].score or 0 for item_id in ids] for run in (first, second))
-    totals = [first.results[item_id].total or 0 for item_id in ids]
-    if not any(totals):
+    aggregate = shared_aggregate([first, second], ids)
+    if not aggregate.possible.any():
         raise UserError(f"the items that {' and '.join(references)} share carry no points. Give other runs.")
-    clusters = [first.results[item_id].cluster or second.results[item_id].cluster for item_id in ids]
-    difference = paired_difference(before, after, totals, clusters)
-    changes = {item_id: new - old for item_id, old, new in zip(ids, before, after, strict=True)}
+    before, after = ([by_id[item_id] for item_id in ids] for by_id in (first.results, second.results))
+    points = aggregate.points(before), aggregate.points(after)
+    difference = aggregate.difference(*points)
+    changes = {i: (new.score or 0) - (old.score or 0) for i, old, new in zip(ids, before, after, strict=True)}
     first_side, second_side = (
         Side(
             reference,
             run.name,
             run.is_supervised,
-            percent(math.fsum(scores), math.fsum(totals)),
+            aggregate.score(own),
             len(run.results) - len(ids),
             run.warnings,
         )
-        for (reference, run), scores in zip(named, (before, after), strict=True)
+        for (reference, run), own in zip(named, points, strict=True)
     )
     warnings = different_questions(named)
     if first_side.left_out or second_side.left_out:
@@ -140,12 +181,17 @@ def compare(first: Run, second: Run, references: tuple[str, str] | None = None) 
             f"the item sets differ, so only the {len(ids):,} shared items count: {first_side.left_out:,} of the "
             f"first run's and {second_side.left_out:,} of the second's are left out"
         )
+    if aggregate.splits_groups:
+        warnings.append(
+            "the shared items hold only a part of some groups of questions, so both scores are plain means of the "
+            f"rows here, not by `{stated_name(first.results[ids[0]])}`"
+        )
     warnings += [line for reference, run in dict(named).items() for line in warning_lines(run.warnings, reference)]
     return Comparison(
         n=len(ids),
-        difference=percent(difference.estimate, 1),
-        ci_low=percent(difference.low, 1),
-        ci_high=percent(difference.high, 1),
+        difference=difference.estimate,
+        ci_low=difference.low,
+        ci_high=difference.high,
         p_value=difference.p_value,
         test=difference.test,
         first=first_side,
@@ -154,4 +200,6 @@ def compare(first: Run, second: Run, references: tuple[str, str] | None = None) 
         lost=[item_id for item_id, change in changes.items() if change < -_ROUNDING],
         config=_config_differences(first, second),
         warnings=warnings,
+        aggregate=aggregate.name,
+        maximum=aggregate.maximum,
     )

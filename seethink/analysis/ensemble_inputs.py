@@ -43,7 +43,7 @@ class EnsembleInputs:
 
     @cached_property
     def experiment(self) -> Experiment:
-        """The first member's, which says how an answer is graded."""
+        """The first member's experiment, which says how an answer is graded."""
         run = self.members[0][0]
         return validated(Experiment, run.config, str(run.folder / "config.yaml"))
 
@@ -64,9 +64,10 @@ class EnsembleInputs:
         return np.array([self.options.index(str(example.label.answer)) for example in self.examples])
 
     @cached_property
-    def totals(self) -> list[float]:
+    def results(self) -> list[Result]:
+        """The first member's rows, for the items' points, clusters and aggregate."""
         results = {key: result for run in self.members[0] for key, result in run.results.items()}
-        return [results[example.item.id].total or 0 for example in self.examples]
+        return [results[example.item.id] for example in self.examples]
 
     def response(self, answer: int) -> Response:
         if answer == NO_ANSWER:
@@ -74,7 +75,7 @@ class EnsembleInputs:
         return Response(self.options[answer], answer=self.options[answer])
 
     def points(self, answers: Numbers) -> Floats:
-        """What rows of answers earn by the benchmark's own scorer. The members' marks are never read."""
+        """Return what rows of answers earn by the benchmark's own scorer. The members' marks are never read."""
         grade = scorer(self.experiment.dataset.benchmark).grade
         cases = [(index, answer) for row in answers.tolist() for index, answer in enumerate(row)]
         for index, answer in set(cases) - self._graded.keys():
@@ -84,7 +85,7 @@ class EnsembleInputs:
         return np.array([self._graded[case] for case in cases], dtype=float).reshape(answers.shape)
 
     def selected(self, reference: str, flag: str, workspace: Workspace, encoding: str | None = None) -> Mask:
-        """The items of a split, or of a file of ids."""
+        """Return which items belong to a split, or are listed in a file of ids."""
         splits = [example.item.groups.get("split") for example in self.examples]
         if reference in splits:
             return np.array([split == reference for split in splits])
@@ -115,7 +116,10 @@ def _setting(run: Run, with_files: bool) -> Hashable:
 
 
 def _joined(runs: Sequence[Run], with_files: bool = False) -> Iterator[Member]:
-    """Runs of one setting are one member if no item is in two of them. Each split may have its own caption file."""
+    """Join the runs of one setting into one member, if no item is in two of them.
+
+    Files are ignored at first, since each split may have its own caption file.
+    """
     alike = defaultdict(list)
     for run in runs:
         alike[_setting(run, with_files)].append(run)

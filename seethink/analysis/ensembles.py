@@ -1,7 +1,8 @@
 """Voting and stacking ensembles, each scored on items that had no part in fitting or choosing it."""
 
+import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from seethink.analysis.ensemble_inputs import EnsembleInputs
 from seethink.core.errors import UserError
-from seethink.stats.intervals import clustered_interval, percent
+from seethink.runs.aggregates import Aggregate
 from seethink.stats.paired import cluster_numbers
 from seethink.stats.stacking import fitted_answers, random_subsets, subset_logits
 from seethink.stats.voting import NO_ANSWER, Mask, Numbers, best_subsets, vote
@@ -48,7 +49,10 @@ class Plan:
 
 
 def _parts(inputs: EnsembleInputs, among: Mask, count: int, generator: np.random.Generator) -> list[Mask]:
-    """Random parts of about one size, which keep clusters whole if there are enough. No label has a say."""
+    """Split the items into random parts of about one size, without looking at labels.
+
+    Clusters stay whole, unless there are fewer clusters than parts.
+    """
     clusters = [example.item.cluster for example, chosen in zip(inputs.examples, among, strict=True) if chosen]
     numbers = cluster_numbers(clusters)
     if numbers.max() + 1 < count:
@@ -64,7 +68,7 @@ def _parts(inputs: EnsembleInputs, among: Mask, count: int, generator: np.random
 
 
 def rotating_plan(inputs: EnsembleInputs, optimistic: bool, seed: int, strict_majority: bool) -> Plan:
-    """Five folds twice over; or, if optimistic, twenty random halves."""
+    """Return a plan of five folds twice over or, if optimistic, of twenty random halves."""
     generator, everything = np.random.default_rng(seed), np.ones(len(inputs.examples), dtype=bool)
     count, repeats = (2, 10) if optimistic else (5, 2)
     rounds = [[Fold(~part, part) for part in _parts(inputs, everything, count, generator)] for _ in range(repeats)]
@@ -72,7 +76,7 @@ def rotating_plan(inputs: EnsembleInputs, optimistic: bool, seed: int, strict_ma
 
 
 def held_out_plan(fit: Mask | None, apply: Mask | None, seed: int, strict_majority: bool) -> Plan:
-    """Whichever is not given takes the items that the other leaves."""
+    """Return a plan with one fold. If only one of `fit` and `apply` is given, the other takes the remaining items."""
     flag = "--apply" if fit is None else "--fit"
     fit = ~np.asarray(apply) if fit is None else fit
     apply = ~fit if apply is None else apply
@@ -84,7 +88,7 @@ def held_out_plan(fit: Mask | None, apply: Mask | None, seed: int, strict_majori
 
 
 def obstacle(method: str, inputs: EnsembleInputs, plan: Plan, asked_for: bool) -> str | None:
-    """Why a method cannot be used on these members, if it cannot."""
+    """Return why a method cannot be used on these members, or None if it can."""
     members = len(inputs.members)
     if method == "majority_vote":
         return None
@@ -114,7 +118,10 @@ def _best_votes(size: int, inputs: EnsembleInputs, plan: Plan) -> Iterator[Numbe
 
 
 def _searched_members(inputs: EnsembleInputs, plan: Plan, fold: Fold) -> Numbers:
-    """Fits on one half and picks on the other. Unless optimistic, those are halves of the fitting items."""
+    """Return the best of the random subsets, each fitted on one half of the fitting items and judged on the other.
+
+    An optimistic plan judges them on the scored items instead.
+    """
     subsets = random_subsets(len(inputs.members), _SEARCHED_SIZE, _SEARCHED, plan.seed)
     fit, judge = fold.fit, fold.apply
     if plan.evaluation != "optimistic":
@@ -138,7 +145,7 @@ def _learned(method: str, inputs: EnsembleInputs, plan: Plan) -> Iterator[Number
 
 
 def ensemble_answers(method: str, inputs: EnsembleInputs, plan: Plan) -> Numbers:
-    """By round and item. An item that is not evaluated has no answer."""
+    """Return the method's answers by round and item. An item that is not evaluated has no answer."""
     if method == "majority_vote":
         by_fold: Iterator[Numbers] = (vote(inputs.answers[:, fold.apply], plan.strict_majority) for fold in plan.folds)
     else:
@@ -151,12 +158,9 @@ def ensemble_answers(method: str, inputs: EnsembleInputs, plan: Plan) -> Numbers
 
 
 def figures(answers: Numbers, inputs: EnsembleInputs, plan: Plan) -> dict[str, Any]:
-    """From each item's mean over the rounds."""
-    chosen: Sequence[int] = np.flatnonzero(plan.evaluated).tolist()
-    totals = [inputs.totals[index] for index in chosen]
-    if not inputs.is_scored or not any(totals):
+    """Return the score of an ensemble's answers with its interval, from each item's mean over the rounds."""
+    aggregate = Aggregate(itertools.compress(inputs.results, plan.evaluated))
+    if not inputs.is_scored or not aggregate.possible.any():
         return {"score": None, "ci_low": None, "ci_high": None}
-    scores = inputs.points(answers).mean(axis=0)[plan.evaluated].tolist()
-    low, high = clustered_interval(scores, totals, [inputs.examples[index].item.cluster for index in chosen])
-    score = percent(math.fsum(scores), math.fsum(totals))
-    return {"score": score, "ci_low": percent(low, 1), "ci_high": percent(high, 1)}
+    rounds = zip(inputs.points(answers)[:, plan.evaluated], answers[:, plan.evaluated], strict=True)
+    return aggregate.figures(np.mean([aggregate.points_of(scores, own != NO_ANSWER) for scores, own in rounds], axis=0))

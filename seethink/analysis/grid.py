@@ -1,25 +1,27 @@
-"""The table of a paper: what the reasoner was given, by reasoner, on one set of items."""
+"""The grid: a table of scores on one set of items, with what the reasoner was given down and the reasoner across."""
 
 import dataclasses
-import math
 import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from seethink.analysis.questions import different_questions
 from seethink.analysis.settings import Settings, frozen, item_set_key, places, settings_of, with_given_name
 from seethink.files.digests import digest
+from seethink.runs.aggregates import Aggregate
 from seethink.runs.folder import Run
+from seethink.runs.names import dataset_name
 from seethink.runs.summary import warning_lines
-from seethink.stats.intervals import clustered_interval, percent
-from seethink.stats.paired import LEVEL, holm, pairwise_differences
+from seethink.stats.paired import Floats
 
 
 @dataclass(frozen=True)
 class Cell:
-    """One setting and its repeats. Figures are in percent, and None where the items have no answers."""
+    """One setting with its repeats. Its figures are on the score's scale, and None if the items have no answers."""
 
     runs: tuple[Run, ...]
     score: float | None = None
@@ -31,7 +33,7 @@ class Cell:
 
     @property
     def warnings(self) -> dict[str, str]:
-        """Those of its runs. Where repeats share one, the first's sentence stands for all."""
+        """The warnings of its runs. If several repeats have the same warning, the first one's sentence is given."""
         return {name: sentence for run in reversed(self.runs) for name, sentence in run.warnings.items()}
 
 
@@ -44,6 +46,8 @@ class Grid:
     columns: tuple[str, ...]
     cells: Mapping[tuple[str, str], Cell]  # by row and column; a pair that was not run is absent
     notes: tuple[str, ...] = ()  # warnings about the grid as a whole
+    scale: str = "Score in percent"
+    maximum: float = 100
 
     @property
     def runs(self) -> list[Run]:
@@ -58,53 +62,54 @@ class Grid:
         ]
 
 
-def _scores(run: Run) -> tuple[float, ...]:
-    return tuple(result.score or 0 for result in run.results.values())
+def repeats(runs: Sequence[Run]) -> list[tuple[Settings, list[Run]]]:
+    """Group runs on the same items by their settings, so that each group holds the repeats of one experiment.
 
-
-def _repeats(runs: Sequence[Run]) -> list[tuple[Settings, list[Run]]]:
-    """A copy of a run, such as outputs/current of a sweep's cell, is no repeat: it counts once, or stands apart."""
+    A copy of a run, such as outputs/current of a sweep's cell, counts once. A run with the same settings and seeds as
+    another but different scores is no repeat either, and gets a group of its own.
+    """
     groups: dict[Hashable, tuple[Settings, list[Run]]] = {}
     seen: dict[Hashable, set[tuple[float, ...]]] = defaultdict(set)
     for run in runs:
         settings, repeat = settings_of(run)
         copies = seen[frozen(settings), frozen(repeat)]
-        if _scores(run) in copies:
+        scores = tuple(result.score or 0 for result in run.results.values())
+        if scores in copies:
             continue
         if copies:
             settings["run"] = run.folder.name
         groups.setdefault((frozen(settings), len(copies)), (settings, []))[1].append(run)
-        copies.add(_scores(run))
-    return [
-        (with_given_name(settings, runs[0]) if len(runs) == 1 else settings, runs) for settings, runs in groups.values()
-    ]
+        copies.add(scores)
+    return list(groups.values())
 
 
-def _cells(groups: Sequence[Sequence[Run]]) -> list[Cell]:
-    results = list(groups[0][0].results.values())
-    totals, clusters = [result.total or 0 for result in results], [result.cluster for result in results]
+def labelled_repeats(runs: Sequence[Run]) -> list[tuple[Settings, list[Run]]]:
+    """Return `repeats`, in which an import that stands alone goes by the name that its user gave it."""
+    return [(with_given_name(own, group[0]) if len(group) == 1 else own, group) for own, group in repeats(runs)]
+
+
+def mean_points(aggregate: Aggregate, runs: Sequence[Run]) -> Floats:
+    """Return what a setting earns on each item, as the mean over its repeats."""
+    return np.asarray(np.mean([aggregate.points(run.results.values()) for run in runs], axis=0))
+
+
+def scored_cells(aggregate: Aggregate, groups: Sequence[Sequence[Run]]) -> list[Cell]:
+    """Return a cell for each group of repeats, with the best one and its ties marked."""
     if not groups[0][0].is_scored:
         return [Cell(tuple(runs)) for runs in groups]
-    possible = math.fsum(totals)
-    means = [[statistics.fmean(scores) for scores in zip(*map(_scores, runs), strict=True)] for runs in groups]
-    scores = [percent(math.fsum(mean), possible) or 0.0 for mean in means]
-    best = scores.index(max(scores))
-    others = [index for index in range(len(groups)) if index != best]
-    differences = pairwise_differences(means, totals, clusters, [(index, best) for index in others])
-    p_values = [difference.p_value for difference in differences.values()]
-    beaten = {index for index, p_value in zip(others, holm(p_values), strict=True) if p_value <= LEVEL}
+    points = [mean_points(aggregate, runs) for runs in groups]
+    figures = [aggregate.figures(own) for own in points]
+    highest = max(own["score"] for own in figures)
     cells = []
-    for index, runs in enumerate(groups):
-        low, high = clustered_interval(means[index], totals, clusters)
-        repeats = [100 * math.fsum(_scores(run)) / possible for run in runs]
-        spread = round(statistics.stdev(repeats), 6) if len(runs) > 1 else None
-        figures = (scores[index], percent(low, 1), percent(high, 1), spread)
-        cells.append(Cell(tuple(runs), *figures, is_best=scores[index] == scores[best], ties_best=index not in beaten))
+    for runs, own, ties_best in zip(groups, figures, aggregate.ties_with_best(points), strict=True):
+        spread = round(statistics.stdev(run.metrics["score"] for run in runs), 6) if len(runs) > 1 else None
+        is_best = own["score"] == highest
+        cells.append(Cell(tuple(runs), **own, spread=spread, is_best=is_best, ties_best=ties_best or is_best))
     return cells
 
 
-def _in_order(labels: Iterable[str]) -> tuple[str, ...]:
-    """Alphabetical, with 7B before 13B."""
+def in_order(labels: Iterable[str]) -> tuple[str, ...]:
+    """Return the distinct labels in alphabetical order, with 7B before 13B."""
 
     def key(label: str) -> tuple[list[str | float], str]:
         parts = re.split(r"([0-9]+(?:\.[0-9]+)?)", label.casefold())
@@ -113,38 +118,56 @@ def _in_order(labels: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(set(labels), key=key))
 
 
-def _title(runs: Sequence[Run]) -> str:
-    """Named by whatever all of its runs say of their items."""
+def items_name(runs: Sequence[Run]) -> str:
+    """Return the name of the runs' benchmark, followed by whatever all of them say about the choice of items."""
 
-    def words(run: Run) -> list[str | None]:
-        choices = [run.config[section]["choice"] for section in ("dataset", "subset", "questions")]
-        return [*choices, (run.config.get("origin") or {}).get(item_set_key(run))]
+    def choices(run: Run) -> list[str | None]:
+        origin = run.config.get("origin") or {}
+        return [run.config["subset"]["choice"], run.config["questions"]["choice"], origin.get(item_set_key(run))]
 
-    columns = [set(column) - {None} for column in zip(*map(words, runs), strict=True)]
+    datasets = [run.config["dataset"] for run in runs]
+    # A name that the user or a preset gave is better than a file's stem.
+    stated = [dataset for dataset in datasets if dataset.get("name") or dataset["choice"] != "table"]
+    names = in_order(map(dataset_name, stated or datasets))
+    columns = [set(column) - {None} for column in zip(*map(choices, runs), strict=True)]
     shared = [str(*column) for column in columns if len(column) == 1 and column != {"all"}]
-    kind = ", supervised" if runs[0].is_supervised else ""
-    return f"{' '.join(shared) or runs[0].benchmark.rpartition('.')[2]}, n = {len(runs[0].results):,}{kind}"
+    return " ".join([" / ".join(names[:2]) + " / ..." * (len(names) > 2), *shared])
+
+
+def item_sets(runs: Sequence[Run]) -> dict[str, list[Run]]:
+    """Group the runs whose scores mean the same, by a digest of their items' ids and labels and of the aggregate."""
+    groups = defaultdict(list)
+    for run in sorted(runs, key=lambda run: (run.folder.name == "current", run.name, run.folder)):
+        labels = [(item_id, result.label, result.total) for item_id, result in run.results.items()]
+        roles = [result.aggregate for result in run.results.values() if result.aggregate]
+        groups[digest([run.benchmark, labels, *roles])[:12]].append(run)
+    return groups
 
 
 def _grid(runs: Sequence[Run]) -> Grid:
-    settings, groups = zip(*_repeats(runs), strict=True)
-    cells = dict(zip(places(settings), _cells(groups), strict=True))
-    rows, columns = map(_in_order, zip(*cells, strict=True))
+    first = runs[0]
+    aggregate = Aggregate(first.results.values())
+    settings, groups = zip(*labelled_repeats(runs), strict=True)
+    cells = dict(zip(places(settings), scored_cells(aggregate, groups), strict=True))
+    rows, columns = map(in_order, zip(*cells, strict=True))
     ordered = {(row, column): cells[row, column] for row in rows for column in columns if (row, column) in cells}
     notes = tuple(different_questions([(run.name, run) for run in runs]))
-    return Grid(_title(runs), runs[0].benchmark, len(runs[0].results), rows, columns, ordered, notes)
+    title = f"{items_name(runs)}, n = {len(first.results):,}" + (", supervised" if first.is_supervised else "")
+    scale = (aggregate.scale, aggregate.maximum)
+    return Grid(title, first.benchmark, len(first.results), rows, columns, ordered, notes, *scale)
 
 
 def build_grids(runs: Sequence[Run]) -> list[Grid]:
-    """One grid for each set of items and labels, the largest set first. Supervised runs get grids of their own."""
-    by_items = defaultdict(list)
-    for run in sorted(runs, key=lambda run: (run.folder.name == "current", run.name, run.folder)):
-        labels = [(item_id, result.label, result.total) for item_id, result in run.results.items()]
-        by_items[digest([run.benchmark, labels])[:12], run.is_supervised].append(run)
-    grids = {items: _grid(members) for items, members in by_items.items()}
-    titles = Counter(grid.title for grid in grids.values())
+    """Return a grid for each set of items, the largest set first. Supervised runs get grids of their own."""
+    grids = [
+        (key, _grid(own))
+        for key, members in item_sets(runs).items()
+        for supervised in (False, True)
+        if (own := [run for run in members if run.is_supervised == supervised])
+    ]
+    titles = Counter(grid.title for _, grid in grids)
     told_apart = [
-        dataclasses.replace(grid, title=f"{grid.title} (item set {items[:6]})") if titles[grid.title] > 1 else grid
-        for (items, _), grid in grids.items()
+        dataclasses.replace(grid, title=f"{grid.title} (item set {key[:6]})") if titles[grid.title] > 1 else grid
+        for key, grid in grids
     ]
     return sorted(told_apart, key=lambda grid: (-grid.n, -len(grid.cells), grid.title))

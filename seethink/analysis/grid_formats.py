@@ -1,15 +1,21 @@
-"""A grid for the terminal, Markdown, CSV and LaTeX. Labels come from users, and stay text in each."""
+"""Tables of scores for the terminal, notebooks, Markdown, CSV and LaTeX. Users' labels stay text in each of them."""
 
 import csv
+import html
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol
 
 from seethink.analysis.grid import Cell, Grid
 from seethink.runs.summary import warning_lines
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _CORNER = "given"
+TIE_TEST = "paired, 95% model confidence set"
 _CSV_FIGURES = ("score", "ci_low", "ci_high", "spread", "is_best", "ties_best")
 _PRINT_LINE, _SMALL_PRINT_LINE = 66, 84  # characters, in the class `article`
 _LATEX = {
@@ -24,8 +30,25 @@ _LATEX = {
 }
 
 
+class ScoreTable(Protocol):
+    """A grid or a leaderboard."""
+
+    @property
+    def title(self) -> str: ...
+    @property
+    def scale(self) -> str: ...
+    @property
+    def rows(self) -> Sequence[str]: ...
+    @property
+    def columns(self) -> Sequence[str]: ...
+    @property
+    def cells(self) -> Mapping[tuple[str, str], Cell]: ...
+    @property
+    def warnings(self) -> Sequence[str]: ...
+
+
 def printable(text: str) -> str:
-    """On one line, and with nothing that could steer a terminal."""
+    """Return the text on one line, with every character that could steer a terminal escaped."""
     return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
 
 
@@ -33,7 +56,18 @@ def _width(text: str) -> int:
     return sum(1 + (unicodedata.east_asian_width(char) in "WF") - bool(unicodedata.combining(char)) for char in text)
 
 
+def notebook_html(*parts: "str | pd.DataFrame") -> str:
+    """Return paragraphs and DataFrames as a notebook shows them."""
+    return "".join(
+        f"<p>{html.escape(part)}</p>"
+        if isinstance(part, str)
+        else part.to_html(index=False, na_rep="", float_format="{:.1f}".format)
+        for part in parts
+    )
+
+
 def aligned(table: Sequence[Sequence[str]]) -> list[str]:
+    """Return the table's lines, with its columns padded to line up in a terminal."""
     widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
     return [
         "  ".join(text + " " * (width - _width(text)) for text, width in zip(line, widths, strict=True)).rstrip()
@@ -51,26 +85,26 @@ def _entry(cell: Cell | None, best: str, tied: str, plus_minus: str) -> str:
     return f"{score}{spread} [{cell.ci_low:.1f}, {cell.ci_high:.1f}]" + " !" * bool(cell.warnings)
 
 
-def _table(grid: Grid, escaped: Callable[[str], str], best: str, tied: str, plus_minus: str) -> list[list[str]]:
-    """In `best` and `tied`, @ stands for the score."""
+def _table(grid: ScoreTable, escaped: Callable[[str], str], best: str, tied: str, plus_minus: str) -> list[list[str]]:
+    """Return the table's texts by line. In `best` and `tied`, @ stands for the score."""
     body = [
         [escaped(row), *(_entry(grid.cells.get((row, column)), best, tied, plus_minus) for column in grid.columns)]
         for row in grid.rows
     ]
-    return [[_CORNER, *map(escaped, grid.columns)], *body]
+    return [[_CORNER if isinstance(grid, Grid) else "model", *map(escaped, grid.columns)], *body]
 
 
-def _legend(grid: Grid, best: str, tied: str, plus_minus: str) -> str:
+def _legend(grid: ScoreTable, best: str, tied: str, plus_minus: str) -> str:
     cells = grid.cells.values()
     if all(cell.score is None for cell in cells):
         return "These items have no public answers, so there is no score."
-    legend = f"Score in percent [95% interval]. {best}: the best. {tied}: cannot be told from it (paired tests, Holm)."
+    legend = f"{grid.scale} [95% interval]. {best}: the best. {tied}: cannot be told from it ({TIE_TEST})."
     if any(cell.spread is not None for cell in cells):
         legend += f" {plus_minus}: standard deviation over repeats."
     return legend + " !: see the warning." * any(cell.warnings for cell in cells)
 
 
-def as_text(grid: Grid) -> str:
+def as_text(grid: ScoreTable) -> str:
     table = aligned(_table(grid, printable, "@*", "@=", "+-"))
     warnings = [f"! {printable(warning)}" for warning in grid.warnings]
     return "\n".join([printable(grid.title), *table, _legend(grid, "*", "=", "+-"), *warnings]) + "\n"
@@ -81,10 +115,14 @@ def _markdown(text: str) -> str:
     return re.sub(r"[\\`*\[\]<>|&~$#!@:]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])", r"\\\g<0>", printable(text))
 
 
-def as_markdown(grid: Grid) -> str:
+def as_markdown(grid: ScoreTable) -> str:
     head, *body = _table(grid, _markdown, "**@**", "@†", "±")
     lines = [f"| {' | '.join(line)} |" for line in (head, ["---"] * len(head), *body)]
-    notes = [_legend(grid, "Bold", "†", "±"), *(f"- {_markdown(warning)}" for warning in grid.warnings)]
+    notes = [
+        _legend(grid, "Bold", "†", "±"),
+        *[""] * bool(grid.warnings),
+        *(f"- {_markdown(warning)}" for warning in grid.warnings),
+    ]
     return "\n".join([f"**{_markdown(grid.title)}**", "", *lines, "", *notes]) + "\n"
 
 
@@ -93,17 +131,23 @@ def _no_formula(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def as_csv(grid: Grid) -> str:
-    """A line for each cell, with its figures unrounded."""
+def csv_text(lines: Iterable[Sequence[Any]]) -> str:
+    """Return the lines as CSV, in which no text can start a formula in a spreadsheet."""
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(["items", "n", _CORNER, "reasoner", *_CSV_FIGURES, "repeats", "runs", "warnings"])
-    for (row, column), cell in grid.cells.items():
-        figures = [getattr(cell, name) for name in _CSV_FIGURES]
-        title, row, column, names = map(_no_formula, (grid.title, row, column, " ".join(run.name for run in cell.runs)))
-        warnings = _no_formula(" ".join([*grid.notes, *warning_lines(cell.warnings)]))
-        writer.writerow([title, grid.n, row, column, *figures, len(cell.runs), names, warnings])
+    writer.writerows([_no_formula(cell) if isinstance(cell, str) else cell for cell in line] for line in lines)
     return out.getvalue()
+
+
+def as_csv(*grids: Grid) -> str:
+    """Return a line for each cell of the grids, with its figures unrounded."""
+    lines: list[list[Any]] = [["items", "n", _CORNER, "reasoner", *_CSV_FIGURES, "repeats", "runs", "warnings"]]
+    for grid in grids:
+        for place, cell in grid.cells.items():
+            figures = [getattr(cell, name) for name in _CSV_FIGURES]
+            names, warnings = [run.name for run in cell.runs], [*grid.notes, *warning_lines(cell.warnings)]
+            lines.append([grid.title, grid.n, *place, *figures, len(names), " ".join(names), " ".join(warnings)])
+    return csv_text(lines)
 
 
 def _latex(text: str) -> str:
@@ -111,7 +155,7 @@ def _latex(text: str) -> str:
 
 
 def _column_blocks(widths: Sequence[int]) -> list[list[int]]:
-    """The positions of the columns that fit beside the first one on a line of small print."""
+    """Split the columns into blocks that each fit beside the first column on a line of small print."""
     blocks = [[1]]
     for position in range(2, len(widths)):
         if sum(widths[column] for column in (0, *blocks[-1], position)) > _SMALL_PRINT_LINE:
@@ -126,8 +170,8 @@ def _tabular(table: Sequence[Sequence[str]], columns: Sequence[int]) -> list[str
     return [rf"\begin{{tabular}}{{l{'c' * len(columns)}}}", *rules, r"\end{tabular}\par\smallskip"]
 
 
-def as_latex(grid: Grid) -> str:
-    """A table that needs no package. One too wide for a page is set in small print, in blocks of columns."""
+def as_latex(grid: ScoreTable) -> str:
+    """Return a table that needs no package. One too wide for a page is set in small print, in blocks of columns."""
     table = _table(grid, _latex, r"\textbf{@}", r"@$^\dagger$", r"$\pm$")
     widths = [max(map(_width, column)) + 2 for column in zip(*_table(grid, str, "@", "@=", "+"), strict=True)]
     legend = _legend(grid, "Bold", r"$\dagger$", r"$\pm$").replace("%", r"\%")

@@ -33,7 +33,9 @@ _INCIDENTAL_ROLE_KEYS = (
     *("requests_per_minute", "max_concurrency", "batch", "batch_timeout"),
 )
 _INCIDENTAL_KEYS = {
-    *(f"dataset.{key}" for key in ("choice", "source", "bundled", "repo", "revision", "encoding")),
+    *(f"dataset.{key}" for key in ("choice", "source", "bundled", "repo", "revision", "encoding", "name")),
+    *(f"dataset.{key}" for key in ("paper", "citation", "checked", "differs")),
+    *(f"dataset.{key}" for key in ("aggregate", "categories", "group_by", "positive")),  # these choose the grid
     *(f"{role}.{key}" for role in (*_ROLES, "judge") for key in _INCIDENTAL_ROLE_KEYS),
 }
 _SAMPLING = ("temperature", "top_p", "top_k", "repetition_penalty")
@@ -43,7 +45,7 @@ _LONGEST = 40
 
 
 def item_set_key(run: Run) -> str:
-    """The key of an import's `origin` that names its items. A run can be read without its benchmark's code."""
+    """Return the key of an import's `origin` that names its items. A run can be read without its benchmark's code."""
     try:
         return find_benchmark(run.benchmark).item_set_key
     except UserError:
@@ -51,7 +53,7 @@ def item_set_key(run: Run) -> str:
 
 
 def _as_text(value: Any, files: Mapping[str, str]) -> str | None:
-    """A file shows with its hash, since its name says nothing of what it held."""
+    """Return a setting's value as text. A file shows with its hash, since its name does not say what it held."""
     if value is None or value in ([], {}):
         return None
     if isinstance(value, list):
@@ -65,7 +67,7 @@ def _as_text(value: Any, files: Mapping[str, str]) -> str | None:
 
 
 def settings_of(run: Run) -> tuple[dict[str, str | None], dict[str, str | None]]:
-    """What could change the run's answers, and apart from it what only makes the run one repeat among others."""
+    """Return the settings that could change the run's answers, and separately those that only number its repeat."""
     sections = {key: value for key, value in run.config.items() if value and key not in _INCIDENTAL_SECTIONS}
     if "wording" in sections:
         sections["wording"] = digest(sections["wording"])[:8]
@@ -83,7 +85,7 @@ def frozen(settings: Settings) -> Hashable:
 
 
 def with_given_name(settings: Settings, run: Run) -> Settings:
-    """An import is better known by the name that its user gave it than by its file's."""
+    """Return an import's settings with the name that its user gave it, in place of a label made from its file."""
     file = settings.get("origin.file")
     if not (file and run.given_name):
         return settings
@@ -100,7 +102,7 @@ def _given(settings: Settings) -> str:
 
 
 def _implying(key: str, settings: Settings) -> tuple[str | None, ...]:
-    """The values that speak for a key: it needs no mention unless it varies among runs that share them."""
+    """Return the values that normally determine a key. A label mentions the key only if it varies under them."""
     section, _, name = key.partition(".")
     keys: list[str] = []
     if section in _ROLES and name not in _SAMPLING:
@@ -146,7 +148,7 @@ def _place(settings: Settings, shown: Sequence[str], column_keys: tuple[str, ...
 
 
 def places(cells: Sequence[Settings], column_keys: tuple[str, ...] = ("reasoner.",)) -> list[tuple[str, str]]:
-    """A row and a column label for each of these settings. No two get the same pair.
+    """Return a row and a column label for each of these settings. No two get the same pair.
 
     A setting that needs mention goes to the column if it starts with one of `column_keys`.
     """

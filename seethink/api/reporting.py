@@ -21,9 +21,8 @@ if TYPE_CHECKING:
 
 
 def _table(grids: Sequence[Grid], suffix: str) -> bytes:
-    if suffix == ".csv":  # one table, with one heading
-        first, *others = map(as_csv, grids)
-        return "".join([first, *(table.partition("\n")[2] for table in others)]).encode()
+    if suffix == ".csv":
+        return as_csv(*grids).encode()
     return "\n".join(map(as_markdown if suffix == ".md" else as_latex, grids)).encode()
 
 

@@ -3,19 +3,18 @@
 import itertools
 from collections.abc import Sequence
 
-from seethink.analysis.comparison import TEST_NAMES
+from seethink.analysis.comparison import TEST_NAMES, shared_aggregate
 from seethink.reports.item_set import ItemSet
-from seethink.stats.intervals import in_percent
-from seethink.stats.paired import LEVEL, pairwise_differences
+from seethink.stats.paired import LEVEL
 
 
 def shared_ids(first: ItemSet, second: ItemSet) -> list[str]:
     """Empty unless both ask the same and have the same answers under those ids."""
     one, other = first.entries[0].run, second.entries[0].run
 
-    def content(item_set: ItemSet, item_id: str) -> tuple[str, str | None, float | None]:
+    def content(item_set: ItemSet, item_id: str) -> tuple[object, ...]:
         result = item_set.entries[0].run.results[item_id]
-        return item_set.items[item_set.places[item_id]]["text"], result.label, result.total
+        return item_set.items[item_set.places[item_id]]["text"], result.label, result.total, result.aggregate
 
     ids = sorted(first.places.keys() & second.places.keys()) if one.benchmark == other.benchmark else []
     return ids if all(content(first, item_id) == content(second, item_id) for item_id in ids) else []
@@ -33,19 +32,14 @@ def paired_differences(item_sets: Sequence[ItemSet]) -> dict[str, list[float | s
         if len(members) < 2 or not all(entry.run.is_scored for entry in members):
             continue
         ids = shared_ids(first, second)
-        rows = [[entry.run.results[item_id] for item_id in ids] for entry in members]
-        if not any(totals := [result.total or 0 for result in rows[0]]):
+        aggregate = shared_aggregate([entry.run for entry in members], ids)
+        if not aggregate.possible.any():
             continue
-        clusters = [
-            next((result.cluster for result in item if result.cluster), None) for item in zip(*rows, strict=True)
-        ]
+        points = [aggregate.points(map(entry.run.results.__getitem__, ids)) for entry in members]
         across = itertools.product(range(len(first.entries)), range(len(first.entries), len(members)))
-        scores = [[result.score or 0 for result in row] for row in rows]
-        for (one, other), paired in pairwise_differences(
-            scores, totals, clusters, None if first is second else across
-        ).items():
+        for (one, other), paired in aggregate.differences(points, None if first is second else across).items():
             # To the digits that the page shows, which keeps thousands of pairs small.
-            figures = [round(in_percent(share), 1) for share in (paired.estimate, paired.low, paired.high)]
+            figures = [round(figure, 1) for figure in (paired.estimate, paired.low, paired.high)]
             key = f"{positions[members[one]]} {positions[members[other]]}"
             found[key] = [*figures, float(f"{paired.p_value:.3g}"), TEST_NAMES[paired.test], paired.p_value <= LEVEL]
     return found

@@ -20,6 +20,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from seethink.runs.results import Result
+from seethink.stats.best import ties_with_best
 from seethink.stats.intervals import clustered_interval
 from seethink.stats.paired import Difference, Floats, pairwise_differences
 
@@ -96,13 +97,17 @@ class Aggregate:
 
     def points_of(self, scores: ArrayLike, answered: ArrayLike = True) -> Floats:
         """Return `points` from the rows' scores. `answered` says which rows have an answer, which only F1 uses."""
-        earned = np.asarray(scores, dtype=float)
+        return self.points_of_repeats(np.asarray(scores, dtype=float)[None], np.ones(1), answered)
+
+    def points_of_repeats(self, scores: Floats, weights: Floats, answered: ArrayLike = True) -> Floats:
+        """Return `points` for scores by repeat and row. `weights` apply to a question's repeats from the worst up."""
         if self.name == MEAN:
-            return earned
-        shares = np.divide(earned, self._totals, np.zeros_like(earned), where=self._totals > 0)
+            return np.asarray(weights @ np.sort(scores, axis=0))
+        shares = np.divide(scores, self._totals, np.zeros_like(scores), where=self._totals > 0)
         if self.name == "f1":
-            return self._f1_points(shares, answered) * self.possible
-        return self._on_first_rows(self._weights * np.minimum.reduceat(shares[self._members], self._starts))
+            return self._f1_points(weights @ np.sort(shares, axis=0), answered) * self.possible
+        by_group = np.minimum.reduceat(shares[:, self._members], self._starts, axis=1)
+        return self._on_first_rows(self._weights * (weights @ np.sort(by_group, axis=0)))
 
     def _f1_points(self, shares: Floats, answered: ArrayLike) -> Floats:
         """Return F1 plus each row's influence on it (the delta method), so that the rows' mean is F1."""
@@ -112,6 +117,12 @@ class Aggregate:
             return np.zeros_like(shares)
         f1 = numerator.sum() / denominator.sum()
         return np.asarray(f1 + (numerator - f1 * denominator) / denominator.mean())
+
+    @property
+    def scale(self) -> str:
+        """Words for the score and its scale, to open a table's legend."""
+        kind = "Score" if self.name == MEAN else f"Score ({self.name.replace('_', ' ')})"
+        return f"{kind} in percent" if self.maximum == 100 else f"{kind} out of {self.maximum:g}"
 
     def scaled(self, share: float) -> float:
         """Return a share on the score's scale, rounded so that a platform's last bits never show."""
@@ -129,15 +140,19 @@ class Aggregate:
         self, points: Sequence[Floats], pairs: Iterable[tuple[int, int]] | None = None
     ) -> dict[tuple[int, int], Difference]:
         """Return second minus first, in points of the score, for these pairs of runs or for all."""
-        return {
-            pair: Difference(
-                self.scaled(found.estimate), self.scaled(found.low), self.scaled(found.high), found.p_value, found.test
-            )
-            for pair, found in pairwise_differences(np.stack(points), self.possible, self.clusters, pairs).items()
-        }
+        in_shares = pairwise_differences(np.stack(points), self.possible, self.clusters, pairs)
+        return {pair: self._in_points(found) for pair, found in in_shares.items()}
+
+    def _in_points(self, found: Difference) -> Difference:
+        estimate, low, high = map(self.scaled, (found.estimate, found.low, found.high))
+        return Difference(estimate, low, high, found.p_value, found.test)
 
     def difference(self, first: Floats, second: Floats) -> Difference:
         return self.differences([first, second])[0, 1]
+
+    def ties_with_best(self, points: Sequence[Floats]) -> list[bool]:
+        """Return, for each run, whether it cannot be told from the best. That holds for the best too."""
+        return ties_with_best(np.stack(points), self.possible, self.clusters)
 
 
 def score_text(score: float, maximum: float | None = None) -> str:

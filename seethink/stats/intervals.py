@@ -16,7 +16,7 @@ def wilson(share: float, size: float) -> tuple[float, float]:
 
 
 def _effective_size(share: float, items: int, clusters: Sequence[Sequence[float]]) -> float:
-    """How many independent right-or-wrong items would be as informative (Korn and Graubard, 1998)."""
+    """Return how many independent right-or-wrong items would be as informative (Korn and Graubard, 1998)."""
     from scipy.special import stdtrit
 
     count = len(clusters)
@@ -35,7 +35,7 @@ def _effective_size(share: float, items: int, clusters: Sequence[Sequence[float]
 def clustered_interval(
     scores: Sequence[float], totals: Sequence[float], clusters: Sequence[Hashable | None]
 ) -> tuple[float, float]:
-    """Wilson's interval at the effective sample size. An item with no cluster is one of its own."""
+    """Return Wilson's interval at the effective sample size. An item with no cluster gets one of its own."""
     sums: dict[Hashable, list[float]] = defaultdict(lambda: [0.0, 0.0])
     items = 0
     for index, (score, total, cluster) in enumerate(zip(scores, totals, clusters, strict=True)):

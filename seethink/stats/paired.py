@@ -21,7 +21,7 @@ Test = Literal["exact_mcnemar", "clustered_bootstrap"]
 
 @dataclass(frozen=True)
 class Difference:
-    """In shares of the points possible, with a 95% interval and a two-sided p-value."""
+    """A difference in shares of the points possible, with its 95% interval and a two-sided p-value."""
 
     estimate: float
     low: float
@@ -31,7 +31,7 @@ class Difference:
 
 
 def cluster_numbers(clusters: Sequence[Hashable | None]) -> NDArray[np.intp]:
-    """0, 1, ... in order of appearance. An item with no cluster is one of its own."""
+    """Number the clusters from 0, in order of appearance. An item with no cluster gets one of its own."""
     numbers: dict[Hashable, int] = {}
     keys = ((index,) if cluster is None else cluster for index, cluster in enumerate(clusters))
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.intp)
@@ -44,7 +44,7 @@ def _exact_mcnemar(gained: int, lost: int) -> float:
 
 
 def _tango_lower_limit(gained: float, lost: float, items: float) -> float:
-    """Of Tango's (1998) score interval, with the continuity correction that keeps it in step with the exact test."""
+    """Return the lower limit of Tango's (1998) score interval, with a continuity correction."""
     from scipy.optimize import brentq
 
     z = NormalDist().inv_cdf(1 - LEVEL / 2)
@@ -61,7 +61,7 @@ def _tango_lower_limit(gained: float, lost: float, items: float) -> float:
 
 
 def _lower_limit(gained: int, lost: int, items: int) -> float:
-    """Tango's, except in the few cases where it and the exact test disagree about zero. There it is the test's own."""
+    """Return Tango's lower limit. In the few cases where it and the exact test disagree about zero, the test's."""
     from scipy.special import betaincinv
 
     limit = _tango_lower_limit(gained, lost, items)
@@ -76,8 +76,8 @@ def _mcnemar(changes: Floats) -> Difference:
     return Difference(float(changes.mean()), low, high, _exact_mcnemar(gained, lost), "exact_mcnemar")
 
 
-def random_halves(earned: Floats, possible: Floats, clusters: NDArray[np.intp]) -> Floats:
-    """Splits the clusters in two at random, and sums the points of both halves, by run, half and draw.
+def random_halves(earned: Floats, possible: Floats, clusters: NDArray[np.intp], draws: int = DRAWS) -> Floats:
+    """Split the clusters in two at random, and return the points of both halves, by run, half and draw.
 
     The points possible come last, as if they were one more run. Draws that leave a half empty are dropped.
     """
@@ -85,7 +85,7 @@ def random_halves(earned: Floats, possible: Floats, clusters: NDArray[np.intp]) 
     generator, count = np.random.default_rng(0), len(sums)
     at_once = max(1, _VALUES_AT_ONCE // count)
     chunks = []
-    for size in np.diff([*range(0, DRAWS, at_once), DRAWS]):
+    for size in np.diff([*range(0, draws, at_once), draws]):
         bits = np.unpackbits(np.frombuffer(generator.bytes(size * count // 8 + 1), np.uint8), count=size * count)
         chunks.append(bits.reshape(size, count).astype(float) @ sums)
     chosen = np.vstack(chunks).T
@@ -94,8 +94,9 @@ def random_halves(earned: Floats, possible: Floats, clusters: NDArray[np.intp]) 
 
 
 def _wild_bootstrap(estimate: float, halves: Floats, clusters: int) -> Difference:
-    """Each draw flips the signs of a random half of the clusters' residuals. The interval inverts that test.
+    """Return the difference with the p-value of a wild bootstrap, and the interval that inverts that test.
 
+    Each draw flips the signs of a random half of the clusters' residuals.
     A draw is as extreme as the data for just those differences that lie between the two halves' own.
     """
     lows, highs = np.full(DRAWS + 1, -1.0), np.full(DRAWS + 1, 1.0)  # the data themselves count as a draw
@@ -120,7 +121,7 @@ def pairwise_differences(
     clusters: Sequence[Hashable | None],
     pairs: Iterable[tuple[int, int]] | None = None,
 ) -> dict[tuple[int, int], Difference]:
-    """For these pairs of rows of `scores`, or for all. Some item must have points.
+    """Return the difference for these pairs of rows of `scores`, or for all pairs. Some item must have points.
 
     The data choose the test: McNemar's where every cluster is one item that is right or wrong, else the bootstrap.
     """
@@ -150,7 +151,7 @@ def paired_difference(
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's (1979) adjusted p-values, in the order given."""
+    """Return Holm's (1979) adjusted p-values, in the order given."""
     adjusted, highest = [1.0] * len(p_values), 0.0
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[index]))

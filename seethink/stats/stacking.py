@@ -15,12 +15,15 @@ _CONVERGED = 1e-4  # Newton's next step would be about the square of this
 
 
 def features(probabilities: Floats) -> Floats:
-    """A row for each item: a member's probability, else 0 or 1 for its answer, and halfway where it gave none."""
+    """Return the members' probabilities with a row for each item. A member that gave no answer counts as 0.5."""
     return np.nan_to_num(probabilities, nan=0.5).T
 
 
 def fitted_answers(model: Any, probabilities: Floats, labels: Numbers, fit: Mask, apply: Mask) -> Numbers:
-    """`labels` are those of the `fit` items alone. Where no member answered, neither does the ensemble."""
+    """Fit the model on the `fit` items, whose labels are given, and return its answers to the `apply` items.
+
+    Where no member answered, neither does the ensemble.
+    """
     if len(set(labels)) == 1:  # scikit-learn refuses to fit one class
         learned = np.full(apply.sum(), labels[0])
     else:
@@ -29,7 +32,7 @@ def fitted_answers(model: Any, probabilities: Floats, labels: Numbers, fit: Mask
 
 
 def random_subsets(members: int, size: int, count: int, seed: int) -> Numbers:
-    """Distinct ones, or all that there are."""
+    """Return `count` distinct subsets of the members, or all subsets if there are no more than that."""
     if math.comb(members, size) <= count:
         return np.array(list(itertools.combinations(range(members), size)))
     generator = np.random.default_rng(seed)
@@ -40,7 +43,7 @@ def random_subsets(members: int, size: int, count: int, seed: int) -> Numbers:
 
 
 def _designs(probabilities: Floats, subsets: Numbers) -> Floats:
-    """By subset, feature and item. The last feature is the intercept's."""
+    """Return the design matrices, by subset, feature and item. The last feature is the intercept's."""
     rows = np.vstack([features(probabilities).T, np.ones(probabilities.shape[1])])
     return np.take(rows, np.column_stack([subsets, np.full(len(subsets), len(probabilities))]), axis=0)
 
@@ -60,7 +63,7 @@ def _newton(designs: Floats, labels: Numbers) -> Floats:
 
 
 def subset_logits(probabilities: Floats, subsets: Numbers, labels: Numbers, fit: Mask, apply: Mask) -> Floats:
-    """What scikit-learn's default LogisticRegression gives for each subset, fitted many at a time."""
+    """Return the logits of scikit-learn's default LogisticRegression for each subset, fitting many at a time."""
     at_once = max(1, _VALUES_AT_ONCE // (subsets.shape[1] * int(max(fit.sum(), apply.sum()))))
     logits = []
     for batch in np.split(subsets, range(at_once, len(subsets), at_once)):

@@ -25,7 +25,7 @@ def _votes_needed(members: int, strict: bool) -> int:
 
 
 def vote(answers: Numbers, strict: bool) -> Numbers:
-    """The commonest answer; of equally common ones, the earliest member's. A strict vote needs over half of all."""
+    """Return each item's commonest answer. A tie goes to the earliest member; a strict vote needs over half of all."""
     support = np.stack([(answers == own).sum(axis=0) * (own != NO_ANSWER) for own in answers])
     chosen = answers[support.argmax(axis=0), np.arange(answers.shape[1])]
     return np.where(support.max(axis=0) >= _votes_needed(len(answers), strict), chosen, NO_ANSWER)
@@ -43,7 +43,7 @@ def _subsets(members: int, size: int, at_once: int) -> Iterator[Numbers]:
 
 
 def _winners(subsets: Numbers, agree: _Bits, strict: bool) -> list[_Bits]:
-    """For each place in the subsets, the items on which `vote` takes that member's answer."""
+    """Return, for each place in the subsets, the items on which `vote` takes that member's answer."""
     places = list(subsets.T)
     # supported[place][n]: the member answered, and at least n later members agree.
     supported = []
@@ -65,7 +65,7 @@ def _winners(subsets: Numbers, agree: _Bits, strict: bool) -> list[_Bits]:
 
 
 def _binary_digits(points: Floats) -> list[tuple[int, _Bits]]:
-    """Points in whole units, as each binary digit's value and the answers that have it."""
+    """Write the points in binary, and return each digit's value with the answers in which that digit is set."""
     units = np.rint(points * (1 if (points % 1 == 0).all() else _UNITS_A_POINT)).astype(np.intp)
     digits = []
     for sign in (1, -1):
@@ -76,7 +76,7 @@ def _binary_digits(points: Floats) -> list[tuple[int, _Bits]]:
 
 
 def best_subsets(answers: Numbers, points: Floats, size: int, judged_on: Mask, strict: bool) -> Numbers:
-    """For each row of `judged_on`, the first subset of members whose vote earns most on those items.
+    """Return, for each row of `judged_on`, the first subset of members whose vote earns most on those items.
 
     `points` is what each answer earns over giving none. Every subset is tried, on 64 items to a machine word.
     """

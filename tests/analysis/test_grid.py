@@ -40,7 +40,8 @@ def test_captioners_are_rows_and_reasoners_are_columns(tmp_path):
 
 
 def test_a_cell_that_loses_alone_can_tie_once_many_are_tested(tmp_path):
-    runs = [flip_run(tmp_path, name, right(count)) for name, count in [("best", 90), ("near", 84), ("nearer", 89)]]
+    answers = {"best": right(90), "near": right(84), "other": right(89)[::-1], "another": right(44, 50) * 2}
+    runs = [flip_run(tmp_path, name, own) for name, own in answers.items()]
 
     assert not build_grids(runs[:2])[0].cells["recorded", "near"].ties_best  # p = 0.031
     assert build_grids(runs)[0].cells["recorded", "near"].ties_best

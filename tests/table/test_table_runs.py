@@ -112,7 +112,7 @@ def test_sweeps_comparisons_ensembles_and_the_report_take_a_table(lab, table):
     assert "gained 1 items: 2" in lab.seethink("compare", *runs[:2])
     assert re.search(r"majority_vote +33\.3%", lab.seethink("ensemble", *runs))
     lab.seethink("report")
-    assert "table, n = 3" in (lab.root / "outputs/exports/report.html").read_text()
+    assert "questions, n = 3" in (lab.root / "outputs/exports/report.html").read_text()
 
 
 def test_the_documented_benchmark_runs(lab):

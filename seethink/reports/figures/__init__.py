@@ -31,13 +31,13 @@ def check_options(name: str, by: str | None, width: float | None) -> None:
 
 
 def _words(grid: Grid) -> list[str]:
-    """Every label that a figure of these runs could show."""
+    """Return every label that a figure of these runs could show."""
     groups = [(key, *scores) for run in grid.runs for key, scores in run.metrics.items() if key.startswith("by_")]
     return [grid.title, *grid.rows, *grid.columns, *(run.name for run in grid.runs), *map("".join, groups)]
 
 
 def draw(grid: Grid, name: str, by: str | None = None, width: float | None = None) -> PaperFigure:
-    """As wide as a column, unless it would then be taller than a page."""
+    """Draw a figure as wide as a column, or as wide as a page if it would otherwise be taller than one."""
     if not grid.runs[0].is_scored:
         raise UserError(f"{grid.title}: these items have no public answers, so there is no score to draw.")
     with without_font_messages(), matplotlib.style.context(["default", STYLE]):

@@ -7,7 +7,7 @@ from seethink.core.errors import UserError, unknown
 from seethink.reports.costs import cost_plots, short_number
 from seethink.reports.entries import entries
 from seethink.reports.figures.scores import warning_note
-from seethink.reports.figures.sheet import GREY, SERIES, SMALL_SIZE, PaperFigure, sheet
+from seethink.reports.figures.sheet import GREY, SERIES, SMALL_SIZE, PaperFigure, score_title, sheet
 
 _ALL_NAMED_UP_TO = 12  # runs; beyond that, only those on the frontier are
 
@@ -45,7 +45,9 @@ def cost_figure(grid: Grid, width: float, by: str | None) -> PaperFigure:
         point = plot.amounts[group[0]], group[0].run.metrics["score"]
         axes.annotate(numbers, point, xytext=(3, 2), textcoords="offset points", size=SMALL_SIZE)
 
-    axes.set(xscale="log" if plot.is_logarithmic else "linear", xlabel=plot.axis_title, ylabel="score (%)")
+    axes.set(
+        xscale="log" if plot.is_logarithmic else "linear", xlabel=plot.axis_title, ylabel=score_title(grid.maximum)
+    )
     axes.set_xticks(plot.ticks, [short_number(tick) for tick in plot.ticks])
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set_ylim(plot.score_ticks[0], plot.score_ticks[-1])

@@ -16,6 +16,7 @@ from seethink.reports.figures.sheet import (
     SERIES,
     SMALL_SIZE,
     PaperFigure,
+    score_title,
     sheet,
 )
 
@@ -36,8 +37,14 @@ class Row:
 
 
 def dot_rows(
-    rows: Sequence[Row], width: float, note: str, references: Mapping[str, float], series: Sequence[str] = ()
+    rows: Sequence[Row],
+    width: float,
+    note: str,
+    references: Mapping[str, float],
+    series: Sequence[str] = (),
+    maximum: float = 100,
 ) -> PaperFigure:
+    """Draw a labelled row of dots for each of `rows`, and a vertical line for each reference score."""
     remark_width = max(text_width(row.remark or " ", SMALL_SIZE) for row in rows)
     labels = [wrapped(row.label, _LABEL_SHARE * (width - remark_width), FONT_SIZE) for row in rows]
     heights = [
@@ -74,7 +81,9 @@ def dot_rows(
 
     low, high = axes.get_xlim()
     margin = max(0, LEAST_RANGE - (high - low)) / 2
-    axes.set(xlim=(max(0, low - margin), min(100, high + margin)), ylim=(sum(heights), 0), xlabel="score (%)")
+    axes.set(
+        xlim=(max(0, low - margin), min(maximum, high + margin)), ylim=(sum(heights), 0), xlabel=score_title(maximum)
+    )
     axes.locator_params(axis="x", nbins="auto", steps=[1, 2, 5, 10], min_n_ticks=3)
     axes.set_yticks(middles, labels)
     axes.tick_params(axis="y", length=0)

@@ -46,7 +46,7 @@ class HeatCell:
 
 
 def _draw_cell(axes: Axes, cell: HeatCell, box: Bbox, shade: float, intervals: IntervalPlace) -> None:
-    """The axes count inches, from the top left."""
+    """Draw one cell. The axes count inches from the top left."""
     colour = colormaps["Blues"](0.03 + 0.45 * shade)
     axes.add_patch(Rectangle((box.x0, box.y0), box.width, box.height, facecolor=colour, edgecolor="white"))
     if cell.is_best or cell.ties_best:
@@ -67,7 +67,7 @@ def _draw_cell(axes: Axes, cell: HeatCell, box: Bbox, shade: float, intervals: I
 
 
 def _headings(columns: Sequence[str], cell_width: float) -> tuple[list[str], bool]:
-    """Wrapped to fit their columns, and whether they have to be turned for that."""
+    """Return the headings wrapped to fit their columns, and whether they have to be turned for that."""
     headings = [wrapped(column, cell_width - _PADDING, FONT_SIZE) for column in columns]
     if cell_width >= _UPRIGHT_FROM or headings == list(columns):
         return headings, False
@@ -80,9 +80,14 @@ def _headings(columns: Sequence[str], cell_width: float) -> tuple[list[str], boo
 
 
 def heat_table(
-    rows: Sequence[str], columns: Sequence[str], cells: Mapping[tuple[int, int], HeatCell], width: float, note: str
+    rows: Sequence[str],
+    columns: Sequence[str],
+    cells: Mapping[tuple[int, int], HeatCell],
+    width: float,
+    note: str,
+    scale: str,
 ) -> PaperFigure:
-    """`cells` is by the positions of row and column. Columns that do not fit go on in a panel below."""
+    """Draw `cells`, which is keyed by the positions of row and column. Columns that do not fit go on below."""
     rows = [wrapped(row, _LABEL_SHARE * width, FONT_SIZE) for row in rows]
     room = width - _MARGINS - max(text_width(row, FONT_SIZE) for row in rows)
     narrowest = max(text_width(cell.text, SMALL_SIZE) for cell in cells.values()) + 0.025
@@ -90,7 +95,8 @@ def heat_table(
     across = math.ceil(len(columns) / panel_count)
     cell_width = min(room / across, _CELL_SHARE * width)
     is_dense = len(rows) >= DENSE_FROM
-    needed = text_width("00.0 (00.0–100.0)" if is_dense else "00.0–100.0", SMALL_SIZE) + 0.02
+    longest = max(cells.values(), key=lambda cell: len(cell.text + cell.interval))
+    needed = text_width(f"{longest.text} ({longest.interval})" if is_dense else longest.interval, SMALL_SIZE) + 0.02
     intervals: IntervalPlace = None if cell_width < needed else "beside" if is_dense else "below"
     headings, is_turned = _headings(columns, cell_width)
     heading_height = max(
@@ -103,7 +109,7 @@ def heat_table(
     filled = [sorted({row for row, column in cells if column in panel}) for panel in panels]
     panel_heights = [sum(heights[row] for row in members) for members in filled]
     total_height = sum(panel_heights) + len(panels) * (heading_height + _MARGINS)
-    figure = sheet(width, total_height, f"Score in percent{', with its 95% interval' * bool(intervals)}. {note}")
+    figure = sheet(width, total_height, f"{scale}{', with its 95% interval' * bool(intervals)}. {note}")
 
     scores = [cell.score for cell in cells.values()]
     shade = Normalize(min(*scores, max(scores) - LEAST_RANGE), max(scores))

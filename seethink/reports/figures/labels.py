@@ -23,7 +23,7 @@ _UNITS = (rf"[{_WIDE}][，。、；：）]*\s*|[^\s{_WIDE}]+\s*|\s+", r"[^_/=\-]
 
 @contextmanager
 def without_font_messages() -> Iterator[None]:
-    """matplotlib has one for each use of a missing glyph or weight. `font_families` says once what matters."""
+    """Silence matplotlib's message for each use of a missing glyph or weight. `font_families` warns once instead."""
     logger = logging.getLogger("matplotlib.font_manager")
     level = logger.level
     logger.setLevel(logging.ERROR)
@@ -36,7 +36,7 @@ def without_font_messages() -> Iterator[None]:
 
 
 def font_families(labels: Iterable[str]) -> list[str]:
-    """The main font, then as many installed ones as the labels' other characters need."""
+    """Return the main font, then as many installed ones as the labels' other characters need."""
     # "Last Resort" has a placeholder for every character.
     installed = {font.name for font in fontManager.ttflist if font.style == "normal" and "Last Resort" not in font.name}
     lacking, families = set(printable("".join(labels))), []
@@ -57,13 +57,13 @@ def font_families(labels: Iterable[str]) -> list[str]:
 
 
 def is_truetype(family: str) -> bool:
-    """Otherwise it has PostScript outlines, and its table of maxima has the version 0.5."""
+    """Return whether a font is TrueType. One with PostScript outlines has a `maxp` table of version 0.5."""
     maxima = get_font(findfont(FontProperties(family=[family]))).get_sfnt_table("maxp")
     return maxima is not None and maxima["version"][0] == 1
 
 
 def text_width(text: str, size: float) -> float:
-    """Of its longest line, in inches."""
+    """Return the width of the text's longest line, in inches."""
     font = FontProperties(size=size)
     return max(text_to_path.get_text_width_height_descent(line, font, False)[0] for line in text.split("\n")) / 72
 
@@ -75,7 +75,7 @@ def _units(text: str, width: float, size: float, patterns: Sequence[str] = _UNIT
 
 
 def wrapped(text: str, width: float, size: float) -> str:
-    """On lines of at most that many inches. Nothing is left out, since labels can differ anywhere."""
+    """Wrap the text to lines of at most that many inches. Nothing is left out, since labels can differ anywhere."""
     lines = [""]
     for unit in _units(printable(text), width, size):
         if lines[-1] and text_width((lines[-1] + unit).rstrip(), size) > width:

@@ -2,6 +2,7 @@
 
 from seethink.analysis.explanation import explain_grid
 from seethink.analysis.grid import Cell, Grid
+from seethink.analysis.grid_formats import TIE_TEST
 from seethink.core.errors import UserError, unknown
 from seethink.reports.breakdowns import group_columns
 from seethink.reports.entries import entries
@@ -38,9 +39,10 @@ def grid_figure(grid: Grid, width: float, by: str | None) -> PaperFigure:
     has_ties = any(cell.ties_best and not cell.is_best for cell in cells.values())
     note = (
         f"Items: {grid.title}. Rows: what the reasoner was given. Columns: the reasoner. Boxed: the best."
-        + " Dashed: cannot be told from it (paired tests, Holm)." * has_ties
+        + f" Dashed: cannot be told from it ({TIE_TEST})." * has_ties
     )
-    return heat_table(grid.rows, grid.columns, cells, width, note + _repeats_note(grid) + warning_note(grid.runs, "◥"))
+    note += _repeats_note(grid) + warning_note(grid.runs, "◥")
+    return heat_table(grid.rows, grid.columns, cells, width, note, grid.scale)
 
 
 def _cell_label(grid: Grid, row: str, column: str) -> str:
@@ -59,11 +61,11 @@ def scores_figure(grid: Grid, width: float, by: str | None) -> PaperFigure:
     references = benchmark_of(grid.runs[0]).reference_scores
     source = " Vertical lines: the benchmark's paper's figures, for all of its items." * bool(references)
     note = f"Bars are 95% intervals. Items: {grid.title}.{source}{_repeats_note(grid)}{warning_note(grid.runs)}"
-    return dot_rows(rows, width, note, references)
+    return dot_rows(rows, width, note, references, maximum=grid.maximum)
 
 
 def breakdown_figure(grid: Grid, width: float, by: str | None) -> PaperFigure:
-    """A few runs are series of dots. More would tangle, so they are the rows of a table."""
+    """Draw scores by group: as series of dots for a few runs, and as the rows of a table for more."""
     (ranked,) = entries([grid])
     groups = {group: columns for group, columns in group_columns(ranked, benchmark_of(grid.runs[0])).items() if columns}
     if not groups:
@@ -81,17 +83,20 @@ def breakdown_figure(grid: Grid, width: float, by: str | None) -> PaperFigure:
         ]
         for column in groups[by]
     ]
+    maximum = max(figures.get("maximum", 100) for column in groups[by] for figures in column.figures if figures)
     names = [entry.label + " !" * bool(entry.run.warnings) for entry in ranked]
     note = f"By {group_title(by)}, with the number of items in brackets. Items: {grid.title}.{warning_note(grid.runs)}"
     if len(ranked) <= len(SERIES):
-        return dot_rows(list(map(Row, titles, estimates)), width, f"Bars are 95% intervals. {note}", {}, names)
+        return dot_rows(list(map(Row, titles, estimates)), width, f"Bars are 95% intervals. {note}", {}, names, maximum)
     cells = {
         (row, column): HeatCell(*estimate)
         for column, of_runs in enumerate(estimates)
         for row, estimate in enumerate(of_runs)
         if estimate
     }
-    return heat_table(names, titles, cells, width, note)
+    return heat_table(
+        names, titles, cells, width, note, "Score in percent" if maximum == 100 else f"Score out of {maximum:g}"
+    )
 
 
 def ladder_figure(grid: Grid, width: float, by: str | None) -> PaperFigure:
@@ -116,4 +121,4 @@ def ladder_figure(grid: Grid, width: float, by: str | None) -> PaperFigure:
         f"Reasoner: {ladders[0].reasoner}. Items: {grid.title}. On the right: the score, and the paired gain "
         f"over the step before. Bars and brackets are 95% intervals.{warning_note(warned)}"
     )
-    return dot_rows(rows, width, note, {})
+    return dot_rows(rows, width, note, {}, maximum=grid.maximum)

@@ -56,14 +56,18 @@ class PaperFigure(Figure):
         return content.getvalue()
 
     def _repr_png_(self) -> bytes:
-        """For notebooks, which otherwise show only the figures that pyplot made."""
+        """Return the picture for a notebook, which otherwise shows only the figures that pyplot made."""
         content = io.BytesIO()
         self.savefig(content, format="png", dpi=160)
         return content.getvalue()
 
 
+def score_title(maximum: float) -> str:
+    return "score (%)" if maximum == 100 else f"score (of {maximum:g})"
+
+
 def sheet(width: float, height: float, *notes: str) -> PaperFigure:
-    """A figure with that much room for its plots, and the notes below."""
+    """Return a figure with that much room for its plots, and the notes below."""
     text = "\n".join(wrapped(note, width - 0.15, SMALL_SIZE) for note in notes if note)
     figure = PaperFigure(
         figsize=(width, height + (text.count("\n") + 2) * SMALL_SIZE * 1.25 / 72), layout="constrained"
