@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from seethink.core.errors import notify, warn
+from seethink.runs.aggregates import score_text
 
 
 def _swap(metrics: Mapping[str, Any]) -> str:
@@ -25,11 +26,16 @@ def headline(metrics: Mapping[str, Any]) -> str:
         return f"cannot score: the dataset has no answers or points for these {items}"
     interval = f"95% interval {metrics['ci_low']:.1f} to {metrics['ci_high']:.1f}"
     careful = f"; read carefully, {metrics['careful']['score']:.1f}%" if "careful" in metrics else ""
-    circular = metrics.get("circular")
-    circular = f"; circular {circular['score']:.1f}% on {circular['n']:,} questions" if circular else ""
+    by_row = f"; mean of rows {metrics['mean_of_rows']['score']:.1f}%" if "mean_of_rows" in metrics else ""
+    by_row = f"; aggregate {metrics['aggregate']}{by_row}" if by_row else ""
     kind = "supervised " * bool(metrics.get("supervised")) + "judged " * ("judge" in metrics) + "score"
-    rules = f"; by the rules alone, {metrics['rules']['score']:.1f}%" if "judge" in metrics else ""
-    return f"{kind} {metrics['score']:.1f}% ({interval}) on {items}{rules}{careful}{circular}{_swap(metrics)}"
+    rules = (
+        f"; by the rules alone, {score_text(metrics['rules']['score'], metrics.get('maximum'))}"
+        if "judge" in metrics
+        else ""
+    )
+    score = score_text(metrics["score"], metrics.get("maximum"))
+    return f"{kind} {score} ({interval}) on {items}{rules}{careful}{by_row}{_swap(metrics)}"
 
 
 def warning_lines(warnings: Mapping[str, str], run: str = "") -> list[str]:

@@ -4,10 +4,12 @@ import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from seethink.core.errors import first_few
 from seethink.core.guesses import LEFT_OUT, doubts
+from seethink.runs.aggregates import Aggregate, score_text, stated_name
 from seethink.runs.results import Result
 
 _NEARLY_ALL = 0.9
@@ -68,8 +70,14 @@ def _at_stake(results: Sequence[Result], status: str) -> tuple[int, float, str]:
     if not possible or any(result.total is None for result in results):
         return len(failed), len(failed) / len(results), ""
     lost = math.fsum(result.points_lost for result in failed)
-    score = math.fsum(result.score or 0 for result in results)
-    ceiling = f", and with them right the score of {score / possible:.1%} would be {(score + lost) / possible:.1%}"
+    if not lost:
+        return len(failed), 0, ""
+    aggregate = Aggregate(results)
+    at_best = [replace(result, score=result.total) if result.status == status else result for result in results]
+    score, highest = (
+        score_text(aggregate.score(aggregate.points(own)), aggregate.maximum) for own in (results, at_best)
+    )
+    ceiling = f", and with them right the score of {score} would be {highest}" if score != highest else ""
     return len(failed), lost / possible, ceiling
 
 
@@ -93,6 +101,15 @@ def _coverage(results: Sequence[Result], selection_size: int | None) -> Warnings
         yield (
             "partial",
             f"The answers cover only {covered:,} of {size:,} items ({covered / size:.1%}): {effect}; {advice}.",
+        )
+
+
+def _split_groups(results: Sequence[Result]) -> Warnings:
+    if results[0].aggregate and Aggregate(results).splits_groups:
+        yield (
+            "split_groups",
+            "The items hold only a part of some groups of questions, so the score is the plain mean of the rows and "
+            f"not the benchmark's `{stated_name(results[0])}`; select whole groups, as subset.limit does.",
         )
 
 
@@ -145,5 +162,5 @@ def run_warnings(
     if not results:
         return {}
     coverage = _coverage(results, config.get("selection_size"))
-    coverage = itertools.chain(coverage, _input_files(config))
+    coverage = itertools.chain(coverage, _split_groups(results), _input_files(config))
     return dict([*_answers(results), *_failures(results), *coverage, *_captions(items), *_served_models(config)])

@@ -1,13 +1,15 @@
 """select: the evaluated items, their labels apart from them, and the support items."""
 
 import hashlib
+import itertools
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 from seethink.benchmarks.protocol import find_benchmark, loader
 from seethink.core.errors import UserError, announce, first_few, unknown
-from seethink.core.items import Example
+from seethink.core.items import Example, Item
 from seethink.core.schema import Experiment, PerturbConfig, SelectionConfig, SubsetConfig, TextFileConfig
 from seethink.files.digests import digest
 from seethink.files.ids import ID_COLUMN, read_ids
@@ -50,13 +52,30 @@ def plugins(section: Section) -> list[str]:
     return [f"{section.benchmark}.load"]
 
 
+def _unit(item: Item) -> tuple[str, str]:
+    """Return the item's category, and the key of the items that the score needs together with it."""
+    role = item.details.get("aggregate") or {}
+    keys = [key for key, _ in role.get("groups", ())] or [item.id]
+    return role.get("category", ""), keys[0] if len(keys) == 1 else str(item.cluster)
+
+
 def seeded_sample(examples: list[Example], limit: int | None, seed: int) -> list[Example]:
-    """Items are ranked by a hash of their id, so a larger limit contains every smaller one."""
+    """Return at most `limit` items, ranked by a hash of their id, so that a larger limit contains every smaller one.
+
+    Where the score counts groups of items, whole groups are drawn. Where it averages categories, they take turns, and
+    each gives at least one draw even if that exceeds the limit.
+    """
     if limit is None:
         return examples
-    ids = (example.item.id for example in examples)
-    kept = set(sorted(ids, key=lambda item_id: hashlib.sha256(f"{seed}:{item_id}".encode()).digest())[:limit])
-    return [example for example in examples if example.item.id in kept]
+    sizes = Counter(_unit(example.item) for example in examples)
+    drawn, turns = Counter[str](), {}
+    for category, key in sorted(sizes, key=lambda unit: hashlib.sha256(f"{seed}:{unit[1]}".encode()).digest()):
+        turns[category, key] = drawn[category]
+        drawn[category] += 1
+    units = sorted(turns, key=turns.__getitem__)
+    totals = itertools.accumulate(sizes[unit] for unit in units)
+    kept = {unit for unit, total in zip(units, totals, strict=True) if total <= limit or turns[unit] == 0}
+    return [example for example in examples if _unit(example.item) in kept]
 
 
 class Selector:
@@ -79,7 +98,10 @@ class Selector:
         return ids
 
     def _listed_ids(self, path: str, encoding: str | None, key: str, narrowed: bool) -> set[str]:
-        """Under a split or a named set, an unknown id may lie in a split that was not loaded."""
+        """Return the ids that a file lists.
+
+        An unknown id is an error, unless a split or a named set is chosen: it may then lie in a split not loaded.
+        """
         spelling = loader(self._section.benchmark).item_id
         rows: dict[str, int] = {}
         own_column = self._header.get("inferred", {}).get(ID_COLUMN)
@@ -141,7 +163,10 @@ class Selector:
             )
         if section.subset.limit and section.subset.limit > len(chosen):
             announce(f"subset.limit is {section.subset.limit:,}, but only {len(chosen):,} items match")
-        return seeded_sample(chosen, section.subset.limit, section.subset.seed)
+        sample = seeded_sample(chosen, section.subset.limit, section.subset.seed)
+        if len(sample) != min(section.subset.limit or len(chosen), len(chosen)):
+            announce(f"subset.limit gives {len(sample):,} items, since the score needs whole groups and every category")
+        return sample
 
     def support(self, evaluated: list[Example]) -> list[Example]:
         selection = self._section.support

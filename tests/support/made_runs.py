@@ -1,8 +1,10 @@
 """Run folders with chosen answers, graded and written by the product's own code."""
 
 from seethink.benchmarks.protocol import Response
+from seethink.benchmarks.table import Options
+from seethink.benchmarks.table.aggregation import with_aggregate
 from seethink.config.pinning import named
-from seethink.core.items import Item, Label
+from seethink.core.items import Example, Item, Label
 from seethink.core.schema import Experiment
 from seethink.runs.folder import Run
 from seethink.stages.shared.grading import Outcome, write_run
@@ -66,3 +68,23 @@ def table_run(root, name, answers, labels, options, confidences=None, text="Whic
         response = Response(answer=letters[answer], probabilities=probabilities)
         outcomes.append(Outcome(item, Label(item.id, letters[label]), response))
     return _write(root, name, "table", outcomes, config)
+
+
+def grouped_examples(count, text="Is it?", **options):
+    """The answers are yes and no in turn. Two rows are a `pair`, and the last quarter is the small `task`."""
+    examples, cells = [], {}
+    for number in range(count):
+        item = Item(f"q{number:04}", text, groups={"type": "FB"}, cluster=f"picture {number // 2}")
+        examples.append(Example(item, Label(item.id, ("yes", "no")[number % 2])))
+        cells[item.id] = {"pair": str(number // 2), "task": "large" if number < 0.75 * count else "small"}
+    return with_aggregate(examples, Options(**options), cells)
+
+
+def grouped_run(root, folder, right, keep=None, config=None, source="mine.csv", text="Is it?", **options):
+    """A run of `grouped_examples`, or of the first `keep` of them. `right` says which answers are right."""
+    outcomes = []
+    for example, is_right in zip(grouped_examples(len(right), text, **options)[:keep], right, strict=False):
+        answer = "yes" if (example.label.answer == "yes") == bool(is_right) else "no"
+        outcomes.append(Outcome(example.item, example.label, Response(answer, answer=answer)))
+    dataset = {"choice": "table", "benchmark": "seethink.benchmarks.table", "source": [source], "fingerprint": source}
+    return _write(root, folder, "table", outcomes, {"dataset": dataset | options} | (config or {}))
