@@ -1,36 +1,62 @@
-"""A workspace made by the first release works as it did. If a test here fails, fix the code and leave the files."""
+"""Workspaces made by earlier releases work as they did. If a test here fails, fix the code and leave the files."""
 
 import json
+import os
+import runpy
 import shutil
 import sys
 import tarfile
 from pathlib import Path
 
 import pytest
+from batch_service import BatchService
+from faulty_server import FaultyServer, completion
 from lab import Lab, RunFolder
 from released import preset_digest, wording_digests
 
 from seethink.models import registry
 
 REPOSITORY = Path(__file__).parent.parent
-V1 = REPOSITORY / "tests/formats/v1"
-KEYS = json.loads((V1 / "keys.json").read_bytes())
+FORMATS = REPOSITORY / "tests/formats"
+KEYS = json.loads((FORMATS / "v1/keys.json").read_bytes())
+ON_THE_TABLE = ("dataset=table", "dataset.source=questions/questions.csv", "modality=text", "reasoner=service")
+
+each_release = pytest.mark.parametrize("released", ["v1", "0.2.0"], indirect=True)
 
 
 @pytest.fixture
-def released(tmp_path, monkeypatch, capsys):
-    with tarfile.open(V1 / "workspace.tar.xz") as archive:
+def released(request, tmp_path, monkeypatch, capsys):
+    with tarfile.open(FORMATS / getattr(request, "param", "0.2.0") / "workspace.tar.xz") as archive:
         archive.extractall(tmp_path / "released", filter="data")
     root = tmp_path / "released/workspace"
     monkeypatch.chdir(root)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setenv("FAKE_LOG", str(tmp_path / "calls.jsonl"))
-    monkeypatch.setattr(registry, "build", lambda config, runtime: pytest.fail(f"{config.label} was called"))
     return Lab(root, tmp_path / "calls.jsonl", capsys)
+
+
+@pytest.fixture(autouse=True)
+def server(monkeypatch):
+    """A proxy that stands in for every host that the workspaces name."""
+    with FaultyServer() as server:
+        for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+            monkeypatch.delenv(name)
+        monkeypatch.setenv("HTTP_PROXY", server.url.removesuffix("/v1"))
+        server.route = BatchService()
+        yield server
+
+
+@pytest.fixture
+def no_calls(monkeypatch):
+    monkeypatch.setattr(registry, "build", lambda config, runtime: pytest.fail(f"{config.label} was called"))
 
 
 def commands(lab):
     return json.loads((lab.root / "commands.json").read_bytes())
+
+
+def named(lab, name):
+    return RunFolder(lab.root / "outputs/runs" / name)
 
 
 def outcome(run):
@@ -38,18 +64,24 @@ def outcome(run):
     return run.metrics["score"], run.metrics["n"], rows
 
 
-def test_every_experiment_runs_again_to_the_same_folder_and_score_with_no_call(released):
+@pytest.mark.slow
+@each_release
+def test_every_experiment_runs_again_to_the_same_folder_and_score_with_no_call(released, no_calls):
+    folders = sorted(released.root.glob("outputs/runs/*/config.yaml"))
     for command, name in commands(released).items():
-        before = outcome(RunFolder(released.root / "outputs/runs" / name))
+        before = outcome(named(released, name))
 
         released.seethink(*command.split())
 
         (run,) = released.folders()
         assert (run.path.name, outcome(run)) == (name, before), command
+    assert sorted(released.root.glob("outputs/runs/*/config.yaml")) == folders
 
 
-def test_its_run_folders_compare_and_report_as_they_are(released):
-    runs = {name: RunFolder(released.root / "outputs/runs" / name) for name in commands(released).values()}
+@pytest.mark.slow
+@each_release
+def test_its_run_folders_compare_and_report_as_they_are(released, no_calls):
+    runs = {name: named(released, name) for name in commands(released).values()}
     for name, run in runs.items():
         comparison = json.loads(released.seethink("compare", name, name, "--json"))
         assert comparison["first"]["score"] == run.metrics["score"], name
@@ -60,6 +92,8 @@ def test_its_run_folders_compare_and_report_as_they_are(released):
     assert [name for name in runs if name not in grid] == []
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("released", ["v1"], indirect=True)  # the later release has the same dvc.yaml and stages/
 def test_its_own_dvc_pipeline_runs_with_no_call(released):
     before = outcome(released.current)
     shutil.rmtree(released.root / "outputs/current")
@@ -69,6 +103,26 @@ def test_its_own_dvc_pipeline_runs_with_no_call(released):
 
     assert outcome(released.current) == before
     assert released.calls() == []
+
+
+def test_a_function_keeps_its_replies_and_its_folder(released, no_calls):
+    before = outcome(named(released, "function"))
+
+    runpy.run_path("with_function.py")
+
+    assert outcome(named(released, "function")) == before
+
+
+def test_a_pending_batch_is_collected_and_not_paid_for_again(released, server, monkeypatch):
+    monkeypatch.setattr("seethink.models.hosted.rate_limit.RateLimiter.sleep", lambda limiter, seconds: None)
+    state, service = json.loads((released.root / "batch_service.json").read_bytes()), server.route
+    service.files, service.batches = {name: text.encode() for name, text in state["files"].items()}, state["batches"]
+    service.script = lambda line, number: completion("B")
+
+    run = released.run(*ON_THE_TABLE, "reasoner.model=batched", "reasoner.batch=true")
+
+    assert (len(service.batches), server.requests) == (1, [])
+    assert [row["response"] for row in run.predictions] == ["B"] * 7
 
 
 def test_the_presets_keep_their_keys(lab, monkeypatch):

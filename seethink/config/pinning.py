@@ -22,6 +22,11 @@ from seethink.store.trained import FILE_NAME
 Identify = Callable[[ModelConfig], dict[str, Any]]
 
 _PACKAGES = ("seethink", "torch", "transformers", "tokenizers", "openai", "pillow", "hydra-core", "dvc", "math-verify")
+# These keys of a section change neither what is asked nor what is answered.
+_INCIDENTAL = (
+    *("choice", "label", "accept_errors", "max_cost", "limit_is_default"),
+    *("price_input", "price_output", "price_cache_read", "price_cache_write"),
+)
 
 
 def _outside_files(experiment: Experiment, workspace: Workspace) -> dict[str, str]:
@@ -66,6 +71,7 @@ def _experiment_id(experiment: Experiment, identify: Identify) -> str:
         exclude_defaults=True,
         exclude={
             "name": True,
+            "earlier_id": True,
             "packages": True,
             "files": True,
             "inferred": True,
@@ -86,7 +92,7 @@ def _experiment_id(experiment: Experiment, identify: Identify) -> str:
             config = getattr(experiment, key)
             if isinstance(config, RecordedConfig):
                 continue
-            for incidental in ("choice", "label", "accept_errors", "price_input", "price_output", "max_cost"):
+            for incidental in _INCIDENTAL:
                 section.pop(incidental, None)
             if key == "prompt" and experiment.history_file:
                 section["run"] = experiment.files[experiment.history_file]

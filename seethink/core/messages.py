@@ -45,6 +45,7 @@ class Generation:
     repetition_penalty: float | None = None
     seed: int | None = None
     stop_after: str | None = None  # a regular expression; a back end may end the reply once its text holds a match
+    limit_is_default: bool | None = None  # the user set no limit, so a back end may lower it to what the model takes
 
 
 @dataclass(frozen=True, slots=True)

@@ -199,6 +199,7 @@ class ModelConfig(Strict):
     questions: list[str] | None = None  # a captioner asks each of them in place of its instruction
     guide: str | None = None  # a captioner's: what the reasoner is asked first, to say what to look for
     max_new_tokens: Count | None = None
+    limit_is_default: bool | None = None  # compose sets it where `max_new_tokens` was `auto` or `short`
     temperature: Annotated[float, Field(ge=0)] | None = None
     top_p: Annotated[float, Field(gt=0, le=1)] | None = None
     top_k: Count | None = None
@@ -289,6 +290,7 @@ class Experiment(Strict):
     format_version: int = FORMAT_VERSION
     name: str | None = None
     experiment_id: str | None = None
+    earlier_id: str | None = None  # the id under which its folder was first written, with lower limits or older keys
     dataset: DatasetConfig
     subset: SubsetConfig
     support: SelectionConfig

@@ -37,7 +37,7 @@ def request_key(request: Request, attempt: int = 1) -> str:
     return digest(
         {
             "messages": [[message.role, [_part_key(part) for part in message.parts]] for message in request.messages],
-            "generation": without_unset(dataclasses.asdict(request.generation)),
+            "generation": without_unset(dataclasses.asdict(request.generation) | {"limit_is_default": None}),
             "attempt": attempt,
             **({"lead": request.lead, "options": request.options} if request.options else {}),
             **({"draw": request.draw} if request.draw else {}),
