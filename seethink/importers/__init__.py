@@ -1,1 +1,1 @@
-"""Answers that other tools recorded: reading their files, and tying each answer to its item."""
+"""Answers that other tools recorded. An adapter for each format gives `Answer` rows, and `join` finds their items."""

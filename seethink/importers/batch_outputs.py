@@ -1,13 +1,13 @@
-"""The files that OpenAI's and Anthropic's batch endpoints return, with each item's id as its `custom_id`."""
+"""The adapter for the output of an OpenAI or Anthropic batch, whose `custom_id` must be the item's id."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from seethink.benchmarks.protocol import Response
 from seethink.files.tables import Row
 from seethink.importers.answers import Answer, AnswerSet
 
-_CUT_OFF = ("length", "max_tokens", "max_output_tokens")
+_CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_context_window_exceeded")
 _FILTERED = ("content_filter", "refusal")
 
 
@@ -24,12 +24,12 @@ def _body(row: Row) -> dict[str, Any]:
     return _record(_record(row, "response"), "body") or _record(_record(row, "result"), "message")
 
 
-def is_output(rows: Sequence[tuple[int, Row]]) -> bool:
-    return all("custom_id" in row for _, row in rows) and any(_body(row) for _, row in rows)
+def is_result(row: Row) -> bool:
+    return "custom_id" in row and any(_record(row, key) for key in ("response", "result", "error"))
 
 
 def _response(body: dict[str, Any]) -> Response:
-    """Of a chat completion, a response of the Responses API, or a message of Anthropic's."""
+    """Return the reply in a chat completion, a response of the Responses API, or a message of Anthropic's."""
     choice = next(iter(_records(body, "choices")), {})
     outputs = [output for output in _records(body, "output") if output.get("type") == "message"]
     message = _record(choice, "message") or next(reversed(outputs), body)
@@ -43,12 +43,11 @@ def _response(body: dict[str, Any]) -> Response:
     return Response(text or "".join(str(part.get("text", "")) for part in parts), cut_off=ending in _CUT_OFF)
 
 
-def read_output(rows: Sequence[tuple[int, Row]]) -> list[AnswerSet]:
-    models = sorted({str(model) for _, row in rows if (model := _body(row).get("model"))})
-    return [
-        AnswerSet(
-            [Answer(number, _response(_body(row))) for number, row in rows],
-            {"custom_id": [str(row["custom_id"]) for _, row in rows]},
-            {"reasoner": " + ".join(models)} if models else {},
-        )
-    ]
+def read_output(rows: Iterable[tuple[int, Row]]) -> list[AnswerSet]:
+    answers, ids, models = [], [], set()
+    for number, row in rows:
+        answers.append(Answer(number, _response(body := _body(row))))
+        ids.append(str(row.get("custom_id", "")))
+        models.add(str(body.get("model", "")))
+    model = " + ".join(sorted(filter(None, models)))
+    return [AnswerSet(answers, {"custom_id": ids}, {"reasoner": model} if model else {})]

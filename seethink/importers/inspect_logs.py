@@ -1,4 +1,4 @@
-"""Inspect's logs: an `.eval` archive with a member for each sample, or the same in one `.json` file."""
+"""The adapter for Inspect's logs: an `.eval` archive with a member for each sample, or one `.json` file."""
 
 import sys
 import zlib
@@ -27,7 +27,7 @@ def is_log(content: Any) -> bool:
 
 
 def _text(content: Any, sample: dict[str, Any]) -> str:
-    """Of a string, a message's parts, or a conversation's last question. A long text is kept apart, by its hash."""
+    """Return a string, the text of a message's parts, or a chat's last question. Long texts are in `attachments`."""
     if isinstance(content, str):
         return str((sample.get("attachments") or {}).get(content.removeprefix("attachment://"), content))
     if asked := [part for part in content or () if part.get("role") == "user"]:
@@ -50,18 +50,15 @@ def _response(sample: dict[str, Any]) -> Response:
 
 
 def read_log(header: dict[str, Any], samples: Iterable[dict[str, Any]], path: Path) -> list[AnswerSet]:
-    """A run for each epoch."""
+    """Return a set of answers for each epoch."""
     epochs: dict[int, list[tuple[Answer, dict[str, Any]]]] = defaultdict(list)
     try:
         for number, sample in enumerate(samples, 1):
-            target = sample.get("target") or ""
-            answer = Answer(
-                number,
-                _response(sample),
-                _text(sample["input"], sample),
-                tuple(_text(option, sample) for option in sample.get("choices") or ()),
-                target if isinstance(target, str) else "".join(target),
-            )
+            response, target = _response(sample), sample.get("target") or ""
+            options = tuple(_text(option, sample) for option in sample.get("choices") or ())
+            # Several targets are all required if they are options, and otherwise any of them is right.
+            label = "".join(target) if options else str(target)
+            answer = Answer(number, response, _text(sample["input"], sample), response.prompt, options, label)
             ids = {name: value for name, value in (sample.get("metadata") or {}).items() if is_id_name(name)}
             epochs[sample.get("epoch", 1)].append((answer, ids | {"id": sample["id"]}))
     except (AttributeError, KeyError, TypeError) as error:
@@ -78,9 +75,8 @@ def read_log(header: dict[str, Any], samples: Iterable[dict[str, Any]], path: Pa
             {"reasoner": str(header["eval"]["model"]).rpartition("/")[2]},
             {"task": task} | ({"run_id": f"epoch_{epoch}"} if len(epochs) > 1 else {}),
             # Samples without an id of their own are counted from 1.
-            positions=[ids["id"] - 1 for _, ids in found if isinstance(ids["id"], int)],
+            [ids["id"] - 1 for _, ids in found] if all(isinstance(ids["id"], int) for _, ids in found) else [],
             is_log=True,
-            quotes_questions=True,
         )
         for epoch, found in sorted(epochs.items())
     ]

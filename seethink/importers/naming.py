@@ -1,29 +1,40 @@
-"""Names for the runs of a folder, made of what differs between them."""
+"""Names for imported runs, made of their files' paths and of what differs between them."""
 
-import re
+import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 
-_SUFFIXES = re.compile(r"(\.(csv|tsv|xlsx|jsonl?|ndjson|parquet|eval|zip|gz))+$", re.I)
-_SAYS_NOTHING = re.compile(r"(pred(iction)?|result|answer|output|response|submission)s?", re.I)
+_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet", ".eval", ".zip", ".gz")
+_GENERIC = ("pred", "prediction", "result", "answer", "output", "response", "submission")
 
 
 def path_words(relative: str) -> list[str]:
-    return list(PurePosixPath(_SUFFIXES.sub("", relative)).parts)
+    """Return the folders of a path, and the file's name without its suffixes."""
+    path = PurePosixPath(relative)
+    while path.suffix.lower() in _SUFFIXES:
+        path = path.with_suffix("")
+    return list(path.parts)
 
 
-def model_from_path(relative: str) -> str:
-    """For a file that names no model: `llava/predictions.csv` is `llava`."""
+def model_words(relative: str) -> list[str]:
+    """Return the parts of a path that could name a model: `llava/predictions.csv` gives `llava`."""
     words = path_words(relative)
-    return "_".join([word for word in words if not _SAYS_NOTHING.fullmatch(word)] or words)
+    return [word for word in words if word.lower().removesuffix("s") not in _GENERIC] or words
 
 
-def without(words: Iterable[str], known: Iterable[str]) -> list[str]:
-    """A file's name mostly repeats its models' names."""
-    longest_first = sorted(filter(None, known), key=len, reverse=True)
-    pattern = re.compile("|".join(map(re.escape, longest_first)) or "$^")
-    return [pattern.sub("", word).strip("_,- ") for word in words]
+def pattern(files: Sequence[str]) -> str:
+    """Return one name for the files of a run, such as `DATE_samples_blink_*`."""
+    shared = itertools.takewhile(lambda characters: len(set(characters)) == 1, zip(*files, strict=False))
+    return "".join(characters[0] for characters in shared) + "*" if files[1:] else files[0]
+
+
+def without(words: Iterable[str], models: Iterable[str]) -> list[str]:
+    """Remove the models' names from the words of a path, since a run's name already has them."""
+    remaining = list(words)
+    for model in sorted(filter(None, models), key=len, reverse=True):
+        remaining = [word.replace(model, "").strip("_,- ") for word in remaining]
+    return remaining
 
 
 def _differing(lists: Sequence[Sequence[str]]) -> list[list[str]]:
@@ -34,7 +45,7 @@ def _differing(lists: Sequence[Sequence[str]]) -> list[list[str]]:
 def distinguishing(
     settings: Sequence[Sequence[str]], models: Sequence[str], places: Sequence[list[str]]
 ) -> list[list[str]]:
-    """Each run's settings that not all share, and its model. Runs alike in those also get where their files lie."""
+    """Return each run's words: the settings that not all runs share, its model and, if those are equal, its path."""
     names = [[*words, model] for words, model in zip(_differing(settings), models, strict=True)]
     namesakes = defaultdict(list)
     for index, words in enumerate(names):

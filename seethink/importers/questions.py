@@ -1,84 +1,110 @@
-"""How far a record's question and picture are an item's, though a tool may have put a prompt around them."""
+"""Comparing a file's copy of a question with the dataset's, which a tool may have wrapped in a prompt."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping
-from functools import cached_property
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
 
+from seethink.benchmarks.table.paths import steps_of
 from seethink.core.items import Example
 from seethink.files.pictures import SUFFIXES
-from seethink.importers.answers import Answer
-from seethink.importers.option_order import label_differs, plain, plain_options
+from seethink.files.unicode_forms import normalised
 
-ALIKE = 0.25  # the least likeness of one question in two wordings
-BEST_FIT = 3
-
-_LEAD = re.compile(r"^\w{1,12}: ")  # as in "Question: "
-_MOST_NAMESAKES = 20  # a line that more items share tells none of them
-
-
-def _endings(path: str) -> list[str]:
-    """The longest first, and without the suffix, which a script may have changed or left out."""
-    steps = re.split(r"[/\\]", path.rpartition(".")[0] if path.lower().endswith(SUFFIXES) else path)
-    return ["/".join(steps[start:]) for start in range(len(steps))]
+# Picture tags as tools write them, and as the table loader rewrites them.
+_TAG = re.compile(r"<image[ _]?\d*>|\[image_\d+\]|\(part \d+ of the picture\)")
+_WORD = re.compile(r"[\w+*/=<>^-]+")
+_SENTENCE_END = re.compile(r"[.?!:。？！：\n]")
+_MOST_SHARING = 20  # a sentence that more items share, such as an instruction, identifies none of them
 
 
-class Questions:
-    def __init__(self, examples: Mapping[str, Example]) -> None:
+def _words(text: str) -> list[str]:
+    return _WORD.findall(_TAG.sub("", normalised("NFKC", text).casefold()))
+
+
+@lru_cache(maxsize=4096)
+def plain(text: str) -> str:
+    """Return the text without what tools change freely: case, spacing, punctuation and picture tags."""
+    return "".join(_words(text))
+
+
+def _sentences(text: str) -> list[str]:
+    return [sentence for part in _SENTENCE_END.split(text) if (sentence := plain(part))]
+
+
+def _endings(path: str) -> list[tuple[str, ...]]:
+    """Return the path's endings, longest first. The suffix is dropped, since scripts often change or omit it."""
+    steps = steps_of(path.rpartition(".")[0] if path.lower().endswith(SUFFIXES) else path)
+    return [steps[start:] for start in range(len(steps))]
+
+
+class QuestionIndex:
+    """Finds a dataset's items by their text or their pictures. Each index is built when it is first needed."""
+
+    def __init__(self, examples: Iterable[Example]) -> None:
         self._examples = examples
 
     @cached_property
-    def lines(self) -> dict[str, list[str]]:
-        texts = ((item_id, example.item.text) for item_id, example in self._examples.items())
-        return {item_id: list(filter(None, map(plain, text.splitlines()))) for item_id, text in texts}
+    def _by_text(self) -> dict[str, list[Example]]:
+        by_text = defaultdict(list)
+        for example in self._examples:
+            by_text[example.item.text].append(example)
+        return by_text
 
     @cached_property
-    def _by_line(self) -> dict[str, list[str]]:
-        by_line = defaultdict(list)
-        for item_id, lines in self.lines.items():
-            for line in dict.fromkeys(lines):
-                by_line[line].append(item_id)
-        return by_line
+    def _frequency(self) -> Counter[str]:
+        return Counter(sentence for text in self._by_text for sentence in set(_sentences(text)))
+
+    def _key_sentence(self, text: str) -> str:
+        """Return the sentence that best tells this question from the others: the rarest, and then the longest."""
+        return min(_sentences(text), key=lambda sentence: (self._frequency[sentence], -len(sentence)), default="")
 
     @cached_property
-    def _by_picture(self) -> dict[str, set[str]]:
-        by_picture = defaultdict(set)
-        for item_id, example in self._examples.items():
+    def _by_sentence(self) -> dict[str, list[str]]:
+        by_sentence = defaultdict(list)
+        for text in self._by_text:
+            rare = (sentence for sentence in _sentences(text) if self._frequency[sentence] <= _MOST_SHARING)
+            for sentence in {self._key_sentence(text), *rare}:
+                by_sentence[sentence].append(text)
+        return by_sentence
+
+    @cached_property
+    def _by_picture(self) -> dict[tuple[str, ...], dict[str, Example]]:
+        by_picture: dict[tuple[str, ...], dict[str, Example]] = defaultdict(dict)
+        for example in self._examples:
             for picture in example.item.pictures:
                 for ending in _endings(picture.name):
-                    by_picture[ending].add(item_id)
+                    by_picture[ending][example.item.id] = example
         return by_picture
 
-    def showing(self, answer: Answer) -> set[str]:
-        """The items whose picture's path shares the longest ending with the record's."""
-        return next(filter(None, (self._by_picture.get(end) for end in _endings(answer.picture) if end)), set())
+    def asks(self, question: str, text: str) -> bool | None:
+        """Return whether a file's question is the one in an item's text, or None if either has no words."""
+        if question and question == text:
+            return True
+        if not question or not (asked := plain(question)) or not (own := plain(text)):
+            return None
+        return own in asked or asked in own or self._key_sentence(text) in asked
 
-    def by_picture(self, answer: Answer) -> str:
-        """The id of the only item that shows the record's picture, or else words that are no id."""
-        return next(iter(ids)) if len(ids := self.showing(answer)) == 1 else f"row {answer.row}"
+    def asking(self, question: str) -> list[Example]:
+        """Return the items of which the question quotes the most."""
+        asked = plain(question)
+        texts = dict.fromkeys(text for sentence in _sentences(question) for text in self._by_sentence.get(sentence, ()))
+        quoted = {
+            text: sum(len(sentence) for sentence in _sentences(text) if sentence in asked)
+            for text in texts
+            if self.asks(question, text)
+        }
+        most = max(quoted.values(), default=0)
+        best = [text for text, length in quoted.items() if length == most]
+        whole = [text for text in best if plain(text) in asked]
+        return [example for text in whole or best for example in self._by_text[text]]
 
-    def likeness(self, answer: Answer, item_id: str) -> float:
-        """1 where the record quotes the item's question, and at most a half where it quotes only a part."""
-        if not (lines := self.lines.get(item_id)) or not (asked := plain(answer.question)):
-            return 0
-        share = 1 if asked in "".join(lines) else sum(line in asked for line in lines) / len(lines)
-        return 1 if share == 1 else max(share / 2, ALIKE * (lines[-1] in asked))
+    def showing(self, path: str) -> dict[str, Example]:
+        """Return, by id, the items whose picture shares the longest ending with this path."""
+        return next((self._by_picture[end] for end in _endings(path) if end in self._by_picture), {}) if path else {}
 
-    def fit(self, answer: Answer, item_id: str, is_log: bool) -> float:
-        """Where many items ask the same, their options and a log's labels tell them apart."""
-        if not (likeness := self.likeness(answer, item_id)):
-            return 0
-        example = self._examples[item_id]
-        shown = plain(answer.question + "".join(answer.options))
-        has_options = all(option in shown for option in plain_options(example))
-        return likeness * (2 + has_options - (is_log and label_differs(answer, example)))
 
-    def by_text(self, answer: Answer) -> str:
-        """The id of the only item whose question the record quotes, or else words that are no id."""
-        lines = (form for line in answer.question.splitlines() for form in (line, _LEAD.sub("", line)))
-        namesakes = [*(self._by_line.get(plain(line), ()) for line in lines), showing := self.showing(answer)]
-        candidates = {item_id for ids in namesakes if len(ids) <= _MOST_NAMESAKES for item_id in ids}
-        candidates = candidates & showing if showing else candidates
-        fits = {item_id: self.fit(answer, item_id, False) for item_id in candidates}
-        best = [item_id for item_id, fit in fits.items() if fit == max(fits.values()) and fit >= 2]
-        return best[0] if len(best) == 1 else f"row {answer.row}"
+def resembles(question: str, text: str) -> bool:
+    """Return whether a prompt rewords an item's question: it has all of its numbers and most of its words."""
+    own = set(_words(text))
+    lacking: Sequence[str] = [*own.difference(_words(question))]
+    return 4 * len(lacking) <= len(own) and all(map(str.isalpha, lacking))

@@ -23,6 +23,7 @@ REQUESTS = [
     (chat("dog", "length"), "truncated"),
     (responses("dog", incomplete_details={"reason": "max_output_tokens"}), "truncated"),
     (anthropic("dog", "max_tokens"), "truncated"),
+    (anthropic("dog", "model_context_window_exceeded"), "truncated"),
     (chat(None, refusal="No."), "refused"),
     ({"response": {"status_code": 400, "body": {"error": {"message": "Too large."}}}}, "error"),
     ({"response": None, "error": {"code": "batch_expired"}}, "error"),
@@ -30,13 +31,10 @@ REQUESTS = [
 ]
 
 
-def test_each_request_keeps_its_status(lab):
-    lab.write("q.csv", "id,question,answer" + "".join(f"\n{number},Which?,dog" for number in range(len(REQUESTS))))
+def test_each_request_keeps_its_status(marks):
+    questions = "id,question,answer" + "".join(f"\n{number},Which?,dog" for number in range(len(REQUESTS)))
     rows = [{"id": "batch_req", "custom_id": str(number)} | row for number, (row, _) in enumerate(REQUESTS)]
-    lab.write("batch.jsonl", "\n".join(map(json.dumps, reversed(rows))))
 
-    lab.seethink("import", "batch.jsonl", "dataset=table", "dataset.source=q.csv")
+    verdicts = marks("\n".join(map(json.dumps, reversed(rows))), questions, "batch.jsonl").values()
 
-    (run,) = lab.folders()
-    assert [row["status"] for row in run.predictions] == [status for _, status in REQUESTS]
-    assert run.metrics["score"] == 30
+    assert [(verdict.status, verdict.score) for verdict in verdicts] == [(own, own == "ok") for _, own in REQUESTS]

@@ -3,6 +3,8 @@
 import csv
 import json
 
+import pytest
+
 from seethink.api import import_target
 
 FLIPS = ("chicken", "race", "fishing", "bread")
@@ -22,6 +24,7 @@ def test_a_folder_gives_every_run_that_it_can_and_lists_the_rest(lab, monkeypatc
     lab.write_json("old/big (copy).json", first)
     lab.write_json("old/again/big.json", {"big": {"blip": results("Right")}})
     lab.write("old/cut.json", json.dumps(first)[:60])
+    (lab.root / "old/gone.csv").symlink_to("nowhere.csv")
     lab.write("old/plots/a.png", b"\x89PNG")
     lab.write("old/plots/b.png", b"\x89PNG")
     stages, execute = [], import_target.execute
@@ -30,10 +33,10 @@ def test_a_folder_gives_every_run_that_it_can_and_lists_the_rest(lab, monkeypatc
     lab.seethink("import", "old")
 
     assert names(lab) == ["sample-blip-big", "sample-blip-big-again", "sample-llava-big"]
-    assert stages == ["download", "select"]
+    assert stages == ["download"]
     for line in ("cut.json: not valid JSON", "a copy of big.json", "plots/a.png, plots/b.png: not a result file"):
         assert line in lab.err
-    assert "big.json (never big)" in lab.err
+    assert "big.json (never big)" in lab.err and "gone.csv: a link to a file that is not there" in lab.err
     assert all("partial" in run.metrics["warnings"] for run in lab.folders())
 
 
@@ -58,15 +61,23 @@ def test_a_copy_of_the_labels_and_the_answers_to_a_larger_dataset_give_no_run(la
     lab.seethink("import", "old", "dataset=table", "dataset.source=q.csv")
 
     assert names(lab) == ["table-ours"]
-    assert "key.csv: its column `answer` equals" in lab.err and "other.csv: most of its ids" in lab.err
+    assert "key.csv: looks like the dataset itself" in lab.err and "other.csv: most of its ids" in lab.err
 
 
 def test_a_folder_without_a_run_fails_with_the_likeliest_cause(lab):
     lab.write("old/a.txt", "notes")
     lab.write("old/answers.csv", "id,guess\nother,Left\n")
-    assert "answers.csv: none of its 1 ids" in lab.fails("import", "old")
+    assert "answers.csv: none of its 1 rows" in lab.fails("import", "old")
 
 
+def test_lone_files_of_one_name_go_by_their_folders(lab):
+    for model, side in (("llava", "Left"), ("qwen", "Right")):
+        lab.seethink("import", lab.write_json(f"{model}/prediction.json", [{"id": "sample-race", "guess": side}]))
+        config = lab.folders()[0].config
+        assert (config["reasoner"]["label"], config["origin"]["file"]) == (model, f"{model}/prediction.json")
+
+
+@pytest.mark.slow
 def test_the_authors_folders_give_their_recorded_counts_and_only_partial_runs_are_called_so(
     lab, reference, flip_archive
 ):

@@ -1,0 +1,235 @@
+"""Reasons to stop an import after the join. Each error names the setting that lets a sound file through."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from seethink.benchmarks.protocol import Response
+from seethink.core.errors import UserError, warn
+from seethink.core.guesses import settle
+from seethink.core.items import Example
+from seethink.files.ids import ROW_NUMBERS, counts_rows
+from seethink.importers.answers import Answer, AnswerSet, OtherDataset, Stated
+from seethink.importers.items import Items, accepted, label_in_own_order
+from seethink.importers.options import LETTERS, listed_options, options_in, options_of
+from seethink.importers.questions import plain, resembles
+
+_GIVE_THE_TABLE = "Give the questions that were run as dataset.source"
+_YES_OR_NO = {"yes", "no", "true", "false", "y", "n", "t", "f", "0", "1"}
+_FEWEST_FOR_A_COPY = 10  # a model can well be right on fewer items than this
+
+
+class Match(NamedTuple):
+    answer: Answer
+    example: Example
+    order: list[int] | None  # of the options as the model saw them, if the file lists the item's options
+
+
+def _check_questions(rows: Sequence[Match], items: Items, key: str, where: str) -> None:
+    """Stop at a row that asks another item's question, or if most rows ask questions that the dataset lacks."""
+    verdicts = [(row, items.index.asks(row.answer.question, row.example.item.text)) for row in rows]
+    unquoted = [row for row, asks in verdicts if asks is False]
+    strangers = [row for row in unquoted if not resembles(row.answer.question, row.example.item.text)]
+    for answer, example, _ in unquoted:
+        if others := items.index.asking(answer.question):
+            raise UserError(
+                f"{where}, row {answer.row}: by its {key} this is item {example.item.id}, and by its question item "
+                f"{others[0].item.id}. {_GIVE_THE_TABLE}, match by the questions with --id-column none, or trust the "
+                "ids with --skip-checks questions."
+            )
+    if strangers:
+        compared = sum(asks is not None for _, asks in verdicts)
+        cause = (
+            f"{where}: {len(strangers):,} of {compared:,} questions are not those of the dataset, "
+            f"as in row {strangers[0].answer.row}"
+        )
+        if 2 * len(strangers) > compared:
+            raise OtherDataset(f"{cause}. {_GIVE_THE_TABLE}. If they are only reworded, add --skip-checks questions.")
+        warn(cause)
+
+
+def _check_pictures(rows: Sequence[Match], items: Items, key: str, where: str) -> None:
+    for answer, example, _ in rows:
+        if (showing := items.index.showing(answer.picture)) and example.item.id not in showing:
+            raise UserError(
+                f"{where}, row {answer.row}: by its {key} this is item {example.item.id}, and by its picture item "
+                f"{min(showing)}. Match by the pictures with --id-column none, or add --skip-checks pictures."
+            )
+
+
+def _has_moved_option(listed: Sequence[str], example: Example) -> bool:
+    """Return whether one of the item's options is listed under another letter."""
+    own = list(map(plain, options_of(example)))
+    return any(text and text in own and [text] != own[at : at + 1] for at, text in enumerate(map(plain, listed)))
+
+
+def _check_options(rows: Sequence[Match], where: str) -> None:
+    """Stop if the file lists other options than the dataset, so that its letters would mean something else."""
+    choices = [row for row in rows if options_of(row.example)]
+    in_columns = [(row, listed_options(row.answer)) for row in choices if row.order is None and row.answer.options]
+    moved = [row for row, listed in in_columns if _has_moved_option(listed, row.example)]
+    foreign = [row for row, listed in in_columns if not {*map(plain, listed)} & {*map(plain, options_of(row.example))}]
+    in_prompts = [
+        row
+        for row in choices
+        if row.order is None and _has_moved_option(options_in(row.answer.prompt or row.answer.question), row.example)
+    ]
+    # Excel rewrites a few options, such as fractions, and a few prompts are split wrongly.
+    others = moved or (foreign if 2 * len(foreign) > len(choices) else [])
+    if others := others or (in_prompts if 50 * len(in_prompts) > len(choices) else []):
+        raise UserError(
+            f"{where}: {len(others):,} of {len(choices):,} rows list other options than the dataset's, as row "
+            f"{others[0].answer.row} does. {_GIVE_THE_TABLE}. If each letter still means the same option, add "
+            "--skip-checks options."
+        )
+
+
+def _letters(example: Example) -> list[str]:
+    return list(LETTERS[: len(options_of(example))].lower())
+
+
+def _other_labels(rows: Sequence[Match], items: Items) -> list[Match]:
+    """Return the rows whose label is not the dataset's, provided that the file writes labels as the dataset does."""
+    labels = [(row, label_in_own_order(row.answer, row.order)) for row in rows]
+    differing = [(row, label) for row, label in labels if label not in accepted(row.example)]
+    foreign = [label for row, label in differing if label not in (_letters(row.example) or items.labels)]
+    if 2 * len(differing) > len(rows) and 10 * len(foreign) > len(rows):  # such as options' texts for their letters
+        return []
+    return [
+        row
+        for row, label in differing
+        if (label in items.labels or options_of(row.example) or not any(own in label for own in accepted(row.example)))
+        and not items.is_right(Response(row.answer.label), row.example)
+    ]
+
+
+def _check_labels(rows: Sequence[Match], items: Items, where: str) -> None:
+    labelled = [row for row in rows if row.answer.label and row.example.label.answer]
+    choices = [row for row in labelled if options_of(row.example)]
+    short = [row for row in labelled if not options_of(row.example)]
+    if differing := _other_labels(choices, items) + _other_labels(short, items):
+        answer, example, _ = differing[0]
+        raise UserError(
+            f"{where}: its own label differs from the dataset's in {len(differing):,} of {len(labelled):,} rows: row "
+            f"{answer.row} has {answer.label[:40]!r} where item {example.item.id} has {str(example.label.answer)[:40]!r}. "
+            f"Its rows or options may stand in another order. {_GIVE_THE_TABLE}, or score by the dataset's labels "
+            "with --skip-checks labels."
+        )
+
+
+def check_same_items(
+    answers: AnswerSet, rows: Sequence[Match], items: Items, key: str, stated: Stated, where: str
+) -> None:
+    """Stop if the file's questions, pictures, options or labels are not those of the items that it was joined to."""
+    _check_questions(rows, items, key, where)
+    _check_pictures(rows, items, key, where)
+    if "options" not in stated.skip_checks:
+        _check_options(rows, where)
+    _check_labels(rows, items, where)
+
+
+def check_all_found(answers: AnswerSet, key: Sequence[str | None], items: Items, where: str) -> None:
+    """Stop if rows without ids found no item while items got no answer, since those items would count as wrong."""
+    lost = [answer for answer, item_id in zip(answers.answers, key, strict=True) if item_id is None]
+    if lost and not set(key).issuperset(items.selected):
+        raise UserError(
+            f"{where}: {len(lost):,} of {len(key):,} rows, such as row {lost[0].row}, ask a question that the dataset "
+            f"lacks or has several times. {_GIVE_THE_TABLE}, or name a column of ids with --id-column."
+        )
+
+
+def check_ids(answers: AnswerSet, rows: Sequence[Match], items: Items, key: str, stated: Stated, where: str) -> None:
+    """Stop if numeric ids may be numbered otherwise than the dataset's, and no question or picture confirms them."""
+    ids = list(map(items.item_id, answers.ids[key]))
+    if not all(map(str.isdecimal, ids)):
+        return
+    confirmed = (row.answer for row in rows if items.index.asks(row.answer.question, row.example.item.text))
+    if len({answer.question for answer in confirmed}) > 1 or any(items.index.showing(row[0].picture) for row in rows):
+        return
+    strangers, unanswered = set(ids) - items.by_id.keys(), items.by_id.keys() - set(ids)
+    is_early = strangers == {"0"} and "1" in items.by_id and bool(unanswered)
+    if is_early or (strangers == {str(len(items.by_id))} and "0" in unanswered):
+        raise UserError(
+            f"{where}: its ids count from {0 if is_early else 1} and the dataset's from {1 if is_early else 0}, so "
+            "each answer would be marked against its neighbour's label. Renumber them, or add the questions."
+        )
+    if stated.id_column:
+        return
+    if 2 * len(strangers) > len(ids):
+        raise OtherDataset(
+            f"{where}: most of its ids match no item, and they are only numbers, so it may answer another dataset. "
+            f"If they are this dataset's ids, say so with --id-column {key}."
+        )
+    in_order = list(itertools.islice(items.by_id, len(ids)))
+    if key in ("index", "idx") and key != items.id_column and counts_rows(ids) and in_order != ids and not strangers:
+        if set(ids) == set(in_order):
+            raise UserError(
+                f"{where}: its '{key}' could be the items' ids or count the dataset's rows, which stand in another "
+                f"order. If it holds the ids, say so with --id-column {key}."
+            )
+    if items.id_column == ROW_NUMBERS:
+        warn(
+            f"{where}: the dataset has no id column, so these ids are taken as its row numbers, counted from 1. "
+            "If it has one, name it as dataset.columns.id"
+        )
+
+
+def _check_codes(answers: AnswerSet, rows: Sequence[Match], items: Items, where: str) -> None:
+    """Stop if a script wrote the answers in a notation that no label has, so that they would earn nothing."""
+    replies = [(row.answer.response.text.casefold().removesuffix(".0"), row.example) for row in rows]
+    small_numbers = [(text, example) for text, example in replies if text.isdecimal() and len(text) < 3]
+    in_words = [text for text, example in replies if _has_options_in_words(example)]
+    numbered = [text for text, example in small_numbers if _has_options_in_words(example)]
+    is_index = answers.column.endswith(("idx", "index")) and 2 * len(small_numbers) > len(replies)
+    closed = [(text, own) for text, own in replies if accepted(own) & _YES_OR_NO and not options_of(own)]
+    spelt = [text for text, _ in closed if text in _YES_OR_NO and text not in items.labels]
+    if all(label.isdecimal() for _, example in closed for label in accepted(example)):  # they may be counts
+        spelt = [text for text in spelt if not text.isdecimal()]
+    commas = [text for text, own in replies if "," in text and text.replace(",", ".") == own.label.answer]
+    if is_index or 2 * len(numbered) > len(in_words):
+        cause = f"are numbers such as {small_numbers[0][0]}, which seem to count the options"
+        fix = "Say what they mean, as in --answer-codes 0=A,1=B,2=C,3=D"
+    elif 2 * len(spelt) > len(closed) and 10 * len(spelt) > len(replies):
+        cause = f"are codes such as '{spelt[0]}', which no label of the dataset uses"
+        fix = "Say what they mean, as in --answer-codes 1=yes,0=no"
+    elif 20 * len(commas) > len(replies):
+        cause, fix = f"have decimal commas, as in {commas[0]}", "Save the file with decimal points"
+    else:
+        return
+    raise UserError(
+        f"{where}: the answers in '{answers.column}' {cause}. {fix}. If the model wrote them so, add --skip-checks codes."
+    )
+
+
+def _has_options_in_words(example: Example) -> bool:
+    return bool(options := options_of(example)) and not any(map(str.isdecimal, "".join(options)))
+
+
+def _are_right(responses: Iterable[Response], rows: Sequence[Match], items: Items) -> bool:
+    """Return whether at least 95% are right. A copy of the labels may have a few that are not read as right."""
+    wrong = (row for response, row in zip(responses, rows, strict=True) if not items.is_right(response, row.example))
+    return bool(rows) and next(itertools.islice(wrong, len(rows) // 20, None), None) is None
+
+
+def check_answer_column(answers: AnswerSet, rows: Sequence[Match], items: Items, stated: Stated, where: str) -> None:
+    """Stop if the column that was taken for a model's answers holds codes, or may be a copy of the labels."""
+    if "codes" not in stated.skip_checks:
+        _check_codes(answers, rows, items, where)
+    column = answers.column
+    if stated.answer_column or any(word in column for word in ("pred", "guess", "model")):
+        return
+    is_large = len(rows) >= _FEWEST_FOR_A_COPY
+    has_questions = any(row.answer.question for row in rows)
+    may_be_a_copy = (column == "answer" and has_questions) or (column.endswith(("answer", "output")) and is_large)
+    if not (may_be_a_copy or answers.rival_columns):
+        return
+    replies, labels = (row.answer.response for row in rows), (Response(row.answer.label) for row in rows)
+    # Where the labels stand in another column, this one is a model's that was right throughout.
+    if not _are_right(replies, rows, items) or _are_right(labels, rows, items):
+        return
+    if answers.rival_columns:
+        settle("model's answer column", [column, *answers.rival_columns], key="--answer-column", where=where)
+    raise UserError(
+        f"{where} looks like the dataset itself, since its column '{column}' equals the labels. "
+        "Name the column of a model's answers with --answer-column."
+    )
