@@ -122,6 +122,8 @@ def read_answer_table(
     }
     paths = [name for name, values in ids.items() if values[0].lower().endswith(SUFFIXES)]
     pictured = next((name for name in (*PICTURES, *paths) if any(columns.get(name, ()))), None)
+    if not (ids or pictured or find_column(columns, (*QUESTIONS, *PROMPTS))):
+        raise UserError(f"{path}: no column is called id; it has {', '.join(columns)}. Name it with --id-column.")
     telling = run_columns(columns, ids, getattr(benchmark, "RUN_COLUMNS", ()))
     candidates = candidate_columns(columns, {*ids, *telling})
     answered = column_name(stated.answer_column) if stated.answer_column else answer_column(columns, candidates, path)

@@ -197,7 +197,8 @@ def _check_codes(answers: AnswerSet, rows: Sequence[Match], items: Items, where:
     else:
         return
     raise UserError(
-        f"{where}: the answers in '{answers.column}' {cause}. {fix}. If the model wrote them so, add --skip-checks codes."
+        f"{where}: the answers in '{answers.column}' {cause}. {fix}. "
+        "If the model wrote them so, add --skip-checks codes."
     )
 
 

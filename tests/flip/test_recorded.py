@@ -40,7 +40,7 @@ def test_a_result_file_gives_a_run_each_and_its_own_marks_count_for_nothing(lab)
 
 
 def test_a_named_subset_keeps_what_the_file_lacks_in_the_denominator(lab):
-    lab.write("answers.csv", "id,answer,label,correct\nsample-chicken,1,Right,0\nsample-race,Solution: 1,Right,0\n")
+    lab.write("answers.csv", "id,answer,label,correct\nsample-chicken,1,Left,0\nsample-race,Solution: 1,Left,0\n")
 
     lab.seethink("import", "answers.csv", "subset=validation", "name=mine", "reasoner.label=my_model")
 
@@ -75,6 +75,7 @@ def test_a_table_that_cannot_be_scored_is_named(lab, content, cause):
     assert "answers.csv" in message and cause in message
 
 
+@pytest.mark.slow
 def test_one_command_recomputes_the_papers_tables(lab, reference, flip_archive):
     script, flip = Path(__file__).parents[2] / "scripts/flip_paper_tables.py", reference / "flip"
     command = [
