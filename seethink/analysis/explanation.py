@@ -1,25 +1,30 @@
-"""Does it fail at seeing or at thinking? A grid's answer, in sentences, tables and figures."""
+"""What a grid of runs shows: which stage moves the score, each reasoner's ladder, and the doubtful items."""
 
-import textwrap
+import html
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from seethink.analysis import explanation_sentences as sentences
 from seethink.analysis import explanation_tables as tables
-from seethink.analysis.causes import ItemList, RunCauses, Share, diagnose
+from seethink.analysis.diagnosis_text import bullets
 from seethink.analysis.explanation_tables import Table
 from seethink.analysis.factors import factors_of
 from seethink.analysis.grid import Grid
 from seethink.analysis.grid_formats import aligned, printable
 from seethink.analysis.ladder import Advice, Ladder, ladders
 from seethink.analysis.stage_shares import Variance, stage_shares
+from seethink.analysis.suspects import Suspects, solved_blind, suspect_labels
 from seethink.core.errors import first_few, unknown
 
-_LINE = 110
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FOR_CAUSES = "To find why one model fails, run `seethink diagnose` with that run's overrides."
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Explanation:
-    """Figures are in percent. The first ladder and the first causes are those that the sentences speak of."""
+    """What `explain` finds. The sentences speak of the first ladder."""
 
     title: str
     n: int
@@ -27,11 +32,16 @@ class Explanation:
     tables: list[Table]
     variance: Variance
     ladders: list[Ladder]
-    causes: list[RunCauses]
-    all_causes: dict[str, Share]  # over the wrong answers of every run that read captions
-    solved_blind: ItemList
-    suspect_labels: ItemList
+    solved_blind: Suspects
+    suspect_labels: Suspects
     warnings: list[str]
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """A row for each step of each reasoner's ladder."""
+        import pandas as pd
+
+        return pd.DataFrame([{"reasoner": own.reasoner, **vars(step)} for own in self.ladders for step in own.climbed])
 
     def _missing_steps(self) -> list[str]:
         lines = []
@@ -40,23 +50,14 @@ class Explanation:
         return lines
 
     def _item_lists(self, every_item: bool) -> list[str]:
-        causes = self.causes[0].items if self.causes else {}
-        lists = {cause: [key for key in causes if causes[key] == cause] for cause in self.all_causes}
-        lists |= {"solved blind": self.solved_blind.ids, "suspect labels": self.suspect_labels.ids}
+        lists = {"solved blind": self.solved_blind.ids, "suspect labels": self.suspect_labels.ids}
         rows = [[name, first_few(ids, len(ids) if every_item else 3)] for name, ids in lists.items() if ids]
         return ["Items" if every_item else "Items (--items lists all)", *aligned(rows)] if rows else []
 
     def as_text(self, every_item: bool = False) -> str:
-        bullets = [
-            line
-            for sentence in self.sentences
-            for line in textwrap.wrap(
-                sentence, _LINE, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False
-            )
-        ]
         blocks = [
-            [self.title, *bullets],
-            *([table.title, *aligned(table.rows), *filter(None, [table.note])] for table in self.tables),
+            [self.title, *bullets(self.sentences)],
+            *([table.title, *aligned(table.rows)] for table in self.tables),
             self._item_lists(every_item),
             self._missing_steps(),
         ]
@@ -64,6 +65,12 @@ class Explanation:
 
     def __str__(self) -> str:
         return self.as_text()
+
+    def __repr__(self) -> str:
+        return "\n".join([self.as_text(), *self.warnings])
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(repr(self))}</pre>"
 
 
 def _first(found: list[Ladder], reasoner: str | None) -> list[Ladder]:
@@ -73,28 +80,19 @@ def _first(found: list[Ladder], reasoner: str | None) -> list[Ladder]:
 
 
 def explain_grid(grid: Grid, reasoner: str | None = None, advice: Advice | None = None) -> Explanation:
-    """The grid must have scores. `advice` gives the commands for the first ladder's missing steps."""
+    """Explain a grid that has scores. `advice` gives the commands for the first ladder's missing steps."""
     factors = factors_of(grid)
-    variance, diagnosis = stage_shares(factors), diagnose(factors)
+    variance, blind, suspect = stage_shares(factors), solved_blind(factors), suspect_labels(factors)
     found = _first(ladders(factors), reasoner)
     if found and advice:
         found[0] = found[0].with_advice(advice, factors)
-    captioned = [
-        step.given for ladder in found[:1] for step in ladder.climbed if step.name in ("captions", "reference")
-    ]
-    focus = (captioned[0], found[0].reasoner) if captioned else None
-    causes = sorted(diagnosis.by_run, key=lambda run: (run.given, run.reasoner) != focus)
     on_stages, on_ladder = [*sentences.on_stages(variance)], [*sentences.on_ladder(found[0])] if found else []
     said = [
         *(on_stages + on_ladder if variance.is_more_than_noise else on_ladder + on_stages),
-        *(sentences.on_causes(causes[0]) if causes else ()),
-        *sentences.on_items(diagnosis.solved_blind, diagnosis.suspect_labels),
+        *sentences.on_items(blind, suspect),
+        _FOR_CAUSES,
     ]
-    shown = [
-        tables.of_stages(variance),
-        tables.of_ladder(found[0]) if found else None,
-        tables.of_causes(causes, diagnosis.overall) if causes else None,
-    ]
+    shown = [tables.of_stages(variance), tables.of_ladder(found[0]) if found else None]
     warnings = list(grid.warnings)
     if variance.unlinked:
         runs = first_few(variance.unlinked)
@@ -110,9 +108,7 @@ def explain_grid(grid: Grid, reasoner: str | None = None, advice: Advice | None 
         tables=[table for table in shown if table],
         variance=variance,
         ladders=found,
-        causes=causes,
-        all_causes=diagnosis.overall,
-        solved_blind=diagnosis.solved_blind,
-        suspect_labels=diagnosis.suspect_labels,
+        solved_blind=blind,
+        suspect_labels=suspect,
         warnings=warnings,
     )

@@ -1,9 +1,7 @@
 """An explanation's figures with their 95% intervals, as rows of text."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from seethink.analysis.causes import MEANINGS, RunCauses, Share
 from seethink.analysis.explanation_sentences import counted
 from seethink.analysis.ladder import Ladder, Step
 from seethink.analysis.stage_shares import TERMS, Variance
@@ -13,7 +11,6 @@ from seethink.analysis.stage_shares import TERMS, Variance
 class Table:
     title: str
     rows: list[list[str]]  # the heading first
-    note: str = ""
 
 
 def _figure(value: float | None, low: float | None, high: float | None, form: str = ".1f") -> str:
@@ -49,19 +46,3 @@ def of_ladder(ladder: Ladder) -> Table:
         for step in ladder.steps
     ]
     return Table(f"The ladder of {ladder.reasoner}", [["step", "given", "score", "paired gain"], *rows])
-
-
-def _share(share: Share | None) -> list[str]:
-    return [_figure(share.percent, share.ci_low, share.ci_high, ".0f"), f"{share.chance:.0f}"] if share else ["-", "-"]
-
-
-def of_causes(runs: Sequence[RunCauses], overall: Mapping[str, Share]) -> Table | None:
-    first = runs[0]
-    if not any(count for run in runs for count in run.witnesses.values()) or not overall:
-        return None
-    rows = [["cause", "this run", "chance", f"all {len(runs)} runs", "chance", ""]]
-    rows += [[cause, *_share(first.shares.get(cause)), *_share(overall[cause]), MEANINGS[cause]] for cause in MEANINGS]
-    note = f"Ruled out for this run, as no more than chance: {' and '.join(first.only_luck)}." * bool(first.only_luck)
-    return Table(
-        f"The {counted(first.wrong, 'wrong item')} of {first.reasoner} on {first.given}, in percent", rows, note
-    )

@@ -9,9 +9,9 @@ import numpy as np
 from seethink.analysis.grid import Grid
 from seethink.analysis.settings import Settings, frozen, places, settings_of, with_given_name
 from seethink.benchmarks.protocol import REFERENCE
+from seethink.runs.aggregates import Aggregate
 from seethink.runs.folder import Run
 from seethink.runs.results import Result
-from seethink.stats.intervals import clustered_interval
 from seethink.stats.paired import Floats
 
 Kind = Literal["blind", "captions", "reference", "pictures", "unknown"]
@@ -30,11 +30,11 @@ class Pairing:
     reasoner: str
     kind: Kind
     runs: tuple[Run, ...]
-    earned: Floats  # by item, the mean of the repeats
+    earned: Floats  # the aggregate's points by item, as the mean of the repeats
 
     @property
     def is_predictor(self) -> bool:
-        """Such as a coin, or a trained model. It is asked nothing, so it takes no other input."""
+        """Whether the reasoner is asked nothing, as a coin or a trained model is, and so has no ladder."""
         return "predictor" in self.runs[0].config["reasoner"]
 
     @property
@@ -44,24 +44,22 @@ class Pairing:
 
 @dataclass(frozen=True)
 class Factors:
-    """Only items with points are here."""
+    """The pairings of a grid, on its items that carry points."""
 
     pairings: list[Pairing]  # the highest score first
     ids: list[str]
-    possible: Floats
-    clusters: list[str | None]
+    aggregate: Aggregate
 
     def results(self, run: Run) -> list[Result]:
         by_id = run.results
         return [by_id[item_id] for item_id in self.ids]
 
-    def interval(self, pairing: Pairing) -> tuple[float, float]:
-        return clustered_interval(pairing.earned.tolist(), self.possible.tolist(), self.clusters)
-
 
 def _kind(run: Run) -> Kind:
-    """An import has no modality, so its captioner's label says what it was given."""
+    """Return what the reasoner was given. An import has no modality, so its captioner's label has to say."""
     modality, captioner = run.config["modality"], run.config.get("captioner") or {}
+    if (run.config.get("perturb") or {}).get("effect") == "absent":
+        return "blind"
     if modality.get("pictures", "none") != "none":
         return "pictures"
     if captioner.get("key") == REFERENCE or captioner.get("label") == REFERENCE:
@@ -73,7 +71,7 @@ def _kind(run: Run) -> Kind:
 
 
 def _grouped(runs: Sequence[Run]) -> list[tuple[Settings, list[Run]]]:
-    """Imports of the same models from several files are repeats too."""
+    """Group the runs that repeat one setting. Imports of the same models from several files are repeats too."""
     groups: dict[Hashable, tuple[Settings, list[Run]]] = {}
     for run in runs:
         named = with_given_name(settings_of(run)[0], run)
@@ -84,17 +82,17 @@ def _grouped(runs: Sequence[Run]) -> list[tuple[Settings, list[Run]]]:
     return list(groups.values())
 
 
+def _is_ordinary(run: Run) -> bool:
+    is_control = run.config.get("condition") or (run.config.get("perturb") and _kind(run) != "blind")
+    return not is_control and run.config["reasoner"].get("choice") != "ensemble"
+
+
 def factors_of(grid: Grid) -> Factors:
-    """Ensembles are left out: they only repeat their members."""
+    """Return the grid's factors, without ensembles, which only repeat their members, and without controls."""
     counted = {item_id: result for item_id, result in grid.runs[0].results.items() if result.total}
-    groups = _grouped([run for run in grid.runs if run.config["reasoner"].get("choice") != "ensemble"])
-    pairings = []
+    groups = _grouped([*filter(_is_ordinary, grid.runs)])
+    aggregate, pairings = Aggregate(counted.values()), []
     for (given, reasoner), (_, runs) in zip(places([pair[0] for pair in groups], _THINKING_KEYS), groups, strict=True):
-        scores = [[by_id[item_id].score or 0 for item_id in counted] for by_id in (run.results for run in runs)]
-        pairings.append(Pairing(given, reasoner, _kind(runs[0]), tuple(runs), np.mean(scores, axis=0)))
-    return Factors(
-        sorted(pairings, key=lambda pairing: -pairing.earned.sum()),
-        list(counted),
-        np.array([result.total for result in counted.values()], dtype=float),
-        [result.cluster for result in counted.values()],
-    )
+        points = [aggregate.points(run.results[item_id] for item_id in counted) for run in runs]
+        pairings.append(Pairing(given, reasoner, _kind(runs[0]), tuple(runs), np.mean(points, axis=0)))
+    return Factors(sorted(pairings, key=lambda pairing: -pairing.earned.sum()), list(counted), aggregate)

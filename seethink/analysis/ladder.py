@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 
 from seethink.analysis.factors import STEPS, Factors, Kind, Pairing
 from seethink.runs.folder import Run
-from seethink.stats.intervals import in_percent
-from seethink.stats.paired import pairwise_differences
 
 # For a missing step and one of the ladder's runs: the command that adds the step, and what it needs.
 Advice = Callable[[Kind, Run], tuple[str, str | None]]
@@ -16,7 +14,7 @@ Advice = Callable[[Kind, Run], tuple[str, str | None]]
 
 @dataclass(frozen=True)
 class Step:
-    """Figures are in percent, and None for a missing step. The gain is over the last step that is there."""
+    """A step of a ladder, in points of the score. A missing step has no figures, and the next step's gain skips it."""
 
     name: Kind
     given: str | None = None
@@ -51,12 +49,12 @@ class Ladder:
 
 def _step(candidates: list[Pairing], factors: Factors) -> Step:
     best = candidates[0]
-    score, low, high = map(in_percent, (best.earned.sum() / factors.possible.sum(), *factors.interval(best)))
+    score, low, high = factors.aggregate.figures(best.earned).values()
     return Step(best.kind, best.given, [run.name for run in best.runs], len(candidates), score, low, high)
 
 
 def ladders(factors: Factors) -> list[Ladder]:
-    """One for each reasoner: first those with the most steps, then with the most runs, then the best."""
+    """Return a ladder for each reasoner: first those with the most steps, then with the most runs, then the best."""
     pairings = [pairing for pairing in factors.pairings if pairing.kind in STEPS and not pairing.is_predictor]
     by_reasoner: dict[str, dict[Kind, list[Pairing]]] = {}
     for pairing in pairings:
@@ -67,7 +65,7 @@ def ladders(factors: Factors) -> list[Ladder]:
     }
     pairs = [pair for indices in rungs.values() for pair in itertools.pairwise(indices)]
     earned = [pairing.earned for pairing in pairings]
-    differences = pairwise_differences(earned, factors.possible, factors.clusters, pairs) if pairs else {}
+    differences = factors.aggregate.differences(earned, pairs) if pairs else {}
     gains = {pairings[upper]: difference for (_, upper), difference in differences.items()}
     found = []
     for reasoner, by_kind in by_reasoner.items():
@@ -78,9 +76,8 @@ def ladders(factors: Factors) -> list[Ladder]:
                 continue
             steps.append(_step(by_kind[kind], factors))
             if gain := gains.get(by_kind[kind][0]):
-                estimate, low, high = map(in_percent, (gain.estimate, gain.low, gain.high))
                 steps[-1] = dataclasses.replace(
-                    steps[-1], gain=estimate, gain_low=low, gain_high=high, p_value=gain.p_value
+                    steps[-1], gain=gain.estimate, gain_low=gain.low, gain_high=gain.high, p_value=gain.p_value
                 )
         found.append(Ladder(reasoner, steps))
     return sorted(found, key=lambda ladder: (-len(ladder.climbed), -sum(step.best_of for step in ladder.steps)))

@@ -45,7 +45,10 @@ class Variance:
 
 
 def stage_shares(factors: Factors) -> Variance:
-    """Over the runs that read captions. A blind run would credit the captioner with there being pictures at all."""
+    """Split the variance of the runs that read captions.
+
+    A blind run is left out, since it would credit the captioner with there being pictures at all.
+    """
     candidates = [pairing for pairing in factors.pairings if pairing.reads_captions]
     if not candidates:
         return Variance()
@@ -53,11 +56,11 @@ def stage_shares(factors: Factors) -> Variance:
     givens, rows = np.unique([pairing.given for pairing in pairings], return_inverse=True)
     reasoners, columns = np.unique([pairing.reasoner for pairing in pairings], return_inverse=True)
     earned = np.stack([pairing.earned for pairing in pairings])
-    model = TwoWay(earned, factors.possible, factors.clusters, rows, columns)
+    model = TwoWay(earned, factors.aggregate.possible, factors.aggregate.clusters, rows, columns)
     present = {(pairing.given, pairing.reasoner) for pairing in pairings}
     variance = Variance(
         best={
-            TERMS[axis]: Choice(str(names[lead.best]), *map(in_percent, (lead.gain, lead.low, lead.high)))
+            TERMS[axis]: Choice(str(names[lead.best]), *map(factors.aggregate.scaled, (lead.gain, lead.low, lead.high)))
             for axis, names in enumerate((givens, reasoners))
             if (lead := model.lead(axis))
         },

@@ -1,4 +1,4 @@
-"""`explain`: whether runs fail at seeing or at thinking."""
+"""`explain`: which stage moves the scores of several runs, and which items are doubtful."""
 
 import dataclasses
 import functools
@@ -29,7 +29,7 @@ def _has_own_captions(run: Run) -> bool:
 
 
 def _changes(step: Kind, run: Run, workspace: Workspace) -> tuple[list[str], str | None]:
-    """The overrides that make a step, and what they need."""
+    """Return the overrides that make a step of the ladder, and a note on what they need."""
     if step == "blind":
         return ["modality=text"], None
     if step == "pictures":
@@ -68,12 +68,14 @@ def _fullest(grids: Sequence[Grid]) -> Grid:
 def explain(
     runs: Sequence[str | Path] = (), *, reasoner: str | None = None, workspace: Workspace | None = None
 ) -> Explanation:
-    """Of the named runs, or of all in the workspace. Where their items differ, of those that fill the most cells.
+    """Explain the named runs, or all in the workspace. Where their items differ, the fullest grid is explained.
 
-    `reasoner` is the one whose ladder and causes come first.
+    `reasoner` is the one whose ladder comes first.
     """
     workspace = workspace or Workspace.current()
-    opened = [open_run(run, workspace) for run in runs] or whole_runs(workspace)
+    opened = [open_run(run, workspace) for run in runs] or [
+        run for run in whole_runs(workspace) if not run.config.get("condition")
+    ]
     if runs:
         require_one_benchmark([(run.name, run) for run in opened])
     grids = build_grids(opened)

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
+from seethink.analysis.explanation import Explanation
 from seethink.analysis.methods import Methods
 from seethink.api import comparing, ensembling, explaining, importing, reporting, run_list, running
 from seethink.api import methods as describing
 from seethink.api.arguments import Folder, Override, command_line, run_references, workspace_at
-from seethink.api.results import Comparison, Ensembles, Explanation, Plan, Run, Runs, runs_frame
+from seethink.api.results import Comparison, Ensembles, Plan, Run, Runs, runs_frame
 from seethink.core.errors import announce, first_few
 from seethink.reports import PICTURE_BUDGET_MB
 from seethink.runs.folder import open_run
@@ -72,9 +73,8 @@ def compare(first: Folder, second: Folder, *, workspace: Folder | None = None) -
 
 
 def explain(*runs: SomeRuns, reasoner: str | None = None, workspace: Folder | None = None) -> Explanation:
-    """Whether these runs, or all of the workspace, fail at seeing or at thinking."""
-    found = explaining.explain(run_references(runs), reasoner=reasoner, workspace=workspace_at(workspace))
-    return Explanation(**vars(found))
+    """Say whether the captioner or the reasoner moves the scores of these runs, or of all in the workspace."""
+    return explaining.explain(run_references(runs), reasoner=reasoner, workspace=workspace_at(workspace))
 
 
 def ensemble(

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from seethink.analysis import comparison, explanation
+from seethink.analysis import comparison
 from seethink.api import ensembling
 from seethink.api.run_list import COLUMNS, Row, run_row
 from seethink.config.catalogue import GROUPS
@@ -147,23 +147,3 @@ class Ensembles(ensembling.Ensembles):
         title = f"{len(self.members)} members on {self.n:,} items, {self.evaluation.replace('_', ' ')}"
         supervised = (f"supervised member: {name}" for name in self.supervised_members)
         return _paragraphs([title, *supervised]) + _html(self.table)
-
-
-class Explanation(explanation.Explanation):
-    @property
-    def table(self) -> pd.DataFrame:
-        """A row for each wrong answer of a run that read captions, with its likely cause."""
-        rows = [[run.run, run.given, run.reasoner, *item] for run in self.causes for item in run.items.items()]
-        return pd.DataFrame(rows, columns=["run", "given", "reasoner", "id", "cause"])
-
-    def __repr__(self) -> str:
-        return "\n".join([str(self), *self.warnings])
-
-    def _repr_html_(self) -> str:
-        tables = (
-            f"<h4>{html.escape(table.title)}</h4>{_html(pd.DataFrame(table.rows[1:], columns=table.rows[0]))}"
-            + _paragraphs(filter(None, [table.note]))
-            for table in self.tables
-        )
-        warnings = (f"Warning: {line}" for line in self.warnings)
-        return _paragraphs([self.title, *self.sentences, *warnings]) + "".join(tables)

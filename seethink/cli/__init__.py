@@ -19,6 +19,7 @@ _COMMANDS = {
     "import": "importing",
     "export": "export",
     "compare": "compare",
+    "diagnose": "diagnose",
     "explain": "explain",
     "ensemble": "ensemble",
     "report": "report",

@@ -90,7 +90,7 @@ def report_page(grids: Sequence[Grid], workspace: Workspace, picture_budget_mb: 
     sections = [_section(grid, item_set) for grid, item_set in zip(grids, item_sets, strict=True)]
     pictures, counts = thumbnails(item_sets, int(picture_budget_mb * 1e6), workspace)
     sets = [
-        browser_data(item_set, [*section["findings"].causes, *section["findings"].item_lists])
+        browser_data(item_set, section["findings"].item_lists)
         | {"title": section["grid"].title, "pictureNote": _picture_note(count, picture_budget_mb)}
         | {"comparable": [other.key for other in item_sets if other is not item_set and shared_ids(item_set, other)]}
         for section, item_set, count in zip(sections, item_sets, counts, strict=True)

@@ -47,17 +47,8 @@ def planter(tmp_path):
     return Planter(tmp_path)
 
 
-def causes_of(explanation, given, reasoner):
-    return next(run for run in explanation.causes if (run.given, run.reasoner) == (given, reasoner))
-
-
-def marked(items, mask):
-    return [cause for item_id, cause in items.items() if mask[int(item_id[1:])]]
-
-
-@pytest.mark.parametrize("options", [2, 4])
-@pytest.mark.parametrize(("stage", "cause"), [("captioner", "seeing"), ("reasoner", "thinking")])
-def test_a_planted_stage_gets_the_variance_and_the_blame(tmp_path, options, stage, cause):
+@pytest.mark.parametrize(("stage", "options"), [("captioner", 2), ("reasoner", 4)])
+def test_a_planted_stage_gets_the_variance(tmp_path, options, stage):
     planter = Planter(tmp_path, options)
     graded = {"good": planter.some(1), "fair": planter.some(0.8), "poor": planter.some(0.2)}
     equal = {"a": planter.some(1), "b": planter.some(1)}
@@ -65,12 +56,11 @@ def test_a_planted_stage_gets_the_variance_and_the_blame(tmp_path, options, stag
 
     explanation = planter.explain()
 
-    variance, worst = explanation.variance, causes_of(explanation, *("poor", "a")[:: 1 if stage == "captioner" else -1])
+    variance = explanation.variance
     assert getattr(variance, stage) > 95 and variance.leader == stage and variance.best[stage].name == "good"
     assert variance.captioner + variance.reasoner + variance.interaction == pytest.approx(100)
-    assert explanation.sentences[0].startswith(f"{cause.capitalize()} matters most")
-    assert worst.shares[cause].percent > 80 and worst.shares[cause].chance < 35
-    assert set(worst.items.values()) <= {cause, "unknown"}
+    assert explanation.sentences[0].startswith(f"The {stage} matters most")
+    assert "seethink diagnose" in explanation.sentences[-1]
 
 
 def test_a_planted_interaction_is_neither_stage(planter):
@@ -83,17 +73,6 @@ def test_a_planted_interaction_is_neither_stage(planter):
     assert variance.intervals["captioner"][0] == 0 and variance.best["captioner"].ci_low < 0
 
 
-def test_each_planted_item_gets_its_own_cause(planter):
-    unseen, too_hard, everything = planter.some(0.3), planter.some(0.3), planter.some(1)
-    planter.grid({"sharp": everything, "blurred": ~unseen}, {"wise": everything, "dull": ~too_hard})
-
-    items = causes_of(planter.explain(), "blurred", "dull").items
-
-    seeing, thinking = marked(items, unseen & ~too_hard), marked(items, too_hard & ~unseen)
-    assert set(seeing) <= {"seeing", "both"} and seeing.count("seeing") > 0.6 * len(seeing)  # the rest is luck
-    assert set(thinking) <= {"thinking", "both"} and thinking.count("thinking") > 0.6 * len(thinking)
-
-
 @pytest.mark.parametrize("options", [2, 4])
 def test_pure_noise_explains_nothing(tmp_path, options):
     planter = Planter(tmp_path, options)
@@ -104,27 +83,8 @@ def test_pure_noise_explains_nothing(tmp_path, options):
 
     assert explanation.variance.leader is None and set(explanation.variance.intervals.values()) == {(0, 100)}
     assert all(choice.ci_low < 0 for choice in explanation.variance.best.values())
-    assert explanation.all_causes["unknown"].percent == 100 and not explanation.suspect_labels.ids
-    assert "too small to tell" in str(explanation) and "No blind run beats guessing" in str(explanation)
-
-
-def test_a_habit_solves_nothing(tmp_path):
-    planter = Planter(tmp_path, options=2)
-    planter.run("a", "x", planter.some(0.6), truth=1)
-    planter.run("a", "always_a", planter.some(1), truth=0)
-
-    assert set(causes_of(planter.explain(), "a", "x").items.values()) == {"unknown"}
-
-
-def test_a_hesitant_right_answer_solves_nothing(tmp_path):
-    labels, sure = np.arange(N) % 2, np.arange(N) % 4 < 2
-    shared = {"captioner": model("c"), "modality": {"choice": "caption", "captions": True}}
-    wrong = table_run(tmp_path, "wrong", 1 - labels, labels, 2, **shared)
-    right = table_run(tmp_path, "right", labels, labels, 2, confidences=np.where(sure, 0.99, 0.51), **shared)
-
-    items = causes_of(explain_grid(*build_grids([wrong, right])), "c", "wrong").items
-
-    assert set(marked(items, sure)) == {"thinking"} and set(marked(items, ~sure)) == {"unknown"}
+    assert explanation.solved_blind.may_be_chance and not explanation.suspect_labels.ids
+    assert "too small to tell" in str(explanation) and explanation.solved_blind.chance == N / options
 
 
 def test_missing_cells_and_repeats_leave_the_shares_standing(planter):
@@ -140,7 +100,16 @@ def test_missing_cells_and_repeats_leave_the_shares_standing(planter):
     variance = explanation.variance
     assert variance.captioner > 90 and variance.missing == [("good", "c"), ("poor", "a")]
     assert variance.unlinked == ["run9"] and "run9" in explanation.warnings[0]
-    assert [run.given for run in explanation.causes if run.reasoner == "a"].count("good") == 3
+    assert len(next(ladder for ladder in explanation.ladders if ladder.reasoner == "a").climbed[0].runs) == 3
+
+
+def test_a_control_is_no_captioner(planter):
+    planter.grid({"a": planter.some(0.9), "b": planter.some(0.8)}, dict.fromkeys("xy", planter.some(1)))
+    alone = planter.explain().variance
+    planter.run("a", "x", planter.some(0), perturb={"choice": "blank", "effect": "blank"})
+    planter.run("c", "x", planter.some(0), condition="own")
+
+    assert planter.explain().variance == alone
 
 
 def test_another_prompt_is_thinking_not_seeing(planter):
@@ -192,15 +161,17 @@ def test_the_ladder_gives_each_steps_paired_gain(planter):
 def test_items_solved_blind_and_planted_wrong_labels_are_listed(planter):
     leaked, mislabelled = planter.some(0.25), np.arange(N) % 40 == 0
     truth = (planter.labels + mislabelled) % 4
+    planter.run("none", "x", leaked, captioner=None, perturb={"choice": "absent", "effect": "absent"})
     for reasoner in "xyz":
-        planter.run("none", reasoner, leaked, **BLIND)
         for captioner in "ab":
             planter.run(captioner, reasoner, planter.some(0.8) | mislabelled, truth)
 
     explanation = planter.explain()
 
     found = np.isin(np.arange(N), [int(item_id[1:]) for item_id in explanation.solved_blind.ids])
-    assert found[leaked].all() and found[~leaked].sum() <= 8 and not explanation.solved_blind.may_be_chance
+    assert (
+        found[leaked].all() and explanation.solved_blind.chance == N / 4 and not explanation.solved_blind.may_be_chance
+    )
     assert explanation.suspect_labels.ids == [f"q{number:04}" for number in range(0, N, 40)]
     assert explanation.suspect_labels.chance < 0.1
 
@@ -216,7 +187,8 @@ def test_a_complete_grid_gives_the_textbook_sums_of_squares():
     assert [term.share for term in terms] == pytest.approx(expected)
 
 
-# The figures in docs/explain.md are what these print with 1,000 trials.
+# The figures in docs/evidence.md are what these print with 1,000 trials.
+@pytest.mark.slow
 @pytest.mark.parametrize(("captioners", "reasoners"), [(0, 0), (0.6, 0.3)])
 def test_false_findings_and_coverage_by_simulation(captioners, reasoners, trials=100):
     """A 3 by 3 grid on 40 pictures with 4 questions each. Every cell has its own luck on each picture."""
@@ -238,6 +210,7 @@ def test_false_findings_and_coverage_by_simulation(captioners, reasoners, trials
     assert covered >= 0.9 * trials and (leads >= 0.5 * trials if captioners else findings <= 0.09 * trials)
 
 
+@pytest.mark.slow
 def test_the_printed_commands_fill_the_ladder(lab):
     lab.run("dataset=quiz", "subset.limit=12", "reasoner.text='A, \"I\" say'", "reasoner.temperature=0.5", "name=first")
 

@@ -104,15 +104,13 @@ def test_captions_of_any_length_show_whole_and_their_differences_are_marked(lab,
     assert tab.texts(".prompt .differs") == ["橡"] * 8 + ["榆"] * 8
 
 
-def test_explain_s_sentences_stand_at_the_top_and_its_causes_are_filters(grid_page, runs, tab):
+def test_explain_s_sentences_stand_at_the_top_and_its_lists_are_filters(grid_page, runs, tab):
     explanation = explain_grid(build_grids(list(runs.values()))[0])
     tab.open(grid_page)
     assert tab.texts(".findings li") == explanation.sentences != []
 
-    links = tab.each(".causes span:not(.whose) a", "[e.hash, parseInt(e.textContent)]")
-    causes = explanation.causes[0].items
-    expected = [[key for key in causes if causes[key] == cause] for cause in ("seeing", "thinking", "both", "unknown")]
-    for (address, count), ids in zip(links, [*expected, explanation.suspect_labels.ids], strict=True):
+    links = tab.each(".causes a", "[e.hash, parseInt(e.textContent)]")
+    for (address, count), ids in zip(links, [explanation.suspect_labels.ids], strict=True):
         tab.follow(address)
         assert (count, tab.ids, tab.notices) == (len(ids), sorted(ids, key=int)[:10], [])
     assert "1" in tab.ids  # which every run misses alike

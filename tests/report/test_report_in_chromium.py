@@ -3,7 +3,6 @@ import shutil
 
 from report_page import answering, report
 
-from seethink.analysis.causes import MEANINGS
 from seethink.runs.integrity import folder_digests
 
 MARKUP = '</script><script>window.ran = 1</script><img src="x" onerror="window.ran = 1"><!-- &amp; "\''
@@ -61,8 +60,7 @@ def test_an_item_shows_its_pictures_captions_prompt_and_how_each_run_did(lab, ta
         assert tab.texts(".item figcaption") == [picture["caption"] for picture in pictures]
         thumbnails = [page.data["pictures"][picture["sha256"][:16]] for picture in pictures]
         assert tab.each(".item img", "e.src.split(',')[1]") == thumbnails
-        cause = [] if row["score"] else [f"unknown: {MEANINGS['unknown']}"]
-        assert tab.texts(".outcome dd") == ["ok", row["answer"], "Left", f"{row['score']} of 1", *cause]
+        assert tab.texts(".outcome dd") == ["ok", row["answer"], "Left", f"{row['score']} of 1"]
 
 
 def test_markup_and_chinese_stay_text(lab, tab):

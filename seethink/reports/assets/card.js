@@ -20,7 +20,7 @@ function facts({ run, place, item, result }) {
     ["decided by", result.decided_by && `the ${result.decided_by}`],
     ...(result.readings ?? []).map(([title, answer, score]) => [title, reading(answer, score)]),
     ...(result.judge ?? []),
-    ["likely cause", causes.map((cause) => cause.title).join("; ")],
+    ["doubt", causes.map((cause) => cause.title).join("; ")],
     ["error", result.error],
   ].filter(([, value]) => value);
   return element("dl", {}, rows.map(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
