@@ -32,6 +32,8 @@ Result = TypeVar("Result")
 
 ON_GPU = torch.cuda.is_available()
 DEVICE, DTYPE = ("cuda:0", "bfloat16") if ON_GPU else ("cpu", "float32")
+# The largest batches that may fit in 80 GB. Smaller ones are slower.
+_PLAIN_BATCHES = {"reasoner": [256, 512, 1024], "blip2": [256, 512, 1024], "llava": [64, 96, 128]}
 
 
 def _timed(work: Callable[[], Result]) -> tuple[Result, float]:
@@ -54,10 +56,10 @@ def _matrix_rate() -> float:
 
 
 class Bench:
-    def __init__(self, name: str, is_small: bool, plain_batches: list[int], is_profiled: bool) -> None:
+    def __init__(self, name: str, is_small: bool, is_profiled: bool) -> None:
         self.model, self.processor = loaded = random_models.build(name, is_small, DEVICE, DTYPE)
         self._checkpoint = Checkpoint(LocalSettings.model_validate({"model": name, "dtype": DTYPE}), DEVICE, loaded)
-        self._plain_batches, self._is_profiled = plain_batches, is_profiled
+        self._plain_batches, self._is_profiled = _PLAIN_BATCHES[name] if ON_GPU else [4, 8, 16], is_profiled
         self._picture_mark = "<image>\n" if name == "llava" else ""
         self.agrees = True
 
@@ -97,7 +99,7 @@ class Bench:
         for size in (size for size in self._plain_batches if size <= len(requests)):
             with contextlib.suppress(torch.OutOfMemoryError):
                 # Whole batches from the middle of the lengths, as a loop over sorted prompts has on average.
-                count = size * max(1, min(len(requests), 256) // size)
+                count = size if ON_GPU else len(requests) // size * size
                 by_length = sorted(range(len(requests)), key=lambda index: len(requests[index].text.split()))
                 tried = by_length[(len(requests) - count) // 2 :][:count]
                 texts, seconds = _timed(functools.partial(self._generate, [requests[index] for index in tried], size))
@@ -105,6 +107,7 @@ class Bench:
                 self.agrees &= ON_GPU or texts == [replies[index].text for index in tried]
         best = max(rates, key=rates.__getitem__)
         _report(title, rate, f"plain generate, batch {best}", rates[best], target)
+        print(f"{'':<22}plain, by batch:", *(f"{size}: {rate:.1f}" for size, rate in rates.items()), sep="  ", flush=True)
 
 
 def _report(title: str, rate: float, other: str, other_rate: float, target: float) -> None:
@@ -121,9 +124,9 @@ def _reasoning(bench: Bench, count: int, long_reply: int) -> None:
 
     bench.against_plain("6 tokens", asking(6), 1.5)
     bench.against_plain(f"{long_reply} tokens", asking(long_reply), 1.5)
-    _, greedy = bench.ours(asking(long_reply // 4))
+    _, greedy = bench.ours(asking(long_reply // 4)[: count // 2])
     for title, cut in (("sampling", {}), ("sampling, top_p 0.9", {"top_p": 0.9})):
-        _, rate = bench.ours(asking(long_reply // 4, temperature=0.2, seed=0, **cut))
+        _, rate = bench.ours(asking(long_reply // 4, temperature=0.2, seed=0, **cut)[: count // 2])
         _report(title, rate, "our greedy rate", greedy, 0.9)
     _, rate = bench.ours([dataclasses.replace(request, options=(" w4", " w5")) for request in asking(1)])
     rows = bench.processor(prompts)["input_ids"]
@@ -136,23 +139,23 @@ def _reasoning(bench: Bench, count: int, long_reply: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=random_models.ARCHITECTURES, help="time one model")
-    parser.add_argument("--items", type=int, default=2048 if ON_GPU else 32, help="a quarter as many for LLaVA")
+    parser.add_argument("--items", type=int, default=2048 if ON_GPU else 64, help="a quarter as many for LLaVA")
     parser.add_argument("--small", action="store_true", default=not ON_GPU, help="models of a few million weights")
     parser.add_argument("--profile", action="store_true", help="also list the operations that take the most time")
     arguments = parser.parse_args()
     configure_libraries()
     print(f"{DTYPE} on {torch.cuda.get_device_name() if ON_GPU else 'the CPU'}, torch {torch.__version__}")
-    agrees, plain_batches = True, [64, 96, 128, 256, 512, 1024] if ON_GPU else [4, 8, 16]
+    agrees = True
     for name in [arguments.only] if arguments.only else random_models.ARCHITECTURES:
         gc.collect()
-        bench = Bench(name, arguments.small, plain_batches, arguments.profile)
+        bench = Bench(name, arguments.small, arguments.profile)
         if name == "reasoner":
             _reasoning(bench, arguments.items, 200 if ON_GPU else 48)
         else:
             count, target = (arguments.items // 4, 1.1) if name == "llava" else (arguments.items, 1.2)
             instruction, generation = random_models.words(14, 0), Generation(max_new_tokens=24, temperature=0)
             with tempfile.TemporaryDirectory() as folder:
-                shown = random_models.pictures(max(count, plain_batches[0]), Path(folder))
+                shown = random_models.pictures(count, Path(folder))
                 requests = [Request((Message("user", (picture, instruction)),), generation) for picture in shown]
                 bench.against_plain(f"{name} captions", requests, target)
         agrees &= bench.agrees

@@ -1,7 +1,8 @@
 """How many jobs go through the model together: a fixed number on a CPU, and what fits on a GPU."""
 
 import math
-from collections.abc import Hashable, Sequence
+import statistics
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 from seethink.models.local.checkpoint import Checkpoint
@@ -9,6 +10,9 @@ from seethink.models.local.jobs import Job
 from seethink.models.local.memory import ACTIVATIONS_PER_PICTURE_BYTE, Footprint, GpuMemory
 from seethink.models.local.prefetching import HOST_BYTES
 
+Written = Mapping[Job, Sequence[int]]  # a batch's jobs, each with its reply's tokens so far
+
+SHORT_REPLY = 32  # the tokens that a batch is planned for until replies prove longer, whatever the token limit
 _TOKENS_A_ROW = 1024  # longer prompts make smaller fixed batches
 
 _MOST_ROWS = 1024  # a decode step is bound by arithmetic well before
@@ -29,16 +33,17 @@ class FixedSizer:
         self.most_rows = rows
 
     def start(self, waiting: int) -> None:
-        """A batch is about to be filled from so many jobs."""
+        """Note that a batch is about to be filled from this many jobs."""
 
     def capacity(self, job: Job, in_passes: bool) -> int:
-        """How many jobs a batch may have, if this one is among them. `in_passes`: the prefix cache prefills it."""
+        """Return how many jobs a batch with this job may have. `in_passes` says that the prefix cache prefills it."""
         return min(self.most_rows, self.most_rows * _TOKENS_A_ROW // job.length)
 
-    def succeeded(self, batch: Sequence[Job], in_passes: bool, seconds_to_reply: float) -> None:
-        """The seconds are the mean wait of the batch's replies, which is what a kill would lose."""
+    def succeeded(self, batch: Written, in_passes: bool, seconds_to_reply: float) -> None:
+        """Learn from a batch that ended. The seconds are its replies' mean wait, which is what a kill would lose."""
 
-    def failed(self, batch: Sequence[Job], in_passes: bool) -> None:
+    def failed(self, batch: Written, in_passes: bool) -> None:
+        """Learn from a batch that ran out of memory."""
         self.most_rows = len(batch) // 2
 
 
@@ -48,11 +53,14 @@ class _Learned:
 
     rows: int
     tokens: float
-    share: float = 0.8  # of the free memory that a batch's estimate may fill; above 1 where replies end early
+    reply_tokens: int = SHORT_REPLY
+    share: float = 0.8  # of the free memory that a batch's estimate may fill
     ceiling: float = 8.0  # on the share
 
 
 class GpuSizer(FixedSizer):
+    """Fills the free memory. A first estimate comes from the model's sizes, and each batch's peak corrects it."""
+
     def __init__(self, checkpoint: Checkpoint, memory: GpuMemory, cap: int | None) -> None:
         super().__init__(cap or _MOST_ROWS)
         self._checkpoint, self._memory, self._footprint = checkpoint, memory, Footprint.of(checkpoint.model)
@@ -73,15 +81,23 @@ class GpuSizer(FixedSizer):
 
     def _bytes(self, job: Job, in_passes: bool) -> int:
         footprint, length = self._footprint, job.length
-        decoding = 0 if job.question else (length + job.room) * footprint.kv + footprint.logits * _LOGITS_COPIES
+        new = min(job.room, max(self._learned_for(job, in_passes).reply_tokens, len(job.written)))
+        decoding = 0 if job.question else (length + new) * footprint.kv + footprint.logits * _LOGITS_COPIES
         if in_passes:  # weighing holds nothing between passes, but a share that falls must shrink them too
             return decoding or length * footprint.activations * len(job.rows)
         reads_all = job.question is not None or self._keeps_all_logits
         one_pass = length * (footprint.activations + footprint.logits * reads_all)
         return decoding + one_pass * len(job.rows) + job.picture_bytes * ACTIVATIONS_PER_PICTURE_BYTE
 
-    def _estimate(self, batch: Sequence[Job], in_passes: bool) -> int:
+    def _estimate(self, batch: Written, in_passes: bool) -> int:
         return len(batch) * max(self._bytes(job, in_passes) for job in batch)
+
+    def _note_replies(self, batch: Written, in_passes: bool) -> _Learned:
+        """Plan for replies as long as this batch's. Continued ones are left out, since they are the unusual ones."""
+        learned = self._learned_for(next(iter(batch)), in_passes)
+        if lengths := [len(tokens) for job, tokens in batch.items() if tokens and not job.written]:
+            learned.reply_tokens = max(SHORT_REPLY, round(statistics.fmean(lengths)))
+        return learned
 
     def start(self, waiting: int) -> None:
         self._free, self._waiting = max(1, self._memory.free()), waiting
@@ -100,8 +116,8 @@ class GpuSizer(FixedSizer):
         # Batches of one size, since a few rows left over would take nearly as long as a full batch.
         return math.ceil(self._waiting / math.ceil(self._waiting / max(1, rows)))
 
-    def succeeded(self, batch: Sequence[Job], in_passes: bool, seconds_to_reply: float) -> None:
-        learned, peak = self._learned_for(batch[0], in_passes), max(1, self._memory.peak())
+    def succeeded(self, batch: Written, in_passes: bool, seconds_to_reply: float) -> None:
+        learned, peak = self._note_replies(batch, in_passes), max(1, self._memory.peak())
         share = _MEMORY_SHARE * self._estimate(batch, in_passes) / peak
         # A small batch's peak is mostly fixed cost, so only a full memory is a reason to shrink.
         if share > learned.share or peak > _MEMORY_SHARE * self._free:
@@ -112,7 +128,7 @@ class GpuSizer(FixedSizer):
             learned.tokens = max(tokens, _LEAST_TOKENS)
         learned.rows = self.most_rows
 
-    def failed(self, batch: Sequence[Job], in_passes: bool) -> None:
-        learned = self._learned_for(batch[0], in_passes)
+    def failed(self, batch: Written, in_passes: bool) -> None:
+        learned = self._note_replies(batch, in_passes)
         share = min(learned.share, self._estimate(batch, in_passes) / self._free)
         learned.rows, learned.share, learned.ceiling = len(batch) // 2, share / 2, 0.75 * share

@@ -69,6 +69,7 @@ class Checkpoint:
             self.settings,
             sees_pictures=self.sees_pictures,
             marks_pictures=not self.takes_one_picture,
+            continues_prompt=not self.is_encoder_decoder,
         )
 
     @cached_property
@@ -112,6 +113,14 @@ class Checkpoint:
         if self._is_blip and (request.text.strip() or request.options):  # it would take words for its caption's start
             return "BLIP takes no instruction or question; set captioner.instruction=null, or choose a BLIP-2 model"
         return None
+
+    def can_continue(self, request: Request, tokens: Sequence[int]) -> bool:
+        """Return whether the start of a reply can be read as part of the prompt, so that another batch can finish it.
+
+        The model would take a picture's token in the reply for the place of another picture.
+        """
+        has_control_token = bool(request.pictures) and not self._hidden_tokens.isdisjoint(tokens)
+        return not (self.is_encoder_decoder or self._is_blip or has_control_token)
 
     def takes(self, argument: str) -> bool:
         return argument in self._arguments

@@ -1,6 +1,7 @@
 """The decode loop. It waits for the device once a step, and hands over each reply as soon as it ends."""
 
 import itertools
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
@@ -16,6 +17,8 @@ from seethink.models.local.rows import model_inputs, padding_mask, text_inputs
 from seethink.models.local.sampling import SeededSampler, temperature
 
 _NOT_A_NUMBER = -1
+_FEW_ROWS = 1 / 8  # of a batch
+_LEAST_WAIT = 64  # steps, for the last few rows
 
 
 class _Stepper(Protocol):
@@ -32,8 +35,9 @@ class _Stepper(Protocol):
 class _PlainStepper:
     """The model's own preparation of each step, which suits any architecture. Finished rows stay to the end."""
 
-    def __init__(self, setup: GenerateSetup, new_tokens: int) -> None:
+    def __init__(self, setup: GenerateSetup, new_tokens: int, last_position: int) -> None:
         self._model, self._ids, self._arguments = setup.model, setup.input_ids, setup.model_arguments
+        self._last_position = last_position
         cache = self._arguments.get("cache")
         if isinstance(cache, Cache) and not self._model.is_remote_code():
             for number, layer in enumerate(getattr(cache, "layers", ())):
@@ -52,6 +56,8 @@ class _PlainStepper:
         return self._forward(self._ids, is_first_iteration=True).clone()  # a view would keep every position's logits
 
     def step(self, input_ids: Any, chosen: Any) -> Any:
+        if (positions := self._arguments.get("position_ids")) is not None:
+            self._arguments["position_ids"] = positions.clamp(max=self._last_position)
         return self._forward(input_ids, next_sequence_length=1 if self._arguments["use_cache"] else None)
 
     def drop(self, is_finished: Sequence[bool]) -> None:
@@ -59,9 +65,12 @@ class _PlainStepper:
 
 
 class _PrefixStepper:
-    def __init__(self, checkpoint: Checkpoint, prefix_cache: PrefixCache, plan: list[Planned], new_tokens: int) -> None:
-        self._model, self._prefix_cache, self._plan = checkpoint.model, prefix_cache, plan
-        self._last_position = min(checkpoint.context_length, checkpoint.batchable_length) - 1
+    """Prefills through the prefix cache, and lets finished rows leave the batch."""
+
+    def __init__(
+        self, model: Any, prefix_cache: PrefixCache, plan: list[Planned], new_tokens: int, last_position: int
+    ) -> None:
+        self._model, self._prefix_cache, self._plan, self._last_position = model, prefix_cache, plan, last_position
         self._cache = Cache(layers=[DecodeLayer(new_tokens) for _ in range(prefix_cache.layers)])
         self._mask = padding_mask([len(planned.row.tokens) for planned in plan], self._model.device, left=True)
 
@@ -69,7 +78,6 @@ class _PrefixStepper:
         return torch.cat([logits for _, logits in self._prefix_cache.prefill(self._plan, self._cache.layers)])
 
     def step(self, input_ids: Any, chosen: Any) -> Any:
-        # A finished row that waits to be dropped must not run past the last position.
         positions = self._mask.sum(dim=1, keepdim=True).clamp(max=self._last_position)
         self._mask = torch.nn.functional.pad(self._mask, (0, 1), value=1)
         inputs = {"input_ids": chosen[:, None], "attention_mask": self._mask, "position_ids": positions}
@@ -94,41 +102,48 @@ class _PrefixStepper:
 @dataclass(frozen=True)
 class Decoded:
     job: Job
-    tokens: list[int]
+    tokens: list[int]  # the whole reply
     end: Literal["end token", "condition", "length", "overflow"]
 
 
 def _start(
     checkpoint: Checkpoint, prefix_cache: PrefixCache | None, jobs: list[Job]
 ) -> tuple[list[Job], GenerateSetup, _Stepper]:
-    """The jobs come back in the order of the stepper's rows."""
+    """Return the jobs in the order of the batch's rows, and what steps through the batch."""
     device, rows = checkpoint.model.device, [job.rows[0] for job in jobs]
     room, penalty = max(job.room for job in jobs), jobs[0].request.generation.repetition_penalty
+    context = checkpoint.context_length
+    # A finished row that is still in the batch must not run past the positions that the model has.
+    last = (min(context, checkpoint.batchable_length) if len(jobs) > 1 else context) - 1
     if prefix_cache:
         plan, by_row = prefix_cache.plan(rows), dict(zip(rows, jobs, strict=True))
         rows = [planned.row for planned in plan]
         setup = checkpoint.set_up_generate(text_inputs(rows, device, left=True), room, penalty)
-        return [by_row[row] for row in rows], setup, _PrefixStepper(checkpoint, prefix_cache, plan, room)
+        return [by_row[row] for row in rows], setup, _PrefixStepper(checkpoint.model, prefix_cache, plan, room, last)
     # A decoder continues from the last position, so its padding must come first.
     fill = checkpoint.tokenizer.pad_token_id if checkpoint.is_encoder_decoder else None
     inputs = model_inputs(rows, device, left=not checkpoint.is_encoder_decoder, fill=fill)
     setup = checkpoint.set_up_generate(inputs, room, penalty)
-    return jobs, setup, _PlainStepper(setup, room)
+    return jobs, setup, _PlainStepper(setup, room, last)
 
 
 @torch.inference_mode()  # type: ignore[untyped-decorator]
 def decode(
     checkpoint: Checkpoint,
     prefix_cache: PrefixCache | None,
-    jobs: list[Job],
+    replies: dict[Job, list[int]],
     conditions: dict[Job, Callable[[Sequence[int]], bool]],
 ) -> Iterator[Decoded]:
-    """All jobs have the same generation settings, the seed aside."""
-    jobs, setup, stepper = _start(checkpoint, prefix_cache, jobs)
+    """Write the jobs' replies into `replies`, and yield each one that ends. Only their seeds may differ.
+
+    Some jobs may be left unfinished, for the caller to continue in a later batch: the last few, which would keep the
+    device nearly idle up to the token limit, and one that has grown too long to share a batch.
+    """
+    jobs, setup, stepper = _start(checkpoint, prefix_cache, list(replies))
     input_ids, device, defaults = setup.input_ids, setup.input_ids.device, checkpoint.model.generation_config
     requests, end_tokens = [job.request for job in jobs], set(checkpoint.end_tokens)
-    sampler = SeededSampler(requests, defaults, device) if temperature(requests[0], defaults) else None
-    replies: list[list[int]] = [[] for _ in jobs]
+    first_steps, last_step = [len(job.written) for job in jobs], math.inf
+    sampler = SeededSampler(requests, first_steps, defaults, device) if temperature(requests[0], defaults) else None
     unfinished, held = set(range(len(jobs))), list(range(len(jobs)))
     held_on_device = torch.arange(len(jobs), device=device)
     scores = stepper.prefill()
@@ -144,7 +159,7 @@ def decode(
         for row, token in zip(held, checked.tolist(), strict=True):
             if row not in unfinished:
                 continue
-            job, tokens = jobs[row], replies[row]
+            job, tokens = jobs[row], replies[jobs[row]]
             tokens.append(token)
             if token == _NOT_A_NUMBER:
                 yield Decoded(job, tokens, "overflow")
@@ -152,13 +167,18 @@ def decode(
                 yield Decoded(job, tokens, "end token")
             elif job in conditions and conditions[job](tokens):
                 yield Decoded(job, tokens, "condition")
-            elif len(tokens) == job.room:
+            elif step + 1 == job.room:
                 yield Decoded(job, tokens, "length")
-            else:
+            elif not (
+                (step == last_step or job.length + step == checkpoint.batchable_length)
+                and checkpoint.can_continue(job.request, tokens)
+            ):
                 continue
             unfinished.remove(row)
         if not unfinished:
             return
+        if len(unfinished) <= _FEW_ROWS * len(jobs):
+            last_step = min(last_step, step + max(_LEAST_WAIT, step // 4))
         if places := stepper.drop([row not in unfinished for row in held]):
             held = [held[place] for place in places]
             held_on_device, chosen = held_on_device[places], chosen[places]

@@ -4,7 +4,7 @@ import gc
 import statistics
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -14,7 +14,7 @@ from seethink.core.errors import UserError, announce, one_line
 from seethink.core.messages import Reply, Request
 from seethink.core.schema import DEFAULT_BATCH_SIZE, RuntimeConfig
 from seethink.core.thinking import answer_bounds, split_thinking
-from seethink.models.local.batching import FixedSizer, GpuSizer
+from seethink.models.local.batching import SHORT_REPLY, FixedSizer, GpuSizer
 from seethink.models.local.checkpoint import OVERFLOWED, Checkpoint
 from seethink.models.local.decoding import Decoded, decode
 from seethink.models.local.jobs import Job, prepare
@@ -37,7 +37,7 @@ def _is_out_of_memory(error: Exception) -> bool:
 
 
 def _by_kind(requests: Sequence[Request]) -> list[list[Request]]:
-    """Requests of one kind can share a batch."""
+    """Group the requests into kinds. Those of one kind can share a batch."""
     kinds = defaultdict(list)
     for request in requests:
         generation = replace(request.generation, seed=None)
@@ -56,31 +56,31 @@ class Generator:
         uses_prefixes = runtime.shortcuts and supports_prefix_cache(checkpoint)
         self.prefix_cache = PrefixCache(checkpoint, limits) if uses_prefixes else None
 
-    def _in_passes(self, job: Job) -> bool:
-        return self.prefix_cache is not None and all(self.prefix_cache.fits(row, job.room) for row in job.rows)
+    def _goes_alone(self, job: Job) -> bool:
+        """Return whether the job is too long to share a batch. One with pictures may not be able to leave it later."""
+        return job.length + (job.room if job.request.pictures else 0) > self.checkpoint.batchable_length
 
-    def _company(self, job: Job, in_passes: bool) -> Hashable:
-        """Equal for the jobs of a batch. On the plain path, a row near the end of the context cannot keep step."""
-        if job.length + job.room > self.checkpoint.batchable_length:
-            return job
-        return None if in_passes else job.room
+    def _in_passes(self, job: Job) -> bool:
+        """Return whether the prefix cache prefills the job."""
+        cache = self.prefix_cache
+        return cache is not None and not self._goes_alone(job) and all(map(cache.fits, job.rows))
 
     def _fill(self, waiting: deque[Job], coming: Iterator[Job]) -> list[Job]:
-        """The next batch, or a single job that has an error. What does not fit is left waiting."""
+        """Return the next batch, or a single job that has an error. What does not fit is left waiting."""
         batch: list[Job] = []
         capacity, company, longest, tokens = self._sizer.most_rows, None, 0, 0
         while len(batch) < max(1, capacity) and (job := waiting.popleft() if waiting else next(coming, None)):
             if job.error:
                 waiting.extendleft(reversed(batch))
                 return [job]
-            in_passes = self._in_passes(job)
+            in_passes, length = self._in_passes(job), job.length + min(job.room, SHORT_REPLY)
             capacity = min(capacity, self._sizer.capacity(job, in_passes))
-            longest, tokens = max(longest, job.length + job.room), tokens + job.length + job.room
+            longest, tokens, own = max(longest, length), tokens + length, job if self._goes_alone(job) else in_passes
             is_ragged = len(batch) >= _ROWS_WORTH_PADDING and (len(batch) + 1) * longest > (1 + _MOST_PADDING) * tokens
-            if batch and (len(batch) >= capacity or is_ragged or self._company(job, in_passes) != company):
+            if batch and (len(batch) >= capacity or is_ragged or own != company):
                 waiting.appendleft(job)
                 break
-            company = self._company(job, in_passes)
+            company = own
             batch.append(job)
         return batch
 
@@ -92,31 +92,41 @@ class Generator:
         return Reply(
             job.opening + text,  # without its opening marker, a thought that is cut off would pass for an answer
             "length" if decoded.end == "length" else "stop",
-            prompt_tokens=job.length,
+            prompt_tokens=job.length - len(job.written),
             completion_tokens=len(tokens),
         )
 
-    def _answer(self, batch: list[Job]) -> Iterator[tuple[Job, Reply]]:
-        checkpoint, request = self.checkpoint, batch[0].request
-        prefix_cache = self.prefix_cache if self._in_passes(batch[0]) else None
-        if asked := [job.question for job in batch if job.question]:
-            yield from zip(batch, weigh(checkpoint, prefix_cache, asked), strict=True)
+    def _answer(self, written: dict[Job, list[int]], in_passes: bool) -> Iterator[tuple[Job, Reply]]:
+        checkpoint, request = self.checkpoint, next(iter(written)).request
+        prefix_cache = self.prefix_cache if in_passes else None
+        if asked := [job.question for job in written if job.question]:
+            yield from zip(written, weigh(checkpoint, prefix_cache, asked), strict=True)
             return
         pattern = request.generation.stop_after
         condition = has_finished_thinking if request.options else matches(pattern) if pattern else None
-        conditions = {job: StopWhen(condition, job.opening, checkpoint.visible_text) for job in batch if condition}
-        for decoded in decode(checkpoint, prefix_cache, batch, conditions):
+        conditions = {job: StopWhen(condition, job.opening, checkpoint.visible_text) for job in written if condition}
+        for decoded in decode(checkpoint, prefix_cache, written, conditions):
             yield decoded.job, self._reply(decoded)
 
-    def _within_memory(self, batch: list[Job], waiting: deque[Job]) -> Iterator[tuple[Job, Reply]]:
-        """If memory runs out, the unfinished jobs go back to wait for a smaller batch."""
+    def _run_batch(self, batch: list[Job], waiting: deque[Job], paused: list[Job]) -> Iterator[tuple[Job, Reply]]:
+        """Yield the replies that the batch finishes. Its other jobs keep what they wrote, and go on in a later batch.
+
+        They go to the front of `waiting` if memory ran out, and otherwise to `paused`.
+        """
         in_passes, started = self._in_passes(batch[0]), time.monotonic()
-        seconds: dict[Job, float] = {}
+        written, seconds = {job: list(job.written) for job in batch}, dict[Job, float]()
+
+        def unfinished() -> list[Job]:
+            new = {job: tokens[len(job.written) :] for job, tokens in written.items() if job not in seconds}
+            can_continue = self.checkpoint.can_continue
+            return [job.continued(tokens) if can_continue(job.request, tokens) else job for job, tokens in new.items()]
+
         try:
-            for job, reply in self._answer(batch):
+            for job, reply in self._answer(written, in_passes):
                 seconds[job] = time.monotonic() - started
                 yield job, reply
-            self._sizer.succeeded(batch, in_passes, statistics.fmean(seconds.values()))
+            self._sizer.succeeded(written, in_passes, statistics.fmean(seconds.values() or [0]))
+            paused += unfinished()
             return
         except Exception as error:
             if not _is_out_of_memory(error):
@@ -130,12 +140,12 @@ class Generator:
             self.prefix_cache.forget()
         gc.collect()  # only now, since the error held on to the batch's tensors
         torch.cuda.empty_cache()
-        self._sizer.failed(batch, in_passes)
-        waiting.extendleft(job for job in reversed(batch) if job not in seconds)
+        self._sizer.failed(written, in_passes)
+        waiting.extendleft(reversed(unfinished()))
         announce(f"out of memory with {len(batch)} requests at once; going on with {len(batch) // 2}")
 
     def _after_thoughts(self, thinking: Iterator[tuple[Job, Reply]]) -> Replies:
-        """Weighs each request's options after its thought. A thought that never ended gets no answer."""
+        """Weigh each request's options after its thought. A thought that never ended gets no answer."""
         thoughts, spent = {}, {}
         for job, reply in thinking:
             if reply.failed:
@@ -151,25 +161,28 @@ class Generator:
             yield request, replace(reply, reasoning=reasoning, prompt_tokens=counts[0], completion_tokens=counts[1])
 
     def _run(self, requests: Sequence[Request], thoughts: Mapping[Request, str]) -> Replies:
-        """The requests are of one kind."""
+        """Yield the replies to requests of one kind."""
         preparing: Callable[[list[Request]], list[Job]] = partial(prepare, self.checkpoint, thoughts=thoughts)
-        left, waiting = len(requests), deque[Job]()
+        left, waiting, paused, batch = len(requests), deque[Job](), list[Job](), list[Job]()
         with prefetched(requests, preparing, self._sizer.most_rows) as coming:
             while left:
-                self._sizer.start(left)
+                if len(paused) >= min(left, len(batch)):  # they fill a batch, or nothing else is left
+                    waiting.extend(sorted(paused, key=lambda job: -job.length))
+                    paused.clear()
+                self._sizer.start(left - len(paused))
                 batch = self._fill(waiting, coming)
                 if batch[0].error:
                     replies: Replies = iter([(batch[0].request, batch[0].refusal)])
                 elif batch[0].request.options and not batch[0].question:
-                    replies = self._after_thoughts(self._within_memory(batch, waiting))
+                    replies = self._after_thoughts(self._run_batch(batch, waiting, paused))
                 else:
-                    replies = ((job.request, reply) for job, reply in self._within_memory(batch, waiting))
+                    replies = ((job.request, reply) for job, reply in self._run_batch(batch, waiting, paused))
                 for request, reply in replies:
                     left -= 1
                     yield request, reply
 
     def objections(self, requests: Sequence[Request]) -> dict[Request, str]:
-        """Why the model could never answer each request that it could not, without running it."""
+        """Return the requests that the model could never answer, each with the reason. The model is not run."""
         found = {request: reason for request in requests if (reason := self.checkpoint.objection(request))}
         for alike in _by_kind([request for request in requests if request not in found]):
             with prefetched(alike, partial(prepare, self.checkpoint, thoughts={}), self._sizer.most_rows) as jobs:

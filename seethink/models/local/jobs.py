@@ -1,7 +1,7 @@
 """Requests made ready for the model: rendered, tokenised and measured, with their pictures as tensors."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from seethink.core.errors import one_line
@@ -14,11 +14,16 @@ from seethink.models.local.rows import Row
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """With a question, its options are weighed. Without one it is decoded: for a request with options, as a thought."""
+    """A request that is ready for the model.
+
+    If it has a `question`, its options are weighed. Otherwise a reply is written, which for a request with options is
+    the thought that comes before them.
+    """
 
     request: Request
     rows: list[Row] = field(default_factory=list)
-    room: int = 0  # the most new tokens
+    room: int = 0  # the most tokens that it may still write
+    written: tuple[int, ...] = ()  # the start of the reply, from an earlier batch; its row ends with these tokens
     opening: str = ""  # the marker of a thought that the prompt has opened
     question: Question | None = None
     error: str | None = None  # why the model can never answer it
@@ -34,6 +39,11 @@ class Job:
     @property
     def refusal(self) -> Reply:
         return Reply(stop="error", error=self.error)
+
+    def continued(self, tokens: list[int]) -> "Job":
+        """Return the job that goes on after these further tokens of the reply."""
+        rows = [row.extended(tokens) for row in self.rows]
+        return replace(self, rows=rows, room=self.room - len(tokens), written=(*self.written, *tokens))
 
 
 def _too_long(checkpoint: Checkpoint, request: Request, length: int) -> Job:
@@ -55,7 +65,7 @@ def _decoding(checkpoint: Checkpoint, row: Row, prompt: str) -> Job:
     if length > context or not free:
         return _too_long(checkpoint, row.request, length)
     room = min(free, limit + (checkpoint.settings.thinking_tokens or 0)) if limit else free
-    return Job(row.request, [row], room, open_thought(prompt) or "")
+    return Job(row.request, [row], room, opening=open_thought(prompt) or "")
 
 
 def _weighing(checkpoint: Checkpoint, request: Request, question: Question) -> Job:
@@ -77,7 +87,10 @@ def _prepare(checkpoint: Checkpoint, requests: Sequence[Request], thoughts: Mapp
 
 
 def prepare(checkpoint: Checkpoint, requests: Sequence[Request], thoughts: Mapping[Request, str]) -> list[Job]:
-    """Texts come longest first. The requests are of one kind; `thoughts` has those that their options are to follow."""
+    """Return a job for each request, with the longest texts first.
+
+    The requests are of one kind. `thoughts` holds the finished thought of any request whose options are weighed next.
+    """
     try:
         jobs = _prepare(checkpoint, requests, thoughts)
     except ValueError as error:  # one unfit row, such as a very narrow picture, must not cost the others

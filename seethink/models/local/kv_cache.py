@@ -9,7 +9,7 @@ from transformers.cache_utils import Cache, DynamicLayer
 KV = list[tuple[Any, Any]]  # one row's keys and values in each layer, by row, head, token and dimension
 Keep = Callable[[int, Any, Any], None]  # is shown a layer's number, and its keys and values for a pass
 
-_SPARE_TOKENS = 256
+_SPARE_TOKENS = 32  # or an eighth of the length, if that is more
 
 
 def runs(values: Iterable[Hashable]) -> Iterator[slice]:
@@ -52,11 +52,14 @@ def prefill_cache(prefixes: Sequence[KV], length: int, layers: int, keep: Keep |
 
 
 class DecodeLayer(DynamicLayer):  # type: ignore[misc]
-    """It has spare room, where transformers' own layer copies all that it holds for every new token."""
+    """A layer with a little spare room, since transformers' own copies all that it holds for every new token.
+
+    The room grows with the replies, so a high token limit reserves no memory.
+    """
 
     def __init__(self, new_tokens: int) -> None:
         super().__init__()
-        self._spare = min(new_tokens, _SPARE_TOKENS)
+        self._new_tokens = new_tokens
         self._length = 0
         self._buffers: list[Any] = []
 
@@ -68,7 +71,8 @@ class DecodeLayer(DynamicLayer):  # type: ignore[misc]
         self.keys, self.values = (buffer[..., :length, :] for buffer in self._buffers)
 
     def _allocate(self, rows: int, length: int, like: Sequence[Any]) -> list[Any]:
-        return [part.new_empty(rows, *part.shape[1:-2], length + self._spare, part.shape[-1]) for part in like]
+        spare = min(self._new_tokens, max(_SPARE_TOKENS, length // 8))
+        return [part.new_empty(rows, *part.shape[1:-2], length + spare, part.shape[-1]) for part in like]
 
     def put(self, shape: tuple[int, int], first: int, lengths: Sequence[tuple[slice, int]], *both: Any) -> None:
         """Takes in a pass's right-padded rows, from row `first` of a batch that is padded on the left."""

@@ -50,7 +50,7 @@ class Planned:
 
 class PrefixCache:
     def __init__(self, checkpoint: Checkpoint, limits: PassLimits) -> None:
-        self._checkpoint, self._model, self.limits = checkpoint, checkpoint.model, limits
+        self._model, self.limits = checkpoint.model, limits
         self._picture_token: Any = getattr(self._model.config, "image_token_id", None)
         self._vocabulary = self._model.config.get_text_config().vocab_size
         self.layers = len(DynamicCache(config=self._model.config).layers)
@@ -63,13 +63,11 @@ class PrefixCache:
         tokens = row.tokens
         return len(tokens) - tokens[::-1].index(self._picture_token) if row.pictures else 0
 
-    def fits(self, row: Row, room: int) -> bool:
+    def fits(self, row: Row) -> bool:
+        """Return whether the row can be prefilled in passes."""
         if row.pictures and self._model.config.model_type not in _PLAIN_VISION_TYPES:
             return False
-        return (
-            self._pictures_end(row) <= len(row.tokens) - row.wanted
-            and len(row.tokens) + room <= self._checkpoint.batchable_length
-        )
+        return self._pictures_end(row) <= len(row.tokens) - row.wanted
 
     def _reusable(self, row: Row, length: int) -> int:
         """How many of a row's first tokens the last prefix serves. It must cover the row's images."""

@@ -4,40 +4,42 @@ import itertools
 import re
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from jinja2 import TemplateError
 
 from seethink.core.errors import UserError
 from seethink.core.messages import Message, Part, Request
-from seethink.core.thinking import MARKER_TOKENS, MARKERS, open_thought
+from seethink.core.thinking import MARKER_TOKENS, MARKERS, OPEN, open_thought
 from seethink.models.local.settings import PROMPT_SLOT, LocalSettings
 
 # Some chat templates print today's date, so a reply would change from day to day.
 _TODAY = datetime(2024, 7, 26)
 _DATE_STRING = "26 Jul 2024"
 _CLOCK_CALL = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
-# gpt-oss's prompt ends before the name of the reply's channel.
-_BEFORE_CHANNEL, _ANSWER_CHANNEL = "<|start|>assistant", "<|channel|>final<|message|>"
+_PROBE = "some words"
+_SIGNS_OF_THOUGHT = ("think", "<|channel", "to=self")
 
 
 def _with_fixed_date(template: Any) -> Any:
-    """A template cannot be given another clock, so its calls are replaced. A checkpoint may have several by name."""
+    """Return the template with a fixed date in place of its calls of the clock, which cannot be given another time.
+
+    A checkpoint may have several templates by name.
+    """
     if isinstance(template, dict):
         return {name: _with_fixed_date(source) for name, source in template.items()}
     return template and _CLOCK_CALL.sub(lambda call: repr(_TODAY.strftime(call[2])), template)
 
 
-def _without_thought(prompt: str) -> str:
-    """Leads the model straight to its answer, where the template has no switch for that."""
-    if prompt.endswith(_BEFORE_CHANNEL):
-        return prompt + _ANSWER_CHANNEL
+def _closed(prompt: str) -> str:
+    """Return the prompt with any thought that it opens closed at once, for a template that has no switch for that."""
     opening = open_thought(prompt)
     return _before_answer(f"{prompt.rstrip()}\n\n{MARKERS[opening]}") if opening else prompt
 
 
 def _before_answer(text: str) -> str:
-    """Models leave a blank line after a closing tag, and nothing after a channel's name."""
+    """Return the text with what models write after a thought: a blank line after a tag, and nothing after a header."""
     return text if text.endswith("|>") else f"{text}\n\n"
 
 
@@ -61,8 +63,9 @@ class Prompter:
         *,
         sees_pictures: bool,
         marks_pictures: bool,
+        continues_prompt: bool,
     ) -> None:
-        self._processor = processor
+        self._processor, self._continues_prompt = processor, continues_prompt
         self._template, self._thinking, self._effort = settings.template, settings.thinking, settings.reasoning_effort
         processor.chat_template = _with_fixed_date(processor.chat_template)
         self._sees_pictures = sees_pictures
@@ -72,27 +75,26 @@ class Prompter:
         self._picture_token = picture_token if marks_pictures else ""
         self.uses_chat = self._template is None and bool(processor.chat_template)
         source = str(self._template or processor.chat_template)
-        self.may_think = self._thinking is not False and bool(re.search(r"(?i)think|<\|channel", source))
+        self.may_think = self._thinking is not False and any(sign in source.lower() for sign in _SIGNS_OF_THOUGHT)
         if self._effort and "reasoning_effort" not in source:
             raise UserError(f"the chat template of '{settings.model}' takes no reasoning_effort. Set it to null.")
         self._moves_pictures = self.uses_chat and sees_pictures and self._puts_pictures_first()
 
-    def _apply(self, chat: list[dict[str, Any]], thinking: bool | None = None) -> str:
+    def _apply(self, chat: list[dict[str, Any]], thinking: bool | None = None, is_open: bool = True) -> str:
         variables: dict[str, Any] = {"date_string": _DATE_STRING}
         if thinking is not None:  # Qwen's name for it, and DeepSeek's
             variables |= {"enable_thinking": thinking, "thinking": thinking}
         if self._effort:
             variables["reasoning_effort"] = self._effort
-        return str(self._processor.apply_chat_template(chat, tokenize=False, add_generation_prompt=True, **variables))
+        return str(self._processor.apply_chat_template(chat, tokenize=False, add_generation_prompt=is_open, **variables))
 
     def _puts_pictures_first(self) -> bool:
-        """LLaVA's templates do, which would part every picture from the words that say which one it is."""
-        probe = "the words before"
-        text = self._apply([{"role": "user", "content": [{"type": "text", "text": probe}, {"type": "image"}]}])
-        return bool(self._picture_token) and self._picture_token in text.partition(probe)[0]
+        """Return whether the template gathers pictures in front, as LLaVA's do, away from the words that name them."""
+        text = self._apply([{"role": "user", "content": [{"type": "text", "text": _PROBE}, {"type": "image"}]}])
+        return bool(self._picture_token) and self._picture_token in text.partition(_PROBE)[0]
 
     def inert(self, text: str, but: Collection[str] = ()) -> str:
-        """A caption that spells `<image>` or `</s>` must stay text; a space inside keeps it so."""
+        """Return the text with a space inside each control token that it spells, so that `<image>` stays text."""
         if any(start in text for start in self._control_starts):  # a vocabulary can have thousands
             for token in self._control_strings:
                 text = text if token in but else text.replace(token, f"{token[0]} {token[1:]}")
@@ -112,19 +114,45 @@ class Prompter:
             for part in _joined(message.parts)
         ]
 
-    def _chat(self, messages: Sequence[Message], thinking: bool | None) -> str:
+    def _chat(self, messages: Sequence[Message], thinking: bool | None, is_open: bool = True) -> str:
         chat = [{"role": message.role, "content": self._content(message)} for message in messages]
-        return self._apply(chat, thinking)
+        return self._apply(chat, thinking, is_open)
+
+    @cached_property
+    def _before_reply(self) -> str:
+        """What the chat template writes between a prompt and its answer, such as a space or the name of a channel."""
+        if not self.uses_chat:
+            return ""
+        question, answer = Message("user", ("?",)), Message("assistant", (_PROBE,))
+        prompt = _closed(self._chat([question], False))
+        try:
+            start, found, _ = self._chat([question, answer], False, is_open=False).partition(_PROBE)
+        except TemplateError:
+            return ""
+        between = start[len(prompt) :] if found and start.startswith(prompt) else ""
+        return "" if OPEN in between else between  # some templates write an empty thought for a model that has none
 
     def render(self, request: Request) -> str:
+        """Return the prompt for a reply. The model writes any space before it itself, as part of the first token."""
         prompt = self._render(request, self._thinking)
-        return _without_thought(prompt) if self._thinking is False else prompt
+        if self._thinking is not False:
+            return prompt
+        return _closed(prompt) + (self._before_reply if self._before_reply.strip() else "")
 
     def render_for_answer(self, request: Request, thought: str | None) -> str:
-        """The prompt up to where an answer starts: after the model's own thought, or else with none."""
+        """Return all that stands before the answer's first word: after the model's own thought, or else with none.
+
+        To a model that starts its replies with a space, "A" is a far less likely token than " A".
+        """
         if thought:
             return _before_answer(self.render(request) + self.inert(thought, but=MARKER_TOKENS))
-        return _without_thought(self._render(request, False))
+        prompt, between = _closed(self._render(request, False)), self._before_reply
+        if not (prompt and self._continues_prompt):
+            return prompt
+        if not self.uses_chat and prompt[-1].isascii() and not prompt.endswith((" ", "\n", ">")):
+            between = " "  # plain text goes on after a space
+        has_own_space = between.isspace() and (request.lead or request.options[0])[:1].isspace()
+        return prompt if has_own_space else prompt + between
 
     def _render(self, request: Request, thinking: bool | None) -> str:
         messages = request.messages

@@ -1,7 +1,7 @@
 """A prompt as the model reads it, and a batch of them as tensors."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +13,7 @@ from seethink.core.messages import Request
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    """Its tensors stay on the host until the model needs them."""
+    """One tokenised prompt. Its tensors stay on the host until the model needs them."""
 
     request: Request
     tokens: list[int]
@@ -25,9 +25,20 @@ class Row:
     def picture_bytes(self) -> int:
         return sum(part.nbytes for part in self.pictures.values() if torch.is_tensor(part))
 
+    def extended(self, tokens: list[int]) -> "Row":
+        """Return the row with more text at its end, whose other inputs repeat those of the last token."""
+        per_token = {
+            name: torch.cat([part, part[:, -1:].repeat_interleave(len(tokens), dim=1)], dim=1)
+            for name, part in self.per_token.items()
+        }
+        return replace(self, tokens=self.tokens + tokens, per_token=per_token)
+
 
 def padded(rows: Sequence[Sequence[int]], device: Any, *, left: bool, fill: int | None = None) -> Any:
-    """By default a row is padded with its own last token, which a repetition penalty counts anyway."""
+    """Return the rows as one tensor.
+
+    By default a row is padded with its own last token, which a repetition penalty counts anyway.
+    """
     width = max(map(len, rows))
     table = np.empty((len(rows), width), dtype=np.int64)
     for line, row in zip(table, rows, strict=True):
@@ -43,7 +54,7 @@ def padding_mask(lengths: Sequence[int], device: Any, *, left: bool) -> Any:
 
 
 def _concatenated(parts: Sequence[Any], device: Any, *, left: bool = False) -> Any:
-    """Along the first dimension. The others are padded with zeros, as processors pad a batch's tiles."""
+    """Join the parts along their first dimension, and pad the others with zeros, as processors pad a batch's tiles."""
     if not torch.is_tensor(parts[0]):
         return [entry for part in parts for entry in part] if isinstance(parts[0], list) else parts[0]
     sizes = [max(column) for column in zip(*(part.shape[1:] for part in parts), strict=True)]
@@ -68,7 +79,7 @@ def text_inputs(rows: Sequence[Row], device: Any, *, left: bool, fill: int | Non
 
 
 def model_inputs(rows: Sequence[Row], device: Any, *, left: bool, fill: int | None = None) -> dict[str, Any]:
-    """All rows have the same number of pictures."""
+    """Return the model's inputs for rows that have the same number of pictures."""
     per_token = {
         name: _concatenated([row.per_token[name][:, : len(row.tokens)] for row in rows], "cpu", left=left).to(device)
         for name in rows[0].per_token

@@ -35,13 +35,15 @@ def _nucleus_floor(best: Any, log_total: Any, top_p: float) -> tuple[Any, Any]:
 
 
 class SeededSampler:
-    def __init__(self, requests: Sequence[Request], defaults: Any, device: Any) -> None:
+    def __init__(self, requests: Sequence[Request], first_steps: Sequence[int], defaults: Any, device: Any) -> None:
+        """`first_steps` says how many tokens of each reply were drawn in an earlier batch."""
         generation = requests[0].generation
         self._temperature = temperature(requests[0], defaults)
         self._top_k = generation.top_k or defaults.top_k
         self._top_p = generation.top_p or defaults.top_p or 1
         # The key holds the seed, so items are independent of each other and so are seeds.
         self._seeds = torch.tensor([int(request_key(request)[:15], 16) for request in requests], device=device)
+        self._seeds += torch.tensor(first_steps, device=device) * _DRAWS_A_STEP * _INCREMENT
 
     def _floor(self, scores: Any) -> Any:
         """The lowest score that top-k and top-p leave in each row."""

@@ -146,7 +146,8 @@ def test_options_have_the_probabilities_that_generation_gives_their_tokens(name,
 
     reply, *_ = together(model(name), [scoring(*shown, "Say it.", lead="So:", options=options), *neighbours])
 
-    expected = [plain_logprob(tiny(name), CASES[name].prompt, shown, "So:", option) for option in options]
+    lead = "So:" if name.endswith("t5") else " So:"  # these templates leave a space before a reply
+    expected = [plain_logprob(tiny(name), CASES[name].prompt, shown, lead, option) for option in options]
     assert reply.logprobs == pytest.approx(expected, abs=1e-3)
     assert (reply.text, reply.stop) == ("", "stop")
 

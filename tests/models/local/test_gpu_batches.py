@@ -248,9 +248,8 @@ def test_draws_follow_the_distribution_that_transformers_samples_from(cut, kept)
         hf.TopPLogitsWarper(cut.get("top_p", 1)),
     ]
     expected = hf.LogitsProcessorList(warpers)(None, scores).softmax(-1)[0] * rows * steps
-    sampler = SeededSampler(
-        [request("Hi", temperature=0.8, seed=seed, **cut) for seed in range(rows)], hf.GenerationConfig(), "cpu"
-    )
+    requests = [request("Hi", temperature=0.8, seed=seed, **cut) for seed in range(rows)]
+    sampler = SeededSampler(requests, [0] * rows, hf.GenerationConfig(), "cpu")
 
     draws = torch.cat([sampler(scores.repeat(rows, 1), torch.arange(rows), step) for step in range(steps)])
 
