@@ -107,7 +107,9 @@ class Bench:
                 self.agrees &= ON_GPU or texts == [replies[index].text for index in tried]
         best = max(rates, key=rates.__getitem__)
         _report(title, rate, f"plain generate, batch {best}", rates[best], target)
-        print(f"{'':<22}plain, by batch:", *(f"{size}: {rate:.1f}" for size, rate in rates.items()), sep="  ", flush=True)
+        print(
+            f"{'':<22}plain, by batch:", *(f"{size}: {rate:.1f}" for size, rate in rates.items()), sep="  ", flush=True
+        )
 
 
 def _report(title: str, rate: float, other: str, other_rate: float, target: float) -> None:

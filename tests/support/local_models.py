@@ -61,3 +61,22 @@ def blotches(seed, size):
 
 def edit_json(path, **changes):
     path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def save_adapter(base, folder, seed=0, added_token=None):
+    """Save a random LoRA adapter of the checkpoint in `base`, and return the model with it."""
+    import peft
+    import torch
+    import transformers as hf
+
+    model = getattr(hf, hf.AutoConfig.from_pretrained(base).architectures[0]).from_pretrained(base)
+    torch.manual_seed(seed)
+    if added_token:
+        tokenizer = hf.AutoTokenizer.from_pretrained(base)
+        tokenizer.add_tokens([added_token])
+        tokenizer.save_pretrained(folder)
+        model.resize_token_embeddings(len(tokenizer) + 5, mean_resizing=False)
+    config = peft.LoraConfig(r=2, target_modules=r".*\.(q|v)(_proj)?", init_lora_weights=False)
+    adapted = peft.get_peft_model(model, config)
+    adapted.save_pretrained(folder, save_embedding_layers=bool(added_token))
+    return adapted

@@ -4,18 +4,23 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from seethink.core.messages import Reply, Request
-from seethink.core.schema import RuntimeConfig
-from seethink.models.local.identity import checkpoint_identity, pin_checkpoint
+from seethink.core.schema import ModelConfig, RuntimeConfig
+from seethink.files.digests import digest
+from seethink.models.local.identity import checkpoint_identity, pin_model
 from seethink.models.local.settings import LocalSettings, check_suits, has_vision, stated_dtype
+from seethink.models.local.weighing_keys import was_weighed_rightly
 from seethink.models.protocol import Backend
 from seethink.models.thinking_guard import DEFAULT_ROOM
 
 
 class TransformersBackend(Backend):
+    """A hub id or a folder, with a whole model or a PEFT adapter."""
+
     Settings = LocalSettings
     name = "transformers"
     version = 1
     transient = frozenset({"device_map"})
+    repeats_draws = True  # under a higher token limit, a sampled reply begins as it did before
 
     def __init__(self, runtime: RuntimeConfig, **settings: Any) -> None:
         from seethink.models.local.checkpoint import Checkpoint
@@ -32,11 +37,10 @@ class TransformersBackend(Backend):
     @classmethod
     def pin(cls, settings: dict[str, Any], *, role: str, needs_pictures: bool) -> dict[str, Any]:
         checked = LocalSettings(**settings)
-        revision, config = pin_checkpoint(checked, role)
+        pins, config = pin_model(checked, role)
         check_suits(checked, config, role, needs_pictures=needs_pictures)
         room = checked.thinking_tokens or (DEFAULT_ROOM if checked.thinking else None)
-        pins = {
-            "revision": revision,
+        pins |= {
             "dtype": stated_dtype(config) if checked.dtype == "auto" else checked.dtype,
             "thinking_tokens": None if checked.thinking is False else room,
         }
@@ -47,11 +51,22 @@ class TransformersBackend(Backend):
     def identity(cls, settings: dict[str, Any]) -> dict[str, Any]:
         return checkpoint_identity(super().identity(settings))
 
+    @classmethod
+    def store_key(cls, config: ModelConfig, request: Request) -> str:
+        key, settings = super().store_key(config, request), config.settings
+        if not (request.options and request.messages):
+            return key
+        sets_thinking = settings.get("thinking") is not None or bool(settings.get("thinking_tokens"))
+        is_unchanged = was_weighed_rightly(
+            settings["model"], settings["revision"], settings.get("template"), sets_thinking
+        )
+        return key if is_unchanged else digest([key, "after the template's gap"])
+
     def generate(self, requests: Sequence[Request]) -> Iterable[tuple[Request, Reply]]:
         return self._generator.generate(requests)
 
     def objections(self, requests: Sequence[Request]) -> dict[Request, str]:
-        """Why the model could never answer each request that it could not, without running it. Needs one device."""
+        """Return the requests that the model could never answer, each with the reason. It needs a single device."""
         from seethink.models.local.generation import Generator
 
         assert isinstance(self._generator, Generator)

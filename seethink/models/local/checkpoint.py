@@ -12,7 +12,7 @@ from seethink.core.errors import UserError, one_line
 from seethink.core.messages import Reply, Request
 from seethink.core.thinking import MARKER_TOKENS
 from seethink.models.local import loading
-from seethink.models.local.prompting import Prompter
+from seethink.models.local.prompting import Prompter, special_tokens
 from seethink.models.local.rows import Row
 from seethink.models.local.settings import ONE_PICTURE_TYPES, LocalSettings
 
@@ -38,8 +38,9 @@ class Checkpoint:
         """`loaded` is a model and its processor that are in memory already."""
         self.settings = settings
         try:
-            self.model, self.processor = loaded or loading.load(settings, device)
-            self._inspect()
+            with loading.configured_libraries():
+                self.model, self.processor = loaded or loading.load(settings, device)
+                self._inspect()
         except UserError:
             raise
         except Exception as error:  # every file format and architecture fails in its own way
@@ -63,14 +64,7 @@ class Checkpoint:
         self._arguments = inspect.signature(self.model.forward).parameters
         if self.tokenizer.pad_token is None:
             self.tokenizer.pad_token = self.tokenizer.eos_token
-        self.prompter = Prompter(
-            self.processor,
-            self._special_tokens.values(),
-            self.settings,
-            sees_pictures=self.sees_pictures,
-            marks_pictures=not self.takes_one_picture,
-            continues_prompt=not self.is_encoder_decoder,
-        )
+        self.prompter = Prompter(self.settings, config, self.processor)
 
     @cached_property
     def context_length(self) -> int:
@@ -81,7 +75,7 @@ class Checkpoint:
 
     @cached_property
     def batchable_length(self) -> int:
-        """Beyond it, LongRoPE (as in Phi-3) rescales the positions of a whole batch for the sake of one row."""
+        """The longest row that can share a batch. Beyond it, LongRoPE (as in Phi-3) rescales every row's positions."""
         rope = getattr(self.model.config.get_text_config(), "rope_parameters", None) or {}
         return int(rope["original_max_position_embeddings"]) if rope.get("rope_type") == "longrope" else _NO_LIMIT
 
@@ -94,18 +88,12 @@ class Checkpoint:
         return sorted({token for token in tokens if token is not None})
 
     @cached_property
-    def _special_tokens(self) -> dict[int, str]:
-        added = (index for index, token in self.tokenizer.added_tokens_decoder.items() if token.special)
-        special = sorted({*self.tokenizer.all_special_ids, *added})
-        return dict(zip(special, self.tokenizer.convert_ids_to_tokens(special), strict=True))
-
-    @cached_property
     def _hidden_tokens(self) -> set[int]:
-        """Markers of thinking stay in a reply even where they are special tokens: the parser needs them."""
-        return {index for index, text in self._special_tokens.items() if text not in MARKER_TOKENS}
+        """The special tokens that are left out of a reply. Markers of thinking stay, since the parser needs them."""
+        return {index for index, text in special_tokens(self.tokenizer).items() if text not in MARKER_TOKENS}
 
     def objection(self, request: Request) -> str | None:
-        """Why this model can never answer the request."""
+        """Return why this model can never answer the request, or None if it can."""
         if request.pictures and not self.sees_pictures:
             return "the model cannot see pictures; choose one that can"
         if self.takes_one_picture and len(request.pictures) != 1:
@@ -126,7 +114,7 @@ class Checkpoint:
         return argument in self._arguments
 
     def encode(self, requests: Sequence[Request], texts: list[str]) -> list[Row]:
-        """A row for each text, with its request's pictures. The requests are of one kind. Threads may call it."""
+        """Return a row for each text, with its request's pictures. The requests are of one kind. It is thread-safe."""
         is_chat = self.prompter.uses_chat and bool(requests[0].messages)
         # A chat template writes its own special tokens, except that a processor's may leave out the first.
         starts_itself = bool(self._bos_token) and texts[0].startswith(self._bos_token)
@@ -157,7 +145,7 @@ class Checkpoint:
     def _with_pictures_of_one_size(
         self, requests: Sequence[Request], texts: list[str], options: dict[str, Any]
     ) -> list[Row]:
-        """In one call, since a call holds the GIL for a good part of the time that a GPU takes over a small picture."""
+        """Prepare all pictures in one call, since each call holds the GIL for nearly as long as a GPU needs for one."""
         pictures = [[picture.open() for picture in request.pictures] for request in requests]
         encoded = self.processor(text=texts, images=pictures, **options)
         rows, pixels = list(map(self._row_with_pictures, requests, encoded["input_ids"])), iter(encoded["pixel_values"])
@@ -179,7 +167,7 @@ class Checkpoint:
         return row
 
     def set_up_generate(self, inputs: dict[str, Any], new_tokens: int, penalty: float | None) -> GenerateSetup:
-        """Lets `generate` run any encoder and apply the checkpoint's generation config, and stops before it decodes."""
+        """Let `generate` run any encoder and apply the checkpoint's generation config, and stop before it decodes."""
         setups = []
 
         def hand_over(

@@ -23,13 +23,13 @@ _LEAST_WAIT = 64  # steps, for the last few rows
 
 class _Stepper(Protocol):
     def prefill(self) -> Any:
-        """Each row's first logits."""
+        """Return each row's first logits."""
 
     def step(self, input_ids: Any, chosen: Any) -> Any:
-        """The next logits of the rows that it holds. `chosen` has their last tokens, `input_ids` all rows' all."""
+        """Return the next logits of the rows that it holds. `chosen` has their last tokens, `input_ids` every row."""
 
     def drop(self, is_finished: Sequence[bool]) -> list[int] | None:
-        """If it lets finished rows go: where each row that it now holds stood before."""
+        """Let finished rows go, and return where each remaining row stood before. Return None if all stay."""
 
 
 class _PlainStepper:
@@ -84,7 +84,7 @@ class _PrefixStepper:
         return self._model(**inputs, cache=self._cache, use_cache=True).logits[:, -1]
 
     def drop(self, is_finished: Sequence[bool]) -> list[int] | None:
-        """The last rows move into the gaps, so that the others are not copied."""
+        """Move the last rows into the gaps, so that the others are not copied."""
         if sum(is_finished) <= self._prefix_cache.limits.most_finished * len(is_finished):
             return None
         rows = is_finished.count(False)

@@ -18,6 +18,7 @@ from seethink.models.local.batching import SHORT_REPLY, FixedSizer, GpuSizer
 from seethink.models.local.checkpoint import OVERFLOWED, Checkpoint
 from seethink.models.local.decoding import Decoded, decode
 from seethink.models.local.jobs import Job, prepare
+from seethink.models.local.loading import configured_libraries
 from seethink.models.local.loglikelihood import weigh
 from seethink.models.local.memory import Footprint, GpuMemory, PassLimits
 from seethink.models.local.prefetching import prefetched
@@ -200,8 +201,9 @@ class Generator:
             else:
                 answerable.append(request)
         try:
-            for alike in _by_kind(answerable):
-                yield from self._run(alike, {})
+            with configured_libraries():
+                for alike in _by_kind(answerable):
+                    yield from self._run(alike, {})
         except UserError:
             raise
         except Exception as error:  # every architecture fails in its own way

@@ -13,7 +13,7 @@ _SPARE_TOKENS = 32  # or an eighth of the length, if that is more
 
 
 def runs(values: Iterable[Hashable]) -> Iterator[slice]:
-    """Where neighbours are equal."""
+    """Yield the slice of each run of equal neighbours."""
     start = 0
     for _, run in groupby(values):
         yield slice(start, start := start + len(list(run)))
@@ -46,7 +46,7 @@ class _PrefillLayer(DynamicLayer):  # type: ignore[misc]
 
 
 def prefill_cache(prefixes: Sequence[KV], length: int, layers: int, keep: Keep | None) -> Any:
-    """Each row starts with the first `length` tokens of its prefix."""
+    """Return a cache in which each row starts with the first `length` tokens of its prefix."""
     shared = [(run, prefixes[run.start]) for run in runs(map(id, prefixes))]
     return Cache(layers=[_PrefillLayer(number, shared, length, keep) for number in range(layers)])
 
@@ -75,7 +75,7 @@ class DecodeLayer(DynamicLayer):  # type: ignore[misc]
         return [part.new_empty(rows, *part.shape[1:-2], length + spare, part.shape[-1]) for part in like]
 
     def put(self, shape: tuple[int, int], first: int, lengths: Sequence[tuple[slice, int]], *both: Any) -> None:
-        """Takes in a pass's right-padded rows, from row `first` of a batch that is padded on the left."""
+        """Take in a pass's right-padded rows, from row `first` of a batch that is padded on the left."""
         rows, longest = shape
         if not self._buffers:
             self._buffers = self._allocate(rows, longest, both)
@@ -99,7 +99,7 @@ class DecodeLayer(DynamicLayer):  # type: ignore[misc]
         return (self.keys, self.values) if start else (keys, values)
 
     def shrink(self, rows: int, gaps: Any, movers: Any) -> None:
-        """Keeps the first `rows` rows, once the rows `movers` have filled the `gaps` among them."""
+        """Keep the first `rows` rows, once the rows `movers` have filled the `gaps` among them."""
         if len(gaps):
             gaps, movers = gaps.to(self.keys.device), movers.to(self.keys.device)
             for held in (self.keys, self.values):

@@ -5,6 +5,8 @@ import importlib.util
 import logging
 import os
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -12,6 +14,7 @@ import transformers
 from transformers.utils.import_utils import is_env_variable_true
 
 from seethink.core.errors import UserError, announce
+from seethink.models.local.adapters import adapted_processor, adapter_folder, with_adapter
 from seethink.models.local.settings import LocalSettings
 
 _QUANTISATION_LIBRARIES = {"bitsandbytes": ["bitsandbytes"], "gptq": ["optimum", "gptqmodel"], "awq": ["gptqmodel"]}
@@ -53,7 +56,7 @@ def _bitsandbytes(settings: LocalSettings) -> Any:
 
 
 def _placement(settings: LocalSettings, config: Any, wanted_device: str) -> dict[str, Any]:
-    """Options for a model that must be placed while it loads. Any other is moved afterwards."""
+    """Return the options for a model that must be placed while it loads. Any other is moved afterwards."""
     stated = getattr(config, "quantization_config", None) or {}
     method = "bitsandbytes" if settings.quantisation else stated.get("quant_method")
     spread = settings.device_map if wanted_device in ("auto", "all") else None
@@ -69,6 +72,7 @@ def _placement(settings: LocalSettings, config: Any, wanted_device: str) -> dict
 
 
 def configure_libraries() -> None:
+    """Make transformers quiet, and choose the kernels that torch may use."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     logging.getLogger("bitsandbytes").setLevel(logging.ERROR)  # 8-bit warns of a cast at every matrix product
@@ -80,6 +84,28 @@ def configure_libraries() -> None:
     torch.backends.cudnn.allow_tf32 = False
 
 
+@contextmanager
+def configured_libraries() -> Iterator[None]:
+    """Configure the libraries within the block only, so that a training script that evaluates goes on unchanged."""
+    notices, backends = transformers.logging, torch.backends
+    verbosity, has_bars, random_state = (
+        notices.get_verbosity(),
+        notices.is_progress_bar_enabled(),
+        torch.get_rng_state(),
+    )
+    attends, rounds = backends.cuda.cudnn_sdp_enabled(), backends.cudnn.allow_tf32
+    configure_libraries()
+    try:
+        yield
+    finally:
+        notices.set_verbosity(verbosity)
+        if has_bars:
+            notices.enable_progress_bar()
+        torch.set_rng_state(random_state)
+        backends.cuda.enable_cudnn_sdp(attends)
+        backends.cudnn.allow_tf32 = rounds
+
+
 def _advise_on_dtype(settings: LocalSettings, device: str) -> None:
     if device.startswith("cuda") and settings.dtype == "float32" and not settings.quantisation:
         announce(
@@ -89,37 +115,55 @@ def _advise_on_dtype(settings: LocalSettings, device: str) -> None:
 
 
 def _keep_freed_memory() -> None:
-    """glibc hands each pass's memory back to the system, and fetching it again costs a tenth of a pass on the CPU."""
+    """Make glibc keep up to 1 GB of freed memory, since fetching it again costs a tenth of a pass on the CPU."""
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold = -1, -3
         ctypes.CDLL(None).mallopt(trim_threshold, 2**30)
         ctypes.CDLL(None).mallopt(mmap_threshold, 2**25)
 
 
-def load(settings: LocalSettings, wanted_device: str) -> tuple[Any, Any]:
-    configure_libraries()
-    device = pick_device(wanted_device)
-    folder = settings.folder()
-    source = str(folder or settings.model)
+def _source(settings: LocalSettings) -> tuple[str, dict[str, Any]]:
+    """Return the name and the options with which transformers finds the whole model."""
+    base, folder = settings.base, settings.base.folder()
     # Left at None, transformers would ask on the terminal whether to trust the code.
-    common = {"revision": None if folder else settings.revision, "trust_remote_code": bool(settings.trust_remote_code)}
-    config = transformers.AutoConfig.from_pretrained(source, **common)
+    options = {"revision": None if folder else base.revision, "trust_remote_code": bool(settings.trust_remote_code)}
+    return str(folder or base.model), options
+
+
+def load_processor(settings: LocalSettings) -> tuple[Any, Any]:
+    """Return the model's config, and its processor or tokenizer. No weights of a whole model are read."""
+    source, options = _source(settings)
+    config = transformers.AutoConfig.from_pretrained(source, **options)
+    preparer = transformers.AutoProcessor if sees_pictures(config) else transformers.AutoTokenizer
+    processor = preparer.from_pretrained(source, **options, **settings.processor)
+    if settings.base_model:
+        own_options = {"trust_remote_code": options["trust_remote_code"], **settings.processor}
+        processor = adapted_processor(processor, adapter_folder(settings), config, own_options)
+    tokenizer = getattr(processor, "tokenizer", processor)
+    if len(tokenizer) <= len(tokenizer.added_tokens_decoder):  # transformers makes up an empty one
+        raise UserError(f"the model '{settings.model}' has no tokenizer. Save the tokenizer into its folder.")
+    return config, processor
+
+
+def load(settings: LocalSettings, wanted_device: str) -> tuple[Any, Any]:
+    """Return the model on its device, and its processor or tokenizer."""
+    device, (source, options) = pick_device(wanted_device), _source(settings)
+    config, processor = load_processor(settings)
     placement = _placement(settings, config, wanted_device)
     if sees_pictures(config):
-        family, preparer = transformers.AutoModelForImageTextToText, transformers.AutoProcessor
-    elif config.is_encoder_decoder:
-        family, preparer = transformers.AutoModelForSeq2SeqLM, transformers.AutoTokenizer
+        family = transformers.AutoModelForImageTextToText
     else:
-        family, preparer = transformers.AutoModelForCausalLM, transformers.AutoTokenizer
-    processor = preparer.from_pretrained(source, **common, **settings.processor)
+        family = transformers.AutoModelForSeq2SeqLM if config.is_encoder_decoder else transformers.AutoModelForCausalLM
     model, report = family.from_pretrained(
-        source, **common, **placement, dtype=settings.dtype, output_loading_info=True
+        source, **options, **placement, dtype=settings.dtype, output_loading_info=True
     )
     if missing := sorted(report["missing_keys"]):
         raise UserError(
-            f"the model '{settings.model}' lacks {len(missing)} weights, such as {missing[0]}, "
+            f"the model '{settings.base.model}' lacks {len(missing)} weights, such as {missing[0]}, "
             "and would answer at random. Give a complete checkpoint of a model that generates text."
         )
+    if settings.base_model:
+        model = with_adapter(model, adapter_folder(settings), settings)
     _advise_on_dtype(settings, device)
     if device == "cpu":
         _keep_freed_memory()

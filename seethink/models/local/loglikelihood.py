@@ -26,7 +26,10 @@ class Question:
 
 
 def _cut(checkpoint: Checkpoint, tokens: list[Tokens], prompt: str) -> tuple[str, Tokens, tuple[Tokens, ...]]:
-    """`tokens` has the text before an option, and then that text with each option."""
+    """Return the prompt, the tokens that all options share, and each option's own.
+
+    `tokens` holds the text before an option, and then that text with each option.
+    """
     tokenizer, start = checkpoint.tokenizer, common_length(tokens)
     if not (start or checkpoint.is_encoder_decoder or tokenizer("")["input_ids"]):
         prompt = (tokenizer.bos_token or tokenizer.eos_token) + prompt  # the first token needs one to follow
@@ -48,7 +51,7 @@ def _question(
 
 
 def questions(checkpoint: Checkpoint, requests: Sequence[Request], prompts: Sequence[str]) -> list[Question]:
-    """A prompt is all of the text before its request's lead."""
+    """Return each request's question. Its prompt is all of the text before its lead."""
     inert, read_first, texts = checkpoint.prompter.inert, [], []
     for request, prompt in zip(requests, prompts, strict=True):
         lead = inert(request.lead)
@@ -77,7 +80,7 @@ def questions(checkpoint: Checkpoint, requests: Sequence[Request], prompts: Sequ
 
 
 def _plain_logits(checkpoint: Checkpoint, owners: dict[Row, tuple[Question, Tokens]]) -> Any:
-    """The wanted logits of the rows, one after another. Padding at the end changes nothing before it."""
+    """Return the wanted logits of the rows, one after another. Padding at the end changes nothing before it."""
     model, rows = checkpoint.model, list(owners)
     inputs = model_inputs(rows, model.device, left=False, fill=checkpoint.tokenizer.pad_token_id)
     wanted = [range(len(row.tokens) - row.wanted, len(row.tokens)) for row in rows]
@@ -98,7 +101,7 @@ def _plain_logits(checkpoint: Checkpoint, owners: dict[Row, tuple[Question, Toke
 
 
 def _sums(owners: Sequence[tuple[Question, Tokens]], logits: Any) -> Iterator[tuple[Question, Tokens, float]]:
-    """The log-likelihood of each continuation on these branches. They leave the device in one transfer."""
+    """Yield the log-likelihood of each continuation on these branches. They leave the device in one transfer."""
     found, places, first = [], list[tuple[int, int]](), 0
     for question, branch in owners:
         for continuation in question.continuations:

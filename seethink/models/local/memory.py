@@ -21,7 +21,7 @@ class GpuMemory:
         return cls(sorted(devices, key=str)) if devices else None
 
     def free(self) -> int:
-        """In bytes, with what torch has reserved and does not use."""
+        """Return the free bytes, with those that torch has reserved and does not use."""
         return len(self._devices) * min(
             int(torch.cuda.mem_get_info(gpu)[0] + torch.cuda.memory_reserved(gpu) - torch.cuda.memory_allocated(gpu))
             for gpu in self._devices
@@ -33,7 +33,7 @@ class GpuMemory:
         self._allocated = [torch.cuda.memory_allocated(gpu) for gpu in self._devices]
 
     def peak(self) -> int:
-        """The most bytes taken since `reset_peak`."""
+        """Return the most bytes taken since `reset_peak`."""
         pairs = zip(self._devices, self._allocated, strict=True)
         return len(self._devices) * max(int(torch.cuda.max_memory_allocated(gpu) - before) for gpu, before in pairs)
 
@@ -76,7 +76,7 @@ class PassLimits:
 
     @classmethod
     def on_gpu(cls, footprint: Footprint, free: int) -> "PassLimits":
-        """A pass is long enough to hide its kernel launches, and leaves nine tenths of the memory to the KV cache.
+        """Return limits under which a pass hides its kernel launches, and leaves most memory to the KV cache.
 
         A prefix brings an attention mask, which rules out the flash kernel. Dropping rows costs launches in each layer.
         """

@@ -19,7 +19,7 @@ _MOST_WORKERS = 8
 
 
 def _tasks(requests: Sequence[Request]) -> list[list[Request]]:
-    """Rows of like length waste the least padding; the longest go first, so that memory fails early.
+    """Split the requests into tasks, longest first: rows of like length waste little padding, and memory fails early.
 
     Questions about the same pictures stay together, so that the model reads the pictures once.
     """
@@ -39,7 +39,7 @@ def _tasks(requests: Sequence[Request]) -> list[list[Request]]:
 def prefetched(
     requests: Sequence[Request], prepare: Callable[[list[Request]], list[Job]], rows_ahead: int
 ) -> Iterator[Iterator[Job]]:
-    """The requests have equally many pictures. Their jobs come in an order that the threads do not affect."""
+    """Give the jobs of requests with equally many pictures, in an order that the threads do not affect."""
     tasks, threads = deque(_tasks(requests)), torch.get_num_threads()
     # A tokenizer spreads its texts over the cores itself.
     workers = min(_MOST_WORKERS, max(1, (os.cpu_count() or 1) // 2)) if requests[0].pictures else 1

@@ -22,13 +22,13 @@ _LOGITS_A_PASS = 2**29
 
 
 def common_length(rows: Sequence[Sequence[int]]) -> int:
-    """How many tokens all rows start with."""
+    """Return the length of the prefix that all rows share."""
     first, last = min(rows, key=list), max(rows, key=list)  # these two part earliest
     return next((index for index, (a, b) in enumerate(zip(first, last, strict=False)) if a != b), len(first))
 
 
 def supports_prefix_cache(checkpoint: Checkpoint) -> bool:
-    """A sliding window needs no layer of its own, since the attention mask applies it too."""
+    """Return whether the model's only state is keys and values. A sliding window is fine: the mask applies it too."""
     model, config = checkpoint.model, checkpoint.model.config
     return (
         not (checkpoint.is_encoder_decoder or checkpoint.settings.trust_remote_code)
@@ -70,20 +70,23 @@ class PrefixCache:
         return self._pictures_end(row) <= len(row.tokens) - row.wanted
 
     def _reusable(self, row: Row, length: int) -> int:
-        """How many of a row's first tokens the last prefix serves. It must cover the row's images."""
+        """Return how many of a row's first tokens the last prefix serves. It must cover the row's images."""
         pictures, tokens, _ = self._last
         known = common_length([tokens, row.tokens[:length]])
         return known if pictures == row.request.pictures and known >= self._pictures_end(row) else 0
 
     def _paying_prefix(self, rows: Sequence[Row], is_last: bool) -> int:
-        """A picture that one row shows is best read with the others'. The next batch may show the last one again."""
+        """Return the length of the prefix that is worth reading once for these rows, or 0.
+
+        A picture that only one row shows is best read together with other rows, unless the next batch may show it too.
+        """
         length = common_length([row.tokens[: -row.wanted] for row in rows])
         if len(rows) == 1 and not (is_last or self._reusable(rows[0], length)):
             return 0
         return length if length * len(rows) >= self.limits.least_prefix * sum(len(row.tokens) for row in rows) else 0
 
     def plan(self, rows: Sequence[Row]) -> list[Planned]:
-        """The rows in the order of their passes: by the prefix's length, then by prefix, then the longest first."""
+        """Return the rows in the order of their passes: by the prefix's length, then by prefix, then the longest first."""
         groups = defaultdict(list)
         for row in rows:
             groups[tuple(row.request.pictures), tuple(row.tokens[: self._pictures_end(row)])].append(row)
@@ -98,7 +101,7 @@ class PrefixCache:
         ]
 
     def _passes(self, plan: Sequence[Planned]) -> Iterator[slice]:
-        """The rows of a pass have prefixes of one length, so that no padding stands before their tokens."""
+        """Cut the plan into passes. The prefixes in one have the same length, so that no padding comes first."""
         limits, start = self.limits, 0
         while start < len(plan):
             prefix, end = plan[start].prefix, start
@@ -122,7 +125,7 @@ class PrefixCache:
             start = end
 
     def _forward(self, rows: Sequence[Row], prefixes: Sequence[KV], known: int, keep: Keep | None) -> Any:
-        """The wanted logits of the rows, one after another.
+        """Return the wanted logits of the rows, one after another.
 
         Padding stands on the right, where it changes nothing before it, so the pass needs no mask of its own.
         """
@@ -142,7 +145,7 @@ class PrefixCache:
         return logits.flatten(0, 1)[places]
 
     def _prefix_kv(self, planned: Planned) -> KV:
-        """It reuses the last prefix as far as they agree, and may hold more tokens than were asked for."""
+        """Return the keys and values of a row's prefix, perhaps with more after it. The last prefix is reused."""
         row, length = planned.row, planned.prefix
         known = self._reusable(row, length)
         if known < length:
@@ -152,7 +155,7 @@ class PrefixCache:
         return self._last[2]
 
     def prefill(self, plan: Sequence[Planned], into: Sequence[DecodeLayer] = ()) -> Iterator[tuple[list[Row], Any]]:
-        """Each pass's rows, with their wanted logits."""
+        """Yield each pass's rows with their wanted logits, and write their keys and values `into` a cache."""
         shape = len(plan), max(len(planned.row.tokens) for planned in plan)
         for span in self._passes(plan):
             part, prefixes = plan[span], []

@@ -12,7 +12,8 @@ from jinja2 import TemplateError
 from seethink.core.errors import UserError
 from seethink.core.messages import Message, Part, Request
 from seethink.core.thinking import MARKER_TOKENS, MARKERS, OPEN, open_thought
-from seethink.models.local.settings import PROMPT_SLOT, LocalSettings
+from seethink.models.local.loading import sees_pictures
+from seethink.models.local.settings import ONE_PICTURE_TYPES, PROMPT_SLOT, LocalSettings
 
 # Some chat templates print today's date, so a reply would change from day to day.
 _TODAY = datetime(2024, 7, 26)
@@ -54,31 +55,32 @@ def _joined(parts: Sequence[Part]) -> Iterator[Part]:
         yield from ["".join(map(str, alike))] if is_text else alike
 
 
+def special_tokens(tokenizer: Any) -> dict[int, str]:
+    """Return the text of each special token, by its id."""
+    added = (index for index, token in tokenizer.added_tokens_decoder.items() if token.special)
+    special = sorted({*tokenizer.all_special_ids, *added})
+    return dict(zip(special, tokenizer.convert_ids_to_tokens(special), strict=True))
+
+
 class Prompter:
-    def __init__(
-        self,
-        processor: Any,
-        control_strings: Collection[str],
-        settings: LocalSettings,
-        *,
-        sees_pictures: bool,
-        marks_pictures: bool,
-        continues_prompt: bool,
-    ) -> None:
-        self._processor, self._continues_prompt = processor, continues_prompt
+    """Renders requests for one model. It needs no weights: `Prompter(settings, *load_processor(settings))`."""
+
+    def __init__(self, settings: LocalSettings, config: Any, processor: Any) -> None:
+        self._processor, self._continues_prompt = processor, not config.is_encoder_decoder
         self._template, self._thinking, self._effort = settings.template, settings.thinking, settings.reasoning_effort
         processor.chat_template = _with_fixed_date(processor.chat_template)
-        self._sees_pictures = sees_pictures
+        self._sees_pictures = sees_pictures(config)
+        control_strings = special_tokens(getattr(processor, "tokenizer", processor)).values()
         picture_token = str(getattr(processor, "image_token", None) or "")
         self._control_strings = [token for token in (*control_strings, picture_token) if len(token) > 1]
         self._control_starts = {token[0] for token in self._control_strings}
-        self._picture_token = picture_token if marks_pictures else ""
+        self._picture_token = "" if config.model_type in ONE_PICTURE_TYPES else picture_token
         self.uses_chat = self._template is None and bool(processor.chat_template)
         source = str(self._template or processor.chat_template)
         self.may_think = self._thinking is not False and any(sign in source.lower() for sign in _SIGNS_OF_THOUGHT)
         if self._effort and "reasoning_effort" not in source:
             raise UserError(f"the chat template of '{settings.model}' takes no reasoning_effort. Set it to null.")
-        self._moves_pictures = self.uses_chat and sees_pictures and self._puts_pictures_first()
+        self._moves_pictures = self.uses_chat and self._sees_pictures and self._puts_pictures_first()
 
     def _apply(self, chat: list[dict[str, Any]], thinking: bool | None = None, is_open: bool = True) -> str:
         variables: dict[str, Any] = {"date_string": _DATE_STRING}
@@ -86,7 +88,9 @@ class Prompter:
             variables |= {"enable_thinking": thinking, "thinking": thinking}
         if self._effort:
             variables["reasoning_effort"] = self._effort
-        return str(self._processor.apply_chat_template(chat, tokenize=False, add_generation_prompt=is_open, **variables))
+        return str(
+            self._processor.apply_chat_template(chat, tokenize=False, add_generation_prompt=is_open, **variables)
+        )
 
     def _puts_pictures_first(self) -> bool:
         """Return whether the template gathers pictures in front, as LLaVA's do, away from the words that name them."""

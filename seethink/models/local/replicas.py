@@ -26,7 +26,7 @@ def _send(pipe: IO[bytes], message: Any) -> None:
 
 
 def _received(pipe: IO[bytes]) -> Iterator[Any]:
-    """Until the other end goes away, perhaps in the middle of a message."""
+    """Yield messages until the other end goes away, perhaps in the middle of a message."""
     with contextlib.suppress(EOFError, pickle.UnpicklingError):
         while True:
             yield pickle.load(pipe)
@@ -50,7 +50,7 @@ def _end(processes: list["subprocess.Popen[bytes]"]) -> None:
 
 
 def shares(requests: Sequence[Request], count: int) -> list[list[Request]]:
-    """Dealt out by length, so that all finish together. Questions about the same pictures go to one GPU."""
+    """Deal the requests out by length, so that all GPUs finish together. Those with the same pictures stay together."""
     groups = defaultdict(list)
     for request in sorted(requests, key=lambda request: -len(request.text)):
         groups[tuple(request.pictures) or request].append(request)
@@ -62,13 +62,14 @@ def shares(requests: Sequence[Request], count: int) -> list[list[Request]]:
 
 class Replicas:
     def __init__(self, settings: LocalSettings, runtime: RuntimeConfig, devices: Sequence[str]) -> None:
-        self._settings = settings.model_copy(update={"model": str(settings.folder() or settings.model)})
+        folders = {"model": settings.folder(), "base_model": settings.base.folder() if settings.base_model else None}
+        self._settings = settings.model_copy(update={key: str(folder) for key, folder in folders.items() if folder})
         self._runtime, self._devices = runtime, devices
         self._processes: list[subprocess.Popen[bytes]] = []
         weakref.finalize(self, _end, self._processes)
 
     def _start(self) -> None:
-        """Not through multiprocessing, which would run the user's script again in each process."""
+        """Start a process for each device. multiprocessing would run the user's script again in each of them."""
         self._inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
         threads = str(max(1, min(4, (os.cpu_count() or 1) // len(self._devices))))
         environment = {"OMP_NUM_THREADS": threads, **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}

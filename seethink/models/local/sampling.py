@@ -4,6 +4,7 @@ A generator's stream would be shared by the rows, so the noise is a hash of requ
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -18,8 +19,14 @@ _DRAWS_A_STEP = 2**20
 _INCREMENT, _FIRST, _SECOND = (value - 2**64 for value in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB))
 
 
+def _seed(request: Request) -> int:
+    """Return a number that differs between items and between seeds, and stays the same under another token limit."""
+    unlimited = replace(request, generation=replace(request.generation, max_new_tokens=None))
+    return int(request_key(unlimited)[:15], 16)
+
+
 def _gumbel_noise(seeds: Any, counters: Any) -> Any:
-    """By seed and counter. Integer arithmetic gives the same bits on any device."""
+    """Return noise by seed and counter. Integer arithmetic gives the same bits on any device."""
     bits = seeds[:, None] + counters * _INCREMENT
     for shift, factor in ((30, _FIRST), (27, _SECOND)):
         bits = (bits ^ ((bits >> shift) & (2 ** (64 - shift) - 1))) * factor
@@ -28,7 +35,7 @@ def _gumbel_noise(seeds: Any, counters: Any) -> Any:
 
 
 def _nucleus_floor(best: Any, log_total: Any, top_p: float) -> tuple[Any, Any]:
-    """Of scores that fall: the lowest one within `top_p`, and whether the nucleus takes them all."""
+    """Return the lowest of these descending scores that is within `top_p`, and whether all of them are."""
     probabilities = (best - log_total).exp()
     is_inside = probabilities.cumsum(dim=-1) - probabilities < top_p
     return best.masked_fill(~is_inside, torch.inf).amin(dim=-1, keepdim=True), is_inside[:, -1]
@@ -41,12 +48,11 @@ class SeededSampler:
         self._temperature = temperature(requests[0], defaults)
         self._top_k = generation.top_k or defaults.top_k
         self._top_p = generation.top_p or defaults.top_p or 1
-        # The key holds the seed, so items are independent of each other and so are seeds.
-        self._seeds = torch.tensor([int(request_key(request)[:15], 16) for request in requests], device=device)
+        self._seeds = torch.tensor(list(map(_seed, requests)), device=device)
         self._seeds += torch.tensor(first_steps, device=device) * _DRAWS_A_STEP * _INCREMENT
 
     def _floor(self, scores: Any) -> Any:
-        """The lowest score that top-k and top-p leave in each row."""
+        """Return the lowest score that top-k and top-p leave in each row."""
         best = scores.topk(min(self._top_k or _NUCLEUS_CANDIDATES, scores.shape[1])).values
         if self._top_p == 1:
             return best[:, -1:]
@@ -59,7 +65,7 @@ class SeededSampler:
         return floor
 
     def __call__(self, scores: Any, rows: Any, step: int) -> Any:
-        """A token for each of the batch's `rows`.
+        """Return a token for each of the batch's `rows`.
 
         It draws a block of the vocabulary and then a token within it, so a row needs hundreds of random numbers and
         not one for every token. The Gumbel-max trick makes each draw, since rounding hardly ever changes its winner.
@@ -77,12 +83,12 @@ class SeededSampler:
 
 
 def temperature(request: Request, defaults: Any) -> float:
-    """An unset temperature follows the checkpoint's own generation config."""
+    """Return the request's temperature, or if it has none, that of the checkpoint's generation config."""
     if request.generation.temperature is not None:
         return request.generation.temperature
     return float(defaults.temperature or 1.0) if defaults.do_sample else 0.0
 
 
 def is_greedy_by_default_top_k(request: Request, defaults: Any) -> bool:
-    """The request asks for sampling, and the checkpoint's generation config leaves one token to draw from."""
+    """Return whether the request samples although the checkpoint's generation config leaves one token to draw."""
     return bool(request.generation.temperature) and request.generation.top_k is None and defaults.top_k == 1

@@ -25,7 +25,7 @@ class CheckpointSettings(Strict):
     revision: str | None = None
 
     def folder(self) -> Path | None:
-        """Where the checkpoint lies, unless it is on the hub."""
+        """Return the checkpoint's folder, or None if it is on the hub."""
         found = Workspace.current().find(self.model)
         return found if found and found.is_dir() else None
 
@@ -33,6 +33,8 @@ class CheckpointSettings(Strict):
 class LocalSettings(CheckpointSettings):
     """A new setting defaults to None, which keeps it out of the identity of stored replies."""
 
+    base_model: str | None = None  # of an adapter; pinning fills in both from its config
+    base_revision: str | None = None
     dtype: Literal["float32", "bfloat16", "float16", "auto"] = "float32"
     quantisation: Literal["8bit", "4bit"] | None = None
     device_map: Literal["auto", "balanced", "balanced_low_0", "sequential"] | None = None
@@ -45,12 +47,17 @@ class LocalSettings(CheckpointSettings):
     reasoning_effort: str | None = None
 
     @property
+    def base(self) -> CheckpointSettings:
+        """The checkpoint that holds the whole model: an adapter's base model, or else this one."""
+        return CheckpointSettings(model=self.base_model, revision=self.base_revision) if self.base_model else self
+
+    @property
     def has_room_to_think(self) -> bool:
         return bool(self.thinking_tokens) and self.thinking is not False
 
 
 def stated_dtype(config: dict[str, Any]) -> str:
-    """What `dtype=auto` means. It does not depend on the device, so a run has the same key on any machine."""
+    """Return what `dtype=auto` means. It does not depend on the device, so a run has one key everywhere."""
     for section in (config, config.get("text_config") or {}):
         if (dtype := section.get("dtype") or section.get("torch_dtype")) in ("float32", "bfloat16", "float16"):
             return str(dtype)
@@ -62,7 +69,7 @@ def has_vision(config: dict[str, Any]) -> bool:
 
 
 def _needs_remote_code(config: dict[str, Any]) -> bool:
-    """Many checkpoints still carry code for an architecture that transformers has since taken in."""
+    """Return whether transformers lacks the architecture. Many checkpoints carry code that it has since taken in."""
     if not config.get("auto_map"):
         return False
     from transformers.models.auto.auto_mappings import CONFIG_MAPPING_NAMES

@@ -18,7 +18,7 @@ def matches(pattern: str) -> Condition:
 
 
 def has_finished_thinking(text: str, start: int, end: int) -> bool:
-    """Or has written too much to be about to begin."""
+    """Return whether a thought has ended, or the reply is too long to be the start of an opening marker."""
     return start > 0 or len(text.strip()) > _LONGEST_OPENING
 
 

@@ -155,9 +155,7 @@ def test_no_kernel_comes_from_the_hub_unless_the_user_allows_it(allowed, lab, ti
     assert len(kernelised) == (2 if allowed else 0)
 
 
-def test_cudnn_neither_attends_nor_rounds_float32_and_a_gpu_run_in_float32_is_told_so(lab, tiny, monkeypatch, capsys):
-    import torch
-
+def test_a_gpu_run_in_float32_is_told_so(lab, tiny, monkeypatch, capsys):
     monkeypatch.setattr("seethink.models.local.loading.pick_device", lambda wanted: "cuda:0")
     monkeypatch.setattr("transformers.LlamaForCausalLM.to", lambda model, device: model)
 
@@ -166,7 +164,22 @@ def test_cudnn_neither_attends_nor_rounds_float32_and_a_gpu_run_in_float32_is_to
     load("reasoner", PRESET, model=tiny("llama"))
 
     assert "runs in float32. With dtype=bfloat16" in capsys.readouterr().err
-    assert not torch.backends.cuda.cudnn_sdp_enabled() and not torch.backends.cudnn.allow_tf32
+
+
+def test_cudnn_neither_attends_nor_rounds_float32_and_the_callers_own_settings_come_back(lab, tiny, monkeypatch):
+    import torch
+
+    def switches():
+        return torch.backends.cuda.cudnn_sdp_enabled(), torch.backends.cudnn.allow_tf32
+
+    torch.backends.cuda.enable_cudnn_sdp(True)
+    monkeypatch.setattr("torch.backends.cudnn.allow_tf32", True)
+    backend, seen = load("reasoner", PRESET, model=tiny("llama")), set()
+    backend._generator.checkpoint.model.register_forward_pre_hook(lambda *_: seen.add(switches()))
+
+    together(backend, [request("Hi")])
+
+    assert seen == {(False, False)} and switches() == (True, True)
 
 
 @pytest.mark.parametrize("dataset", ["sample", "flip"])
