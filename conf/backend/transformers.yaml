@@ -1,6 +1,8 @@
 _target_: seethink.models.local.TransformersBackend
 model: null               # a hub id or a folder
 revision: null            # a branch, tag or commit; the run records the commit
+base_model: null          # for a PEFT adapter, a hub id or a folder in place of the base model that its config names
+base_revision: null       # a branch, tag or commit of that base model
 dtype: float32            # or bfloat16, float16, in which replies can vary with the batch; auto is the checkpoint's own
 quantisation: null        # 8bit or 4bit, through bitsandbytes
 device_map: null          # auto spreads the model over all GPUs

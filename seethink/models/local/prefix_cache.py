@@ -86,7 +86,7 @@ class PrefixCache:
         return length if length * len(rows) >= self.limits.least_prefix * sum(len(row.tokens) for row in rows) else 0
 
     def plan(self, rows: Sequence[Row]) -> list[Planned]:
-        """Return the rows in the order of their passes: by the prefix's length, then by prefix, then the longest first."""
+        """Return the rows in the order of their passes: by the length of the prefix, by prefix, and longest first."""
         groups = defaultdict(list)
         for row in rows:
             groups[tuple(row.request.pictures), tuple(row.tokens[: self._pictures_end(row)])].append(row)
