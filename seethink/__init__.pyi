@@ -4,12 +4,14 @@ from .api.functions import ensemble as ensemble
 from .api.functions import explain as explain
 from .api.functions import figure as figure
 from .api.functions import import_runs as import_runs
+from .api.functions import leaderboard as leaderboard
 from .api.functions import load_run as load_run
 from .api.functions import load_runs as load_runs
 from .api.functions import methods as methods
 from .api.functions import plan as plan
 from .api.functions import report as report
 from .api.functions import run as run
+from .api.functions import steadiness as steadiness
 from .api.functions import sweep as sweep
 from .api.results import Run as Run
 from .benchmarks.protocol import Benchmark as Benchmark

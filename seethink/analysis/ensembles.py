@@ -47,6 +47,10 @@ class Plan:
     def evaluated(self) -> Mask:
         return np.asarray(np.any([fold.apply for fold in self.rounds[0]], axis=0))
 
+    def aggregate(self, inputs: EnsembleInputs) -> Aggregate:
+        """Return the aggregate of the evaluated items."""
+        return Aggregate(itertools.compress(inputs.results, self.evaluated))
+
 
 def _parts(inputs: EnsembleInputs, among: Mask, count: int, generator: np.random.Generator) -> list[Mask]:
     """Split the items into random parts of about one size, without looking at labels.
@@ -159,7 +163,7 @@ def ensemble_answers(method: str, inputs: EnsembleInputs, plan: Plan) -> Numbers
 
 def figures(answers: Numbers, inputs: EnsembleInputs, plan: Plan) -> dict[str, Any]:
     """Return the score of an ensemble's answers with its interval, from each item's mean over the rounds."""
-    aggregate = Aggregate(itertools.compress(inputs.results, plan.evaluated))
+    aggregate = plan.aggregate(inputs)
     if not inputs.is_scored or not aggregate.possible.any():
         return {"score": None, "ci_low": None, "ci_high": None}
     rounds = zip(inputs.points(answers)[:, plan.evaluated], answers[:, plan.evaluated], strict=True)

@@ -75,7 +75,8 @@ def aligned(table: Sequence[Sequence[str]]) -> list[str]:
     ]
 
 
-def _entry(cell: Cell | None, best: str, tied: str, plus_minus: str) -> str:
+def cell_text(cell: Cell | None, best: str = "@*", tied: str = "@=", plus_minus: str = "+-") -> str:
+    """Return a cell's score with its marks and interval. In `best` and `tied`, @ stands for the score."""
     if cell is None:
         return "-"
     if cell.score is None:
@@ -86,28 +87,34 @@ def _entry(cell: Cell | None, best: str, tied: str, plus_minus: str) -> str:
 
 
 def _table(grid: ScoreTable, escaped: Callable[[str], str], best: str, tied: str, plus_minus: str) -> list[list[str]]:
-    """Return the table's texts by line. In `best` and `tied`, @ stands for the score."""
+    """Return the table's texts by line."""
     body = [
-        [escaped(row), *(_entry(grid.cells.get((row, column)), best, tied, plus_minus) for column in grid.columns)]
+        [escaped(row), *(cell_text(grid.cells.get((row, column)), best, tied, plus_minus) for column in grid.columns)]
         for row in grid.rows
     ]
     return [[_CORNER if isinstance(grid, Grid) else "model", *map(escaped, grid.columns)], *body]
 
 
-def _legend(grid: ScoreTable, best: str, tied: str, plus_minus: str) -> str:
+def legend(
+    grid: ScoreTable,
+    best: str = "*",
+    tied: str = "=",
+    plus_minus: str = "+-",
+    escaped: Callable[[str], str] = printable,
+) -> str:
     cells = grid.cells.values()
     if all(cell.score is None for cell in cells):
         return "These items have no public answers, so there is no score."
-    legend = f"{grid.scale} [95% interval]. {best}: the best. {tied}: cannot be told from it ({TIE_TEST})."
+    text = f"{escaped(grid.scale)} [95% interval]. {best}: the best. {tied}: cannot be told from it ({TIE_TEST})."
     if any(cell.spread is not None for cell in cells):
-        legend += f" {plus_minus}: standard deviation over repeats."
-    return legend + " !: see the warning." * any(cell.warnings for cell in cells)
+        text += f" {plus_minus}: standard deviation over repeats."
+    return text + " !: see the warning." * any(cell.warnings for cell in cells)
 
 
 def as_text(grid: ScoreTable) -> str:
     table = aligned(_table(grid, printable, "@*", "@=", "+-"))
     warnings = [f"! {printable(warning)}" for warning in grid.warnings]
-    return "\n".join([printable(grid.title), *table, _legend(grid, "*", "=", "+-"), *warnings]) + "\n"
+    return "\n".join([printable(grid.title), *table, legend(grid), *warnings]) + "\n"
 
 
 def _markdown(text: str) -> str:
@@ -119,7 +126,7 @@ def as_markdown(grid: ScoreTable) -> str:
     head, *body = _table(grid, _markdown, "**@**", "@†", "±")
     lines = [f"| {' | '.join(line)} |" for line in (head, ["---"] * len(head), *body)]
     notes = [
-        _legend(grid, "Bold", "†", "±"),
+        legend(grid, "Bold", "†", "±", _markdown),
         *[""] * bool(grid.warnings),
         *(f"- {_markdown(warning)}" for warning in grid.warnings),
     ]
@@ -174,11 +181,11 @@ def as_latex(grid: ScoreTable) -> str:
     """Return a table that needs no package. One too wide for a page is set in small print, in blocks of columns."""
     table = _table(grid, _latex, r"\textbf{@}", r"@$^\dagger$", r"$\pm$")
     widths = [max(map(_width, column)) + 2 for column in zip(*_table(grid, str, "@", "@=", "+"), strict=True)]
-    legend = _legend(grid, "Bold", r"$\dagger$", r"$\pm$").replace("%", r"\%")
+    caption = legend(grid, "Bold", r"$\dagger$", r"$\pm$", _latex).replace("95%", r"95\%")
     lines = [
         r"\begin{table}",
         r"\centering",
-        rf"\caption{{{_latex(grid.title)}. {legend}}}",
+        rf"\caption{{{_latex(grid.title)}. {caption}}}",
         *[r"\scriptsize"] * (sum(widths) > _PRINT_LINE),
         *(line for columns in _column_blocks(widths) for line in _tabular(table, columns)),
         *(rf"{{\scriptsize\raggedright {_latex(warning)}\par}}" for warning in grid.warnings),

@@ -1,24 +1,46 @@
-"""What a paper must state about a run, written from the run's own record."""
+"""The methods paragraph of a paper, written from the records of its runs.
+
+Every setting that a run recorded is stated, unless it is unset, at its default, or listed here as changing no result.
+So a setting that is added later cannot be forgotten.
+"""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 from urllib.parse import urlsplit
 
-from seethink.benchmarks.protocol import REFERENCE, Benchmark, find_benchmark
+from seethink.analysis.grid import items_name
+from seethink.analysis.settings import INCIDENTAL_ROLE_KEYS
+from seethink.benchmarks.protocol import REFERENCE, find_benchmark, scorer
 from seethink.core.keys import flattened
+from seethink.core.schema import Experiment, PromptConfig
+from seethink.runs.aggregates import AGGREGATES, MEAN, score_text
 from seethink.runs.folder import Run
+from seethink.runs.names import dataset_name
 
 Section = Mapping[str, Any]
 
 _HASH_DIGITS = 12
 _SAMPLING = ("temperature", "top_p", "top_k", "seed")
-_DECODING = ("repetition_penalty", "stop_after", "thinking", "thinking_tokens", "reasoning_effort", "extra_body")
-_LOADING = ("dtype", "quantization", "processor", "size", "longest_side")
-_NOT_SETTINGS = ("choice", "label", "predictor", "supervised", "more_captions")
-_CREDIT = ("paper", "citation")
+# The keys that have a sentence of their own or change no result: of a model, of the dataset and of the whole config.
+_MODEL_KEYS = (
+    *INCIDENTAL_ROLE_KEYS,
+    *_SAMPLING,
+    *("choice", "label", "_target_", "model", "sees_pictures", "base_url", "served_models", "max_new_tokens"),
+    *("instruction", "questions", "guide", "wording", "token_limit_key", "function", "attempt"),
+)
+_DATASET_KEYS = (
+    *("choice", "benchmark", "name", "source", "bundled", "repo", "revision", "fingerprint", "languages", "encoding"),
+    *("paper", "citation", "checked", "differs", "aggregate", "metric", "breakdowns", "id_pattern", "empty"),
+)
+_SECTIONS = (
+    *("format_version", "name", "experiment_id", "files", "packages", "inferred", "selection_size", "origin"),
+    *("dataset", "subset", "questions", "support", "modality", "prompt", "wording", "reasoner", "judge"),
+    *("captioner", "summariser", "ocr", "text_encoder", "picture_encoder"),
+)
 _FAILURES = {
     "unparsed": "had no readable answer",
     "refused": "were refused",
@@ -32,79 +54,91 @@ _DECISIONS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Methods:
+    """A methods paragraph, with the first run's prompt templates and first prompt, and each benchmark's BibTeX."""
+
     paragraph: str
-    wording: dict[str, str]  # the prompts' templates
+    wording: dict[str, str]
     example_prompt: str
     bibtex: str
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         example = self.example_prompt and f"The first item's prompt:\n\n{self.example_prompt}"
         return "\n\n".join(filter(None, (self.paragraph, example, self.bibtex)))
-
-    __repr__ = __str__
 
 
 def _listed(parts: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
 
 
-def _stated(section: Section, keys: Sequence[str]) -> list[str]:
-    values = {key: value for key in keys if (value := section.get(key)) not in (None, {}, [], "")}
-    return [f"{key} {value if isinstance(value, str) else json.dumps(value)}" for key, value in values.items()]
+def _stated(section: Section, skipped: Collection[str] = (), defaults: Section | None = None) -> list[str]:
+    """Return `key value` for each of a section's settings that is not skipped, unset or at its default."""
+    kept = {key: value for key, value in section.items() if key not in skipped and value != (defaults or {}).get(key)}
+    return [
+        f"{key} {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for key, value in flattened(kept)
+        if value not in (None, {}, [], "")
+    ]
 
 
-def _data(run: Run, benchmark: Benchmark) -> Iterator[str]:
-    dataset, subset = run.config["dataset"], run.config["subset"]
+def _bracketed(facts: Iterable[str], separator: str = ", ") -> str:
+    return f" ({text})" if (text := separator.join(filter(None, facts))) else ""
+
+
+def _dataset(run: Run) -> str:
+    dataset, subset, benchmark = run.config["dataset"], run.config["subset"], find_benchmark(run.benchmark)
     sources = [PurePath(source).name for source in dataset.get("source") or []] or [dataset.get("repo")]
-    facts = [f"from {_listed(sources)}" if any(sources) else "as bundled with seethink"]
-    facts += [f"revision {dataset['revision']}"] if dataset.get("revision") else []
-    facts += [f"SHA-256 fingerprint {dataset['fingerprint'][:_HASH_DIGITS]}"] if dataset.get("fingerprint") else []
+    origin = [f"from {_listed(sources)}" if any(sources) else "as bundled with seethink"]
+    origin += [f"revision {dataset['revision']}"] if dataset.get("revision") else []
+    origin += [f"SHA-256 fingerprint {dataset['fingerprint'][:_HASH_DIGITS]}"] if dataset.get("fingerprint") else []
     paper = None if dataset.get("bundled") else dataset.get("paper") or benchmark.paper
-    yield f"We evaluated on the dataset “{dataset['choice']}” ({'; '.join(filter(None, [paper, ', '.join(facts)]))})."
-    chosen = _stated(subset, [key for key in subset if key not in ("choice", "limit", "seed", "covered")])
-    chosen += _stated(run.config["questions"], ["types"])
+    defaults = {key: field.default for key, field in benchmark.options.model_fields.items()}
+    # A preset's columns only say how its files are laid out.
+    settings = _stated(
+        dataset, _DATASET_KEYS if dataset["choice"] == "table" else (*_DATASET_KEYS, "columns"), defaults
+    )
+    chosen = _stated(subset, ("choice", "limit", "seed", "covered", "encoding")) + _stated(
+        run.config["questions"], ["choice"]
+    )
     chosen += ["those that the caption files cover"] if subset.get("covered") else []
     chosen += [f"a random sample of at most {subset['limit']:,} with seed {subset['seed']}"] if subset["limit"] else []
-    yield f"The run has {run.metrics['n']:,} items" + (f" ({'; '.join(chosen)})." if chosen else ".")
-
-
-def _decoding(model: Section) -> list[str]:
-    if model.get("temperature") is None:
-        return ["the model's default sampling", *_stated(model, _SAMPLING)] if model.get("max_new_tokens") else []
-    return [f"sampling with {_listed(_stated(model, _SAMPLING))}"] if model["temperature"] else ["greedy decoding"]
+    facts = _bracketed([paper or "", ", ".join(origin), ", ".join(settings)], "; ")
+    return f"“{dataset_name(dataset)}”{facts}, with {run.metrics['n']:,} items{_bracketed(chosen, '; ')}"
 
 
 def _model(model: Section, generates: bool = True) -> str:
     if "_target_" not in model:
         files = [PurePath(path).name for path in model.get("path") or model.get("published") or ()]
         return f"“{model['label']}”" + (f" (read from {_listed(files)})" if files else "")
-    facts = _stated(model, ("revision", "function_version", *_LOADING))
+    facts = _stated(model, _MODEL_KEYS, {"thinking_tokens": 0, "exact_logprobs": False})
     facts += [f"served at {urlsplit(model['base_url']).hostname}"] if model.get("base_url") else []
     facts += [f"answering as {_listed(model['served_models'])}"] if model.get("served_models") else []
     if generates and "function" not in model:  # a function is given no generation settings
-        settings = [key for key in _DECODING if key != "thinking_tokens" or model.get(key)]
-        facts += [*_decoding(model), *_stated(model, settings)]
+        sampling = _stated({key: model.get(key) for key in _SAMPLING})
+        if model.get("temperature") is not None:
+            facts.append(f"sampling with {_listed(sampling)}" if model["temperature"] else "greedy decoding")
+        elif model.get("max_new_tokens"):
+            facts += ["the model's default sampling", *sampling]
         facts += [f"at most {model['max_new_tokens']:,} new tokens"] if model.get("max_new_tokens") else []
-    return str(model.get("model") or model["label"]) + (f" ({', '.join(facts)})" if facts else "")
+    return str(model.get("model") or model["label"]) + _bracketed(facts)
 
 
-def _pictures(config: Section) -> Iterator[str]:
-    modality, captioner = config["modality"], config.get("captioner")
+def _pictures(run: Run) -> Iterator[str]:
+    modality, captioner = run.config["modality"], run.config.get("captioner")
     if captioner and captioner.get("key") == REFERENCE:
         yield "Pictures were replaced by the dataset's own descriptions."
     elif captioner:
         asked = [f"“{text}”" for text in captioner.get("questions") or [captioner.get("instruction")] if text]
-        yield f"Pictures were captioned by {_model(captioner)}" + (f", asked {_listed(asked)}" if asked else ".")
+        yield f"Pictures were captioned by {_model(captioner)}{f', asked {_listed(asked)}' if asked else ''}."
         if captioner.get("guide"):
             yield "The reasoner first read the question and told the captioner what to look for."
-    if summariser := config.get("summariser"):
+    if summariser := run.config.get("summariser"):
         yield f"The captions were summarised by {_model(summariser)}."
-    if ocr := config.get("ocr"):
+    if ocr := run.config.get("ocr"):
         yield f"Text in the pictures was read by {_model(ocr, generates=bool(ocr.get('instruction')))}."
     if modality["pictures"] != "none":
-        yield f"The reasoner was given the pictures{', stacked into one' * (modality['pictures'] == 'stacked')}."
+        yield f"The reasoner was given the pictures{', stacked into one' if modality['pictures'] == 'stacked' else ''}."
     elif modality["choice"] == "text":
         yield "The reasoner was given nothing of the pictures."
 
@@ -112,104 +146,148 @@ def _pictures(config: Section) -> Iterator[str]:
 def _predictor(config: Section) -> Iterator[str]:
     reasoner = config["reasoner"]
     kind = "supervised predictor" if reasoner.get("supervised") else "rule"
-    settings = _stated(reasoner, [key for key in reasoner if key not in _NOT_SETTINGS])
-    yield f"Answers came from seethink's {kind} “{reasoner['label']}” ({', '.join(settings)})."
+    settings = _stated(reasoner, ("choice", "label", "predictor", "supervised", "more_captions"))
+    yield f"Answers came from seethink's {kind} “{reasoner['label']}”{_bracketed(settings)}."
     if further := [f"“{source['label']}”" for source in reasoner.get("more_captions") or ()]:
         yield f"It also read the captions of {_listed(further)}."
     for role, what in (("text_encoder", "Captions"), ("picture_encoder", "Pictures")):
         if config.get(role):
             yield f"{what} were embedded by {_model(config[role], generates=False)}."
     if reasoner.get("supervised") and not reasoner.get("trained"):
-        support = config["support"]
-        chosen = _stated(support, ("split", "named", "ids", "limit")) or ["split train"]
-        yield f"It learned from labelled items ({', '.join(chosen)}), none of which was evaluated."
+        chosen = _stated(config["support"], ["encoding"], {"seed": 0}) or ["split train"]
+        yield f"It learned from labelled items{_bracketed(chosen)}, none of which was evaluated."
 
 
-def _reasoning(run: Run) -> Iterator[str]:
-    config = run.config
-    reasoner, prompt, origin = config["reasoner"], config["prompt"], config.get("origin") or {}
+def _is_asked(run: Run) -> bool:
+    return "_target_" in run.config["reasoner"]
+
+
+def _answers(run: Run) -> Iterator[str]:
+    reasoner, origin = run.config["reasoner"], run.config.get("origin") or {}
     if reasoner["choice"] == "ensemble":
-        how = _stated(origin, ("method", "evaluation", "seed"))
-        yield f"Answers came from an ensemble of {len(origin['members']):,} runs ({', '.join(how)})."
+        how = _bracketed(_stated(origin, ("members", "sha256")))
+        yield f"Answers came from an ensemble of {len(origin['members']):,} runs{how}."
     elif reasoner["choice"] == "recorded":
         yield (
             f"The replies of “{reasoner['label']}” were recorded elsewhere and imported from {origin.get('file')} "
             f"(SHA-256 {str(origin.get('sha256'))[:_HASH_DIGITS]}), which does not say how they were generated."
         )
-    elif "predictor" in reasoner:
-        yield from _predictor(config)
+    elif _is_asked(run):
+        yield f"Answers came from {_model(reasoner, generates=run.config['prompt']['decide'] != 'likelihood')}."
     else:
-        yield f"Answers came from {_model(reasoner, generates=prompt['decide'] != 'likelihood')}."
+        yield from _predictor(run.config)
+
+
+def _prompt(run: Run) -> Iterator[str]:
+    prompt = run.config["prompt"]
+    if _is_asked(run):
+        defaults = PromptConfig.model_validate({"choice": ""}).model_dump()
+        defaults |= find_benchmark(run.benchmark).prompt_settings.model_construct().model_dump()
+        settings = _stated(prompt, ("choice", "reasoning", "wording", "decide"), defaults)
+        settings += [f"support {text}" for text in _stated(run.config["support"], ["encoding"], {"seed": 0})]
         wording = f"the wording of {PurePath(prompt['wording']).name}" if prompt["wording"] else "seethink's wording"
-        shown = f", with {prompt['k']} exemplars" if prompt.get("k") else ""
         asks = "asks for reasoning first" if prompt["reasoning"] else "does not ask for reasoning"
-        yield f"The prompt (“{prompt['choice']}”{shown}) is in {wording} and {asks}."
-        if prompt["decide"] in _DECISIONS:
-            yield _DECISIONS[prompt["decide"]]
+        name = f"“{prompt['choice']}”"
+        yield f"The prompt{_bracketed([name, *settings])} is in {wording} and {asks}."
+        yield _DECISIONS.get(prompt["decide"], "")
+    defaults = {key: field.default for key, field in Experiment.model_fields.items()}
+    if further := _stated(run.config, _SECTIONS, defaults):
+        yield f"Further settings were {_listed(further)}."
 
 
-def _reading(run: Run, benchmark: Benchmark) -> Iterator[str]:
-    # 0.1.0 wrote no digests, and read replies by other rules.
-    yield benchmark.scoring if run.has_digests else "Replies were read by the rules of seethink 0.1.0."
-    dataset, fields = run.config["dataset"], benchmark.options.model_fields
-    changed = [key for key, field in fields.items() if dataset.get(key) != field.default and key not in _CREDIT]
-    shown = {key: dataset.get(key) for key in changed if not isinstance(dataset.get(key), list)}
-    settings = dict(flattened(shown))
-    if stated := _stated(settings, list(settings)):
-        yield f"The dataset's settings were {_listed(stated)}."
-
-
-def _judging(run: Run) -> Iterator[str]:
-    if judge := run.config.get("judge"):
-        decided = sum(row.get("decided_by") == "judge" for row in run.predictions())
+def _marking(run: Run) -> Iterator[str]:
+    config, module = run.config, scorer(run.benchmark).grade.__module__
+    benchmark, metric = find_benchmark(run.benchmark), config["dataset"].get("metric")
+    if not (_is_asked(run) or config["reasoner"]["choice"] == "recorded") or config["prompt"]["decide"] == "likelihood":
+        return
+    if not module.startswith("seethink."):
+        # An own benchmark may borrow one of ours, with its description, and still mark replies in its own way.
+        borrowed = [find_benchmark(f"seethink.benchmarks.{name}").scoring for name in ("flip", "multi", "table")]
+        yield f"Replies were read and marked by the module {module}."
+        yield "" if benchmark.scoring in (*borrowed, type(benchmark).scoring) else benchmark.scoring
+    elif metric and metric != "equal":
+        yield f"Replies were marked by the {'function' if '.' in metric else 'metric'} {metric}."
+    else:
+        yield benchmark.scoring
+    if judge := config.get("judge"):
         yield (
             f"A judge, {_model(judge)}, said what unreadable replies chose, without seeing the answer, and marked open "
-            f"answers against the reference. It decided {decided:,} items."
+            "answers against the reference."
         )
-        if (alone := run.metrics.get("rules", {}).get("score")) is not None:
-            yield f"The rules alone give {alone:.1f}%."
 
 
-def _failures(metrics: Section) -> str:
-    counts = [
-        f"{count:,} {_FAILURES[status]}" for status, count in metrics["status"].items() if count and status != "ok"
-    ]
-    if not counts:
-        return "Every item had a readable answer."
-    return f"Of the items, {_listed(counts)}; these stay in the denominator, and no answer was guessed for them."
-
-
-def _result(run: Run) -> str:
+def _statistics(run: Run) -> Iterator[str]:
     if not run.is_scored:
-        return "The items have no public answers, so there is no score."
-    results, metrics = run.results.values(), run.metrics
-    clusters = len({result.cluster or index for index, result in enumerate(results)})
-    method = "Wilson's interval"
-    if clusters < len(results) or any(result.total != 1 or result.score not in (0, 1) for result in results):
-        method += f" at the effective sample size of Korn and Graubard, by a jackknife over {clusters:,} clusters"
-    return (
-        f"The {'supervised ' * run.is_supervised}score is {metrics['score']:.1f}% of the points (95% interval "
-        f"{metrics['ci_low']:.1f} to {metrics['ci_high']:.1f}; {method})."
-    )
+        yield "The items have no public answers, so there is no score."
+        return
+    results, name = run.results.values(), run.metrics.get("aggregate", MEAN)
+    yield f"The score is {AGGREGATES[name]}."
+    is_clustered = len({result.cluster or index for index, result in enumerate(results)}) < len(results)
+    if is_clustered or name != MEAN or any(result.total != 1 or result.score not in (0, 1) for result in results):
+        yield (
+            "Intervals are Wilson's at 95%, at the effective sample size of Korn and Graubard, by a jackknife over "
+            "clusters of related items."
+        )
+    else:
+        yield "Intervals are Wilson's at 95%."
 
 
-def methods(run: Run) -> Methods:
-    config, benchmark = run.config, find_benchmark(run.benchmark)
-    first = next(run.predictions(), {})
-    is_read = config["reasoner"]["choice"] != "ensemble" and "predictor" not in config["reasoner"]
-    packages = config.get("packages") or {}
-    software = [f"{name} {packages[name]}" for name in ("seethink", "transformers", "torch") if name in packages]
-    sentences = [
-        *_data(run, benchmark),
-        *_pictures(config),
-        *_reasoning(run),
-        *(_reading(run, benchmark) if is_read and config["prompt"]["decide"] != "likelihood" else ()),
-        *_judging(run),
-        _failures(run.metrics),
-        _result(run),
-        *(f"Caution: {sentence}" for sentence in run.warnings.values()),
-        f"We used {_listed(software)}." if software else "",
+def _shared(runs: Sequence[Run], topic: Callable[[Run], Iterable[str]]) -> list[str]:
+    """Return each of the runs' sentences once. One that holds on only some of the benchmarks names them."""
+    names = [items_name([run]) for run in runs]
+    where: dict[str, dict[str, None]] = defaultdict(dict)
+    for name, run in zip(names, runs, strict=True):
+        for sentence in filter(None, topic(run)):
+            where[sentence][name] = None
+    return [
+        sentence if own.keys() == set(names) else f"On {_listed(list(own))}, {sentence[0].lower()}{sentence[1:]}"
+        for sentence, own in where.items()
     ]
-    citation = "" if config["dataset"].get("bundled") else config["dataset"].get("citation") or benchmark.citation
-    paragraph = " ".join(" ".join(filter(None, sentences)).split())
-    return Methods(paragraph, dict(config.get("wording") or {}), str(first.get("prompt") or ""), citation.strip())
+
+
+def _outcome(runs: Sequence[Run]) -> Iterator[str]:
+    """Yield the counts of failures and of verdicts that the rules did not give, and a single run's score."""
+    statuses = sum((Counter(run.metrics["status"]) for run in runs), Counter[str]())
+    if failed := [f"{statuses[status]:,} {words}" for status, words in _FAILURES.items() if statuses[status]]:
+        whole = "the items" if len(runs) == 1 else f"the {statuses.total():,} answers asked for in {len(runs):,} runs"
+        yield f"Of {whole}, {_listed(failed)}; these stay in the denominator, and no answer was guessed for them."
+    else:
+        yield "Every item had a readable answer."
+    deciders = Counter(row.get("decided_by") for run in runs for row in run.predictions())
+    yield from (f"A {who} decided {count:,} items." for who, count in deciders.items() if who not in (None, "rules"))
+    if len(runs) == 1 and (run := runs[0]).is_scored:
+        metrics, kind = run.metrics, "supervised score" if run.is_supervised else "score"
+        score = score_text(metrics["score"], metrics.get("maximum"))
+        yield f"The run's {kind} is {score} (95% interval {metrics['ci_low']:.1f} to {metrics['ci_high']:.1f})."
+        if (alone := metrics.get("rules", {}).get("score")) is not None:
+            yield f"The rules alone give {score_text(alone, metrics.get('maximum'))}."
+    if len(runs) == 1:
+        yield from (f"Caution: {sentence}" for sentence in runs[0].warnings.values())
+    elif warned := Counter(name for run in runs for name in run.warnings):
+        yield f"Caution: runs have warnings ({_listed([f'{name} in {count:,}' for name, count in warned.items()])})."
+
+
+def _citation(run: Run) -> str:
+    dataset = run.config["dataset"]
+    return "" if dataset.get("bundled") else str(dataset.get("citation") or find_benchmark(run.benchmark).citation)
+
+
+def write_methods(runs: Sequence[Run]) -> Methods:
+    """Return one paragraph for all of these runs."""
+    datasets = list(dict.fromkeys(map(_dataset, runs)))
+    software = dict.fromkeys(
+        f"{name} {run.config['packages'][name]}"
+        for name in ("seethink", "transformers", "torch")
+        for run in runs
+        if name in (run.config.get("packages") or {})
+    )
+    sentences = [
+        f"We evaluated on {'the dataset' if len(datasets) == 1 else 'these datasets:'} {'; '.join(datasets)}.",
+        *(text for topic in (_pictures, _answers, _prompt, _marking, _statistics) for text in _shared(runs, topic)),
+        *_outcome(runs),
+        f"We used {_listed(list(software))}." if software else "",
+    ]
+    bibtex = "\n\n".join(dict.fromkeys(filter(None, (_citation(run).strip() for run in runs))))
+    first = next((run for run in runs if _is_asked(run)), runs[0])
+    example = str(next(first.predictions(), {}).get("prompt") or "")
+    return Methods(" ".join(" ".join(sentences).split()), dict(first.config.get("wording") or {}), example, bibtex)

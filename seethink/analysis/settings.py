@@ -27,7 +27,7 @@ _INCIDENTAL_SECTIONS = (
     *("format_version", "name", "experiment_id", "files", "packages", "inferred"),
     *("subset", "questions", "selection_size"),
 )
-_INCIDENTAL_ROLE_KEYS = (
+INCIDENTAL_ROLE_KEYS = (
     *("accept_errors", "price_input", "price_output", "max_cost", "encoding"),
     *("api_key_env", "unsupported", "thinking_field", "timeout", "retries", "give_up_after"),
     *("requests_per_minute", "max_concurrency", "batch", "batch_timeout"),
@@ -36,11 +36,11 @@ _INCIDENTAL_KEYS = {
     *(f"dataset.{key}" for key in ("choice", "source", "bundled", "repo", "revision", "encoding", "name")),
     *(f"dataset.{key}" for key in ("paper", "citation", "checked", "differs")),
     *(f"dataset.{key}" for key in ("aggregate", "categories", "group_by", "positive")),  # these choose the grid
-    *(f"{role}.{key}" for role in (*_ROLES, "judge") for key in _INCIDENTAL_ROLE_KEYS),
+    *(f"{role}.{key}" for role in (*_ROLES, "judge") for key in INCIDENTAL_ROLE_KEYS),
 }
 _SAMPLING = ("temperature", "top_p", "top_k", "repetition_penalty")
 # Each file of an import tends to hold another model, so these would give every run a row of its own.
-_LAST_RESORT = ("origin.name", "origin.file", "origin.sha256", "run")
+LAST_RESORT = ("origin.name", "origin.file", "origin.sha256", "run")
 _LONGEST = 40
 
 
@@ -153,7 +153,7 @@ def places(cells: Sequence[Settings], column_keys: tuple[str, ...] = ("reasoner.
     A setting that needs mention goes to the column if it starts with one of `column_keys`.
     """
     keys = sorted({key for settings in cells for key in settings}, key=lambda key: (not key.endswith(".choice"), key))
-    ordinary = [key for key in keys if key not in _LAST_RESORT and key not in {f"{role}.label" for role in _ROLES}]
+    ordinary = [key for key in keys if key not in LAST_RESORT and key not in {f"{role}.label" for role in _ROLES}]
     shown: list[list[str]] = [[] for _ in cells]
     for key in ordinary:
         peers = defaultdict(list)
@@ -164,7 +164,7 @@ def places(cells: Sequence[Settings], column_keys: tuple[str, ...] = ("reasoner.
             if len({cells[index][key] for index in indices}) > 1:
                 for index in indices:
                     shown[index].append(key)
-    for key in (*ordinary, *_LAST_RESORT):
+    for key in (*ordinary, *LAST_RESORT):
         rivals = defaultdict(list)
         for index, settings in enumerate(cells):
             rivals[_place(settings, shown[index], column_keys)].append(index)

@@ -1,25 +1,40 @@
-"""`compare` and `disagreements`: where two runs, or two readings of one run, differ."""
+"""`compare`, `steadiness` and `disagreements`: how runs differ, and how two readings of one run do."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from seethink.analysis.comparison import Comparison
 from seethink.analysis.comparison import compare as compare_runs
+from seethink.analysis.steadiness import Steadiness, measure_steadiness
 from seethink.core.errors import UserError
 from seethink.core.workspace import Workspace
-from seethink.runs.folder import open_run
+from seethink.runs.folder import Run, open_run, whole_runs
 from seethink.runs.revisions import opened_run
 
 _SHOWN = ("id", "label", "answer", "score", "careful_answer", "careful_score", "total", "response")
 
 
+def named_or_all(runs: Sequence[str | Path], workspace: Workspace | None) -> list[Run]:
+    """Open the named runs, or every run of the workspace if none is named."""
+    workspace = workspace or Workspace.current()
+    return [open_run(reference, workspace) for reference in runs] or whole_runs(workspace)
+
+
 def compare(first: str | Path, second: str | Path, workspace: Workspace | None = None) -> Comparison:
-    """Second minus first. Each is a run's folder or name, a git revision, or `REV:name`."""
+    """Test second minus first. Each is a run's folder or name, a git revision, or `REV:name`."""
     workspace = workspace or Workspace.current()
     with opened_run(str(first), workspace) as before, opened_run(str(second), workspace) as after:
         return compare_runs(before, after, (str(first), str(second)))
+
+
+def steadiness(runs: Sequence[str | Path] = (), k: int | None = None, workspace: Workspace | None = None) -> Steadiness:
+    """Return how far the runs' scores move between repeats, wordings and orders of the options."""
+    if k is not None and k < 1:
+        raise UserError(f"--k is {k}. Give a number of repeats, 1 or more.")
+    return measure_steadiness(named_or_all(runs, workspace), k)
 
 
 @dataclass(frozen=True)
@@ -31,7 +46,7 @@ class Disagreements:
 
 
 def disagreements(run: str | Path, workspace: Workspace | None = None) -> Disagreements:
-    """The items on which the benchmark's official rules and its careful reading give different scores."""
+    """Return the items on which the benchmark's official rules and its careful reading give different scores."""
     chosen = open_run(run, workspace or Workspace.current())
     metrics = chosen.metrics
     if "careful" not in metrics:

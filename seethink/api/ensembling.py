@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from seethink.analysis.ensemble_inputs import read_inputs
 from seethink.analysis.ensembles import (
@@ -15,17 +16,30 @@ from seethink.analysis.ensembles import (
     obstacle,
     rotating_plan,
 )
+from seethink.analysis.grid_formats import aligned, notebook_html
+from seethink.api.comparing import named_or_all
 from seethink.config.checking import RUN_NAME
 from seethink.core.errors import UserError, unknown
 from seethink.core.workspace import Workspace
-from seethink.runs.folder import open_run
+from seethink.runs.aggregates import score_text
 from seethink.runs.index import refresh_score_index
 from seethink.runs.writing import check_name_is_free
 from seethink.stages.shared.saving_ensembles import ensemble_experiment, save_ensemble
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-@dataclass(frozen=True)
+_EVALUATIONS = {
+    "cross_validated": "cross-validated: five folds twice over, with all selection inside the training folds",
+    "held_out": "held out: fitted and selected on {n_fit:,} other items",
+    "optimistic": "OPTIMISTIC: subsets are picked on the items that score them",
+}
+
+
+@dataclass(frozen=True, repr=False)
 class Ensembles:
+    """The score of each way of combining some runs, beside that of their best member."""
+
     n: int
     n_fit: int | None
     evaluation: Evaluation
@@ -35,6 +49,37 @@ class Ensembles:
     best_member: dict[str, float | None] | None
     skipped: dict[str, str]  # why a method was not run
     saved: Path | None
+    maximum: float  # 100, unless the scores are not in percent
+
+    @property
+    def _scores(self) -> dict[str, dict[str, float | None]]:
+        return self.methods | ({"the best member alone": self.best_member} if self.best_member else {})
+
+    @property
+    def _heading(self) -> list[str]:
+        how = _EVALUATIONS[self.evaluation].format(n_fit=self.n_fit)
+        supervised = [f"supervised member: {name}" for name in self.supervised_members]
+        return [f"{len(self.members)} members on {self.n:,} items, {how}", *supervised]
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """A row for each method, with its score and interval."""
+        import pandas as pd
+
+        return pd.DataFrame({"method": name, **figures} for name, figures in self._scores.items())
+
+    def __repr__(self) -> str:
+        table = [
+            [name, "no score", ""]
+            if (score := own["score"]) is None
+            else [name, score_text(score, self.maximum), f"(95% interval {own['ci_low']:.1f} to {own['ci_high']:.1f})"]
+            for name, own in self._scores.items()
+        ]
+        skipped = [f"not run: {method}, since {reason}" for method, reason in self.skipped.items()]
+        return "\n".join([*self._heading, *aligned(table), *skipped])
+
+    def _repr_html_(self) -> str:
+        return notebook_html(*self._heading, self.table)
 
 
 def ensemble(
@@ -51,7 +96,7 @@ def ensemble(
     encoding: str | None = None,
     workspace: Workspace | None = None,
 ) -> Ensembles:
-    """Scores `methods`, or all that apply, on items that they were not fitted on. `save` names one to write."""
+    """Score `methods`, or all that apply, on items that they were not fitted on. `save` names one to write as a run."""
     asked_for = [*methods, *([] if save is None else [save])]
     if strangers := [method for method in asked_for if method not in METHODS]:
         raise unknown("method", strangers[0], METHODS)
@@ -63,8 +108,10 @@ def ensemble(
         raise UserError("--name names a saved run. Add --save METHOD.")
     if name is not None and not RUN_NAME.fullmatch(name):
         raise UserError(f"--name: {name!r} cannot name a folder. Use letters, digits, '-', '_' and '.'.")
+    if not runs:
+        raise UserError("an ensemble needs two or more members. Name their runs.")
     workspace = workspace or Workspace.current()
-    inputs = read_inputs([open_run(run, workspace) for run in runs])
+    inputs = read_inputs(named_or_all(runs, workspace))
     given = {flag: items for flag, items in (("--fit", fit), ("--apply", apply)) if items is not None}
     if chosen := {flag: inputs.selected(items, flag, workspace, encoding) for flag, items in given.items()}:
         plan = held_out_plan(chosen.get("--fit"), chosen.get("--apply"), seed, strict_majority)
@@ -92,4 +139,5 @@ def ensemble(
         best_member=figures(ensemble_answers(BEST_MEMBER, inputs, plan), inputs, plan) if has_baseline else None,
         skipped=skipped,
         saved=workspace.runs / str(experiment.name) if save else None,
+        maximum=plan.aggregate(inputs).maximum,
     )

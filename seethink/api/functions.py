@@ -7,12 +7,17 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
+from seethink.analysis.comparison import Comparison
 from seethink.analysis.explanation import Explanation
+from seethink.analysis.leaderboard import Leaderboard
 from seethink.analysis.methods import Methods
+from seethink.analysis.steadiness import Steadiness
 from seethink.api import comparing, ensembling, explaining, importing, reporting, run_list, running
+from seethink.api import leaderboard as ranking
 from seethink.api import methods as describing
 from seethink.api.arguments import Folder, Override, command_line, run_references, workspace_at
-from seethink.api.results import Comparison, Ensembles, Plan, Run, Runs, runs_frame
+from seethink.api.ensembling import Ensembles
+from seethink.api.results import Plan, Run, Runs, runs_frame
 from seethink.core.errors import announce, first_few
 from seethink.reports import PICTURE_BUDGET_MB
 from seethink.runs.folder import open_run
@@ -67,9 +72,27 @@ def load_runs(*where: str, sort: str | None = None, workspace: Folder | None = N
 
 
 def compare(first: Folder, second: Folder, *, workspace: Folder | None = None) -> Comparison:
-    """Second minus first, on the items that they share."""
+    """Test the difference between two runs, second minus first, on the items that they share."""
     first_run, second_run = run_references([first, second])
-    return Comparison(**vars(comparing.compare(first_run, second_run, workspace_at(workspace))))
+    return comparing.compare(first_run, second_run, workspace_at(workspace))
+
+
+def leaderboard(
+    *runs: SomeRuns, output: Folder | Sequence[Folder] | None = None, workspace: Folder | None = None
+) -> Leaderboard:
+    """Return each model's score on each benchmark, with its mean, for these runs or for all in the workspace.
+
+    `output` names files to write it to: Markdown (.md), LaTeX (.tex) or CSV (.csv).
+    """
+    return ranking.leaderboard(run_references(runs), [*map(Path, _listed(output))], workspace_at(workspace))
+
+
+def steadiness(*runs: SomeRuns, k: int | None = None, workspace: Folder | None = None) -> Steadiness:
+    """Return pass@k, right in all k and majority vote over repeats, and the spread over wordings and option orders.
+
+    By default it takes all of the workspace's runs, and `k` is the number of repeats.
+    """
+    return comparing.steadiness(run_references(runs), k, workspace_at(workspace))
 
 
 def explain(*runs: SomeRuns, reasoner: str | None = None, workspace: Folder | None = None) -> Explanation:
@@ -80,11 +103,9 @@ def explain(*runs: SomeRuns, reasoner: str | None = None, workspace: Folder | No
 def ensemble(
     *runs: SomeRuns, method: str | Sequence[str] | None = None, workspace: Folder | None = None, **options: Any
 ) -> Ensembles:
-    """Combines runs. `options` are the other flags of `seethink ensemble`, such as `save` and `seed`."""
+    """Combine runs by voting and by learning. `options` are the other flags of `seethink ensemble`."""
     members = run_references(runs)
-    return Ensembles(
-        **vars(ensembling.ensemble(members, methods=_listed(method), workspace=workspace_at(workspace), **options))
-    )
+    return ensembling.ensemble(members, methods=_listed(method), workspace=workspace_at(workspace), **options)
 
 
 def report(
@@ -94,7 +115,7 @@ def report(
     workspace: Folder | None = None,
     **figure_options: Any,
 ) -> Path:
-    """Writes the report, or by the suffix of `output` a table or a figure, and gives its path."""
+    """Write the report, or the table or figure that the suffix of `output` asks for, and return its path."""
     outputs, space = [*map(Path, _listed(output))], workspace_at(workspace)
     return reporting.write_report(run_references(runs), outputs, picture_budget, space, **figure_options)[0]
 
@@ -106,10 +127,10 @@ def figure(
     width: float | None = None,
     workspace: Folder | None = None,
 ) -> "Figure":
-    """A matplotlib figure for a paper: grid, scores, breakdown, ladder or cost. `width` is in inches."""
+    """Return a matplotlib figure for a paper: grid, scores, breakdown, ladder or cost. `width` is in inches."""
     return reporting.draw_figure(run_references(runs), kind, by=by, width=width, workspace=workspace_at(workspace))
 
 
-def methods(run: Folder, *, workspace: Folder | None = None) -> Methods:
-    """The run's methods paragraph, with an example prompt and the benchmark's BibTeX."""
-    return describing.methods(os.fspath(run), workspace_at(workspace))
+def methods(*runs: SomeRuns, workspace: Folder | None = None) -> Methods:
+    """Return one methods paragraph for these runs or for all, with an example prompt and each benchmark's BibTeX."""
+    return describing.methods(run_references(runs), workspace_at(workspace))

@@ -1,13 +1,20 @@
-"""`methods`: a run's paragraph for a paper."""
+"""`methods`: the paragraph that describes a study in a paper."""
 
+from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
-from seethink.analysis.methods import Methods
-from seethink.analysis.methods import methods as methods_of
+from seethink.analysis.methods import Methods, write_methods
+from seethink.api.comparing import named_or_all
 from seethink.core.workspace import Workspace
 from seethink.runs.revisions import opened_run
 
 
-def methods(run: str | Path, workspace: Workspace | None = None) -> Methods:
-    with opened_run(str(run), workspace or Workspace.current()) as opened:
-        return methods_of(opened)
+def methods(runs: Sequence[str | Path] = (), workspace: Workspace | None = None) -> Methods:
+    """Return one paragraph for these runs, or for all in the workspace apart from the extra runs of a diagnosis."""
+    workspace = workspace or Workspace.current()
+    if not runs:
+        every_run = named_or_all((), workspace)
+        return write_methods([run for run in every_run if not run.config.get("condition")] or every_run)
+    with ExitStack() as stack:
+        return write_methods([stack.enter_context(opened_run(str(run), workspace)) for run in runs])

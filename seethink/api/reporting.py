@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from seethink.analysis.grid import Grid, build_grids
 from seethink.analysis.grid_formats import as_csv, as_latex, as_markdown
+from seethink.api.comparing import named_or_all
 from seethink.core.errors import UserError, announce, first_few
 from seethink.core.workspace import Workspace
 from seethink.files.writing import write_bytes
 from seethink.reports import FIGURE_SUFFIXES, PICTURE_BUDGET_MB, SUFFIXES
 from seethink.reports.page import report_page
-from seethink.runs.folder import open_run, whole_runs
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,10 +24,6 @@ def _table(grids: Sequence[Grid], suffix: str) -> bytes:
     if suffix == ".csv":
         return as_csv(*grids).encode()
     return "\n".join(map(as_markdown if suffix == ".md" else as_latex, grids)).encode()
-
-
-def _grids(runs: Sequence[str | Path], workspace: Workspace) -> list[Grid]:
-    return build_grids([open_run(reference, workspace) for reference in runs] or whole_runs(workspace))
 
 
 def _figure(grids: Sequence[Grid], name: str, by: str | None, width: float | None) -> "PaperFigure":
@@ -48,14 +44,14 @@ def draw_figure(
     width: float | None = None,
     workspace: Workspace | None = None,
 ) -> "Figure":
-    """The figure `grid`, `scores`, `breakdown`, `ladder` or `cost` of the runs on the largest set of items.
+    """Draw the figure `grid`, `scores`, `breakdown`, `ladder` or `cost` of the runs on the largest set of items.
 
     `by` is a breakdown's group, a ladder's reasoner, or `cost` or `tokens`. `width` is in inches.
     """
     from seethink.reports.figures import check_options
 
     check_options(figure, by, width)
-    return _figure(_grids(runs, workspace or Workspace.current()), figure, by, width)
+    return _figure(build_grids(named_or_all(runs, workspace)), figure, by, width)
 
 
 def write_report(
@@ -68,7 +64,7 @@ def write_report(
     by: str | None = None,
     width: float | None = None,
 ) -> list[Path]:
-    """The files that were written. With no runs named, they are about every run of the workspace."""
+    """Write each of `outputs` and return their paths. With no runs named, they show every run of the workspace."""
     workspace = workspace or Workspace.current()
     paths = list(outputs) or [workspace.root / "outputs/exports" / (f"{figure}.pdf" if figure else "report.html")]
     for path in paths:
@@ -84,7 +80,7 @@ def write_report(
     elif (figure, by, width) != (None, None, None):
         raise UserError(f"--figure, --by and --width are for figures. Add -o with a {', '.join(FIGURE_SUFFIXES)} file.")
 
-    grids = _grids(runs, workspace)
+    grids = build_grids(named_or_all(runs, workspace))
     contents = {}
     if figure_suffixes:
         drawn = _figure(grids, figure or "grid", by, width)

@@ -8,8 +8,6 @@ from typing import Any
 
 import pandas as pd
 
-from seethink.analysis import comparison
-from seethink.api import ensembling
 from seethink.api.run_list import COLUMNS, Row, run_row
 from seethink.config.catalogue import GROUPS
 from seethink.runs import folder
@@ -117,33 +115,3 @@ class Plan(planning.Plan):
 
     def _repr_html_(self) -> str:
         return _html(self.table, digits=4) + _paragraphs([repr(self)])
-
-
-class Comparison(comparison.Comparison):
-    @property
-    def table(self) -> pd.DataFrame:
-        scores = {"first": self.first.score, "second": self.second.score}
-        figures = ("difference", "ci_low", "ci_high", "p_value", "n")
-        counts = {"gained": len(self.gained), "lost": len(self.lost)}
-        return pd.DataFrame([scores | {figure: getattr(self, figure) for figure in figures} | counts])
-
-    def __repr__(self) -> str:
-        return "\n".join([str(self), *self.warnings])
-
-    def _repr_html_(self) -> str:
-        sides = {"first": self.first, "second": self.second}
-        names = [f"{place}: {side.name}" + " (supervised)" * side.supervised for place, side in sides.items()]
-        table = _html(self.table.assign(p_value=f"{self.p_value:.3g}"))
-        return _paragraphs(names) + table + _paragraphs(f"Warning: {line}" for line in self.warnings)
-
-
-class Ensembles(ensembling.Ensembles):
-    @property
-    def table(self) -> pd.DataFrame:
-        baseline = {"the best member alone": self.best_member} if self.best_member else {}
-        return pd.DataFrame({"method": name, **figures} for name, figures in (self.methods | baseline).items())
-
-    def _repr_html_(self) -> str:
-        title = f"{len(self.members)} members on {self.n:,} items, {self.evaluation.replace('_', ' ')}"
-        supervised = (f"supervised member: {name}" for name in self.supervised_members)
-        return _paragraphs([title, *supervised]) + _html(self.table)

@@ -19,6 +19,8 @@ _COMMANDS = {
     "import": "importing",
     "export": "export",
     "compare": "compare",
+    "leaderboard": "leaderboard",
+    "steadiness": "steadiness",
     "diagnose": "diagnose",
     "explain": "explain",
     "ensemble": "ensemble",

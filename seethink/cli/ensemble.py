@@ -15,18 +15,8 @@ import argparse
 import dataclasses
 import json
 import os
-from typing import TYPE_CHECKING
 
 from seethink.core.errors import announce
-
-if TYPE_CHECKING:
-    from seethink.api.ensembling import Ensembles
-
-_EVALUATIONS = {
-    "cross_validated": "cross-validated: five folds twice over, with all selection inside the training folds",
-    "held_out": "held out: fitted and selected on {n_fit:,} other items",
-    "optimistic": "OPTIMISTIC: subsets are picked on the items that score them",
-}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,26 +35,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--name", help="the saved run's name")
 
 
-def _as_text(result: "Ensembles") -> str:
-    from seethink.analysis.grid_formats import aligned
-
-    def line(name: str, figures: dict[str, float | None]) -> list[str]:
-        if figures["score"] is None:
-            return [name, "no score", ""]
-        return [name, f"{figures['score']:.1f}%", f"(95% interval {figures['ci_low']:.1f} to {figures['ci_high']:.1f})"]
-
-    baseline = {"the best member alone": result.best_member} if result.best_member else {}
-    how = _EVALUATIONS[result.evaluation].format(n_fit=result.n_fit)
-    return "\n".join(
-        [
-            f"{len(result.members)} members on {result.n:,} items, {how}",
-            *(f"supervised member: {name}" for name in result.supervised_members),
-            *aligned([line(name, figures) for name, figures in (result.methods | baseline).items()]),
-            *(f"not run: {method}, since {reason}" for method, reason in result.skipped.items()),
-        ]
-    )
-
-
 def run(arguments: argparse.Namespace) -> None:
     from seethink.api.ensembling import ensemble
     from seethink.runs.folder import Run
@@ -72,7 +42,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     names = ("fit", "apply", "optimistic", "strict_majority", "seed", "save", "name", "encoding")
     result = ensemble(arguments.runs, methods=arguments.method, **{name: getattr(arguments, name) for name in names})
-    text = _as_text(result)
+    text = str(result)
     if result.saved:
         metrics = Run(result.saved).metrics
         text += f"\n{arguments.save}: {headline(metrics)}\nresults in {os.path.relpath(result.saved)}"

@@ -1,7 +1,8 @@
-"""Write a run's methods paragraph for a paper, with an example prompt and the benchmark's BibTeX.
+"""Write one methods paragraph for a run or a whole study, with an example prompt and each benchmark's BibTeX.
 
-example:
-  seethink methods my-run > methods.txt
+examples:
+  seethink methods > methods.txt
+  seethink methods my-run --json
 """
 
 import argparse
@@ -10,7 +11,12 @@ import json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", metavar="RUN", help="a run's folder or name, a git revision, or REV:name")
+    parser.add_argument(
+        "runs",
+        nargs="*",
+        metavar="RUN",
+        help="a run's folder or name, a git revision, or REV:name; default: every run here",
+    )
     parser.add_argument("--json", action="store_true", help="print JSON, with every template of the wording")
 
 
@@ -18,6 +24,6 @@ def run(arguments: argparse.Namespace) -> None:
     from seethink.analysis.grid_formats import printable
     from seethink.api.methods import methods
 
-    written = methods(arguments.run)
+    written = methods(arguments.runs)
     as_json = json.dumps(dataclasses.asdict(written), indent=2, ensure_ascii=False)
     print(as_json if arguments.json else "\n".join(map(printable, str(written).split("\n"))))

@@ -58,11 +58,10 @@ def run(arguments: argparse.Namespace) -> None:
     if outcome.shards:
         print("The shard's replies are stored. When all shards are, run again without runtime.shard to score.")
     if outcome.runs and (arguments.multirun or len(outcome.runs) > 1):
-        from seethink.analysis.grid import build_grids
-        from seethink.analysis.grid_formats import as_text
+        from seethink.api.leaderboard import sweep_tables
 
-        for grid in build_grids(outcome.runs):
-            print(f"\n{as_text(grid)}")
+        for table in sweep_tables(outcome.runs):
+            print(f"\n{table}")
         print("`seethink report` shows every item of these runs, and `seethink explain` says where they fail.")
     with listing_failures():
         outcome.check(arguments.strict)
