@@ -12,6 +12,7 @@ summariser: null
 reasoner: null
 judge: null
 prompt: null
+perturb: null
 
 # Single values, as in  set: {subset.limit: 50, runtime.batch_size: 4}
 set: {}

@@ -19,7 +19,7 @@ def _questions(run: Run) -> dict[str, tuple[Any, list[str | None]]]:
 
 
 def different_questions(named_runs: Sequence[tuple[str, Run]]) -> list[str]:
-    """Warnings for the runs that ask something else under the first one's ids, as unrelated tables do."""
+    """Return a warning for each run that has other questions under the first run's ids, as an unrelated table may."""
     by_dataset: dict[str, tuple[str, Run]] = {}
     for name, run in named_runs:
         by_dataset.setdefault(digest(run.config["dataset"]), (name, run))

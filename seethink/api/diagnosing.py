@@ -1,9 +1,10 @@
 """`diagnose`: ask one model the same items under several conditions, and say where it loses its points."""
 
 import dataclasses
+import functools
 import logging
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 from seethink.analysis.diagnosis import Diagnosis, diagnose_runs
 from seethink.api.arguments import Folder, Override, command_line
 from seethink.api.running import Launch, execute, prepare, raise_failures
+from seethink.benchmarks.leaks import knows_the_question
 from seethink.config.catalogue import Catalogue
 from seethink.config.experiment import compose_unnamed
 from seethink.config.overrides import Overrides, override_key, read_overrides
@@ -22,9 +24,16 @@ from seethink.reports import FIGURE_SUFFIXES
 from seethink.runs.diagnoses import write_record
 from seethink.stages.shared.stored_replies import gather_replies
 from seethink.sweeps.cells import Cell, Sweep
-from seethink.sweeps.conditions import DESCRIBING, conditions
+from seethink.sweeps.conditions import conditions
 from seethink.sweeps.launchers import split_launcher
 from seethink.sweeps.planning import Plan, plan_cells
+
+# The question is left out, so that a description cannot answer it.
+_DESCRIBE = (
+    "Describe this picture in full, for someone who cannot see it. "
+    "Include any text, numbers, colours and shapes, and where they are."
+)
+_DESCRIPTION_TOKENS = 1024
 
 
 def _helper(
@@ -50,12 +59,21 @@ def _helper(
     return helper
 
 
-def _describing(overrides: Overrides, main: Experiment) -> dict[str, Any]:
-    """Return how to ask for a description. `captioner.*` settings count where no captioner of the run uses them."""
-    values = {} if main.captioner else overrides.values
-    settings = {key: values.get(f"captioner.{key}", default) for key, default in DESCRIBING.items()}
-    checked = validated(ModelConfig, {"choice": "", "label": "", "_target_": "", **settings}, "captioner")
-    return {key: getattr(checked, key) for key in settings}
+def _as_describer(model: ModelConfig, catalogue: Catalogue, settings: Mapping[str, Any]) -> ModelConfig:
+    """Return the model with the instruction to describe a picture. `settings` are the user's `captioner.*` values."""
+    describing = {"instruction": _DESCRIBE, "max_new_tokens": _DESCRIPTION_TOKENS, "limit_is_default": True}
+    # A preset that keeps its captions short keeps its instruction too: a tiny model would ramble up to any limit.
+    usual = catalogue.groups["role"]["captioner"]
+    preset = catalogue.groups["captioner"].get(model.choice, usual)
+    if preset.get("max_new_tokens") != usual["max_new_tokens"] or not preset.get("instruction"):
+        describing["instruction"] = preset.get("instruction")
+    describing |= {key: settings[f"captioner.{key}"] for key in describing if f"captioner.{key}" in settings}
+    unset = dict.fromkeys(("stop_after", "questions", "guide"))
+    unset |= {"limit_is_default": None} if "captioner.max_new_tokens" in settings else {}
+    describer = validated(ModelConfig, model.model_dump() | describing | unset, "captioner")
+    if knows_the_question(describer):
+        raise UserError("captioner.instruction: a description must be written without the question. Remove {...}.")
+    return describer
 
 
 def _with_one_cap(runtime: RuntimeConfig, experiments: Sequence[Experiment]) -> RuntimeConfig:
@@ -116,9 +134,11 @@ def _launch(arguments: Sequence[str], helper: str | None, workspace: Workspace) 
             "a diagnosis is of one whole run, and this is a sweep or a single shard. Choose one experiment."
         )
     overrides = read_overrides(workspace, split_launcher(rest, workspace)[1])
-    describing = _describing(overrides, main.experiment)
+    # Where the run has a captioner, the `captioner.*` settings are that model's.
+    settings = {} if main.experiment.captioner else dict(overrides.values)
+    describer = functools.partial(_as_describer, catalogue=Catalogue(workspace), settings=settings)
     stronger = _helper(helper, for_helper, overrides, main.experiment, workspace) if helper else None
-    experiments = conditions(main, stronger, describing, workspace)
+    experiments = conditions(main, stronger, describer, workspace)
     runtime = _with_one_cap(main.runtime, list(experiments.values()))
     cells = [Cell((name,), experiment, runtime) for name, experiment in experiments.items()]
     gather_replies(experiments.values(), workspace)

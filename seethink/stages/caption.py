@@ -1,4 +1,4 @@
-"""caption: one text for each distinct picture or, where the instruction holds the question, for each item's."""
+"""The caption stage: describe each picture once, or once for each item if the instruction holds the question."""
 
 import dataclasses
 from collections.abc import Mapping, Sequence
@@ -47,7 +47,7 @@ def _templates(captioner: ModelConfig) -> list[str]:
 
 
 def _as_pairs(questions: Sequence[str], rows: Sequence[PictureText]) -> PictureText:
-    """Some questions may go unanswered, but not all."""
+    """Join the answers about a picture into one text. It is an error if a call failed, or if every answer is empty."""
     if not any(never_empty(row).text for row in rows):
         return never_empty(rows[0])
     failed = next((row for row in rows if row.text is None), None)
@@ -58,10 +58,10 @@ def _as_pairs(questions: Sequence[str], rows: Sequence[PictureText]) -> PictureT
 def _captions(
     caller: Caller, shown: Sequence[tuple[Picture, Mapping[str, str]]], context: Context
 ) -> list[PictureText]:
-    """For each picture, with the values of its placeholders."""
+    """Return a caption for each picture, which comes with the values for the instruction's placeholders."""
     templates = _templates(caller.config)
     asked = [(picture, [fill_text(template, **values) for template in templates]) for picture, values in shown]
-    # All questions in one go, so that the model can encode each picture once.
+    # All the questions are asked together, so that the model can encode each picture once.
     messages = [showing(picture, question, context) for picture, questions in asked for question in questions]
     rows = ask_each(caller, "captioner", messages)
     if not caller.config.questions:
@@ -76,13 +76,14 @@ def _items_with_pictures(context: Context) -> list[Item]:
     items = [item for item in items if item.pictures and all(picture.sha256 for picture in item.pictures)]
     if items and not any(any(question_values(item).values()) for item in items):
         raise UserError(
-            "the captioner is to be told the question, and these items have no text of their own. "
-            "Take the placeholders out of captioner.instruction, and unset captioner.guided."
+            "the captioner's instruction asks for the question, but these items have no text of their own. "
+            "Remove the placeholders from captioner.instruction, and unset captioner.guided."
         )
     return items
 
 
 def _caption_for_each_item(captioner: ModelConfig, guide: ModelConfig | None, context: Context) -> None:
+    """Write a caption for each picture of each item, after asking the guide, if there is one, what to look for."""
     items = _items_with_pictures(context)
     advice: dict[str, PictureText] = {item.id: PictureText(item.id, "") for item in items}
     header: dict[str, Any] = {}

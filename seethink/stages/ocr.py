@@ -1,4 +1,4 @@
-"""ocr: the text that stands in each distinct picture."""
+"""The ocr stage: read the text that is printed in each picture."""
 
 from seethink.benchmarks.protocol import find_benchmark
 from seethink.benchmarks.templates import fill_text
@@ -22,7 +22,7 @@ def run(section: Section | None, context: Context) -> None:
         separator = find_benchmark(section.benchmark).ocr_separator
         instruction = fill_text(caller.config.instruction or "")
         rows = ask_each(caller, "ocr", [showing(picture, instruction, context) for picture in pictures])
-        # An engine gives a fragment a line.
+        # An OCR engine puts each piece of text on a line of its own.
         return [PictureText(row.name, separator.join(row.text.split("\n"))) if row.text else row for row in rows]
 
     describe(section, context, "ocr", OCR, ask)

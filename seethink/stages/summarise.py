@@ -1,4 +1,4 @@
-"""summarise: a text model cuts each picture's caption to one sentence."""
+"""The summarise stage: have a text model cut each picture's caption to one sentence."""
 
 import re
 from dataclasses import replace
@@ -21,10 +21,11 @@ def configure(experiment: Experiment) -> Section | None:
 
 
 def _after_marker(row: PictureText) -> PictureText:
+    """Return what follows the last "Summary:" in the reply, or the whole reply if it has none."""
     if row.text is None:
         return row
     summary = _MARKER.split(row.text)[-1].strip()
-    return PictureText(row.name, summary) if summary else PictureText(row.name, error="its summary is empty")
+    return PictureText(row.name, summary) if summary else PictureText(row.name, error="the summariser's reply is empty")
 
 
 def run(section: Section | None, context: Context) -> None:

@@ -1,6 +1,6 @@
 """The experiments of a diagnosis: the user's own, and the same with one thing changed."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -20,14 +20,6 @@ from seethink.stages.shared.artefacts import EVALUATED, LABELS
 from seethink.stages.shared.context import Context
 from seethink.sweeps.cells import Cell
 
-# The question is left out, so that a description cannot answer it.
-DESCRIBING = {
-    "instruction": (
-        "Describe this picture in full, for someone who cannot see it. "
-        "Include any text, numbers, colours and shapes, and where they are."
-    ),
-    "max_new_tokens": 1024,
-}
 _CONTROLS: dict[str, dict[str, Any]] = {"absent": {}, "mismatched": {}, "padded": {"amount": 0.02}}
 
 
@@ -84,11 +76,11 @@ def _finished(experiment: Experiment, condition: str) -> Experiment:
 
 
 def conditions(
-    main: Cell, helper: ModelConfig | None, describing: Mapping[str, Any], workspace: Workspace
+    main: Cell, helper: ModelConfig | None, as_describer: Callable[[ModelConfig], ModelConfig], workspace: Workspace
 ) -> dict[str, Experiment]:
     """Return the experiment for each condition that the model and the dataset allow.
 
-    `describing` holds the `instruction` and `max_new_tokens` with which a model is asked to describe a picture.
+    `as_describer` gives a model the settings with which it is asked to describe a picture.
     """
     base = main.experiment
     reasoner, items = _check(base), _selected(base, main, workspace)
@@ -97,8 +89,7 @@ def conditions(
     same_items = _on_items(base, items, workspace) if base.subset.covered else base
 
     def described_by(model: ModelConfig) -> Experiment:
-        plain = {"stop_after": None, "questions": None, "guide": None}
-        return _reading(same_items, model.model_copy(update={**plain, **describing}))
+        return _reading(same_items, as_describer(model))
 
     found = {
         effect: with_control(base, PerturbConfig.model_validate({"choice": effect, "effect": effect, **settings}))

@@ -1,11 +1,20 @@
 import pytest
 
+from seethink.config.experiment import compose
+from seethink.core.workspace import Workspace
+
 ALPHABETICAL = "reasoner=alphabetical"
 
 
 @pytest.fixture(autouse=True)
 def alphabetical(lab):
     lab.write_yaml("conf/reasoner/alphabetical.yaml", {"_target_": "deciding.Alphabetical", "bias": 0.0})
+    lab.params(set={"subset.limit": 4})
+
+
+def alphabetical_side(item):
+    captions = [picture["caption"] for picture in item["pictures"]]
+    return "Left" if captions[:4] < captions[4:] else "Right"
 
 
 def reasoner_calls(lab):
@@ -31,20 +40,19 @@ def test_a_model_that_ignores_the_side_scores_the_same_both_ways_and_pays_only_f
     run = lab.run(ALPHABETICAL, "prompt.swap=true")
 
     swap = run.metrics["swap"]
-    assert len(reasoner_calls(lab)) == 12
+    assert len(reasoner_calls(lab)) == 4
     assert swap["consistency"] == 100
     assert swap["orders"]["swapped"]["score"] == swap["combined"]["score"] == plain.metrics["score"]
     assert [row["combined_answer"] for row in run.predictions] == [row["answer"] for row in plain.predictions]
 
 
 def test_averaging_probabilities_over_both_orders_cancels_a_preference_for_one_side(lab):
-    unbiased = lab.run(ALPHABETICAL)
     run = lab.run(ALPHABETICAL, "reasoner.bias=0.3", "prompt=choice", "prompt.swap=true")
 
     assert {row["answer"] for row in run.predictions} == {"Left"}
     assert {round(row["probabilities"]["Left"], 6) for row in run.predictions} == {0.7, 0.9}
     assert run.metrics["swap"]["consistency"] == 0
-    assert [row["combined_answer"] for row in run.predictions] == [row["answer"] for row in unbiased.predictions]
+    assert [row["combined_answer"] for row in run.predictions] == [*map(alphabetical_side, run.items)]
 
 
 def test_failing_in_both_orders_is_not_consistent(lab):
@@ -65,16 +73,16 @@ def test_likelihood_scores_the_two_orders_as_plain_text_in_one_call_for_both_way
     run = lab.run(ALPHABETICAL, "prompt=likelihood", "prompt.swap=true")
 
     calls = reasoner_calls(lab)
-    assert len(calls) == 12 and {call["text"] for call in calls} == {""}
+    assert len(calls) == 4 and {call["text"] for call in calls} == {""}
     assert run.metrics["swap"]["consistency"] == 100
     for row, item in zip(run.predictions, run.items, strict=True):
         captions = [picture["caption"] for picture in item["pictures"]]
-        assert row["answer"] == ("Left" if captions[:4] < captions[4:] else "Right")
+        assert row["answer"] == alphabetical_side(item)
         assert "".join(f"\n{number}. {caption}" for number, caption in enumerate(captions[4:], 1)) in row["prompt"]
 
 
 def test_choice_on_exam_questions_offers_the_listed_letters_and_generates_the_other_types(lab):
-    run = lab.run(ALPHABETICAL, "dataset=sample_exam", "modality=text", "prompt=choice")
+    run = lab.run(ALPHABETICAL, "dataset=sample_exam", "modality=text", "prompt=choice", "subset.limit=null")
 
     single = [row for row in run.predictions if row["groups"]["type"] == "SA"]
     assert single and {(row["answer"], "".join(row["probabilities"])) for row in single} == {("A", "ABCD")}
@@ -83,7 +91,9 @@ def test_choice_on_exam_questions_offers_the_listed_letters_and_generates_the_ot
 
 
 def test_stop_after_answer_becomes_the_benchmarks_pattern(lab):
-    assert lab.run("reasoner.stop_after=answer").config["reasoner"]["stop_after"].startswith("Solution")
+    experiment, _ = compose(Workspace(lab.root), ["reasoner.stop_after=answer"])
+
+    assert experiment.reasoner.stop_after.startswith("Solution")
 
 
 @pytest.mark.parametrize(

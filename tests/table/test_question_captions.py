@@ -25,6 +25,12 @@ def asked(calls, model):
     return sorted(call["text"] for call in calls if call["model"] == model)
 
 
+def assert_not_exported(quiz, run):
+    """An exported file has one caption for each picture, whatever the question."""
+    assert "told each question" in quiz.fails("export", run.path, "--captions", "captions.csv")
+    assert not (quiz.root / "captions.csv").exists()
+
+
 def test_each_question_gets_its_own_caption_and_equal_requests_are_made_once(quiz):
     assert "caption    fake: 0 stored, 4 to make" in quiz.seethink("plan", AWARE)
 
@@ -42,6 +48,7 @@ def test_each_question_gets_its_own_caption_and_equal_requests_are_made_once(qui
         assert picture["caption"] == f"seen {picture['sha256'][:8]} {1 + sum(map(ord, instruction)) % 2}"
         assert picture["caption"] in row["prompt"]
     assert len({item["pictures"][0]["caption"] for item in run.items}) == 2
+    assert_not_exported(quiz, run)
 
 
 def test_the_reasoner_says_what_to_look_for_and_no_answer_reaches_a_model(quiz):
@@ -57,6 +64,7 @@ def test_the_reasoner_says_what_to_look_for_and_no_answer_reaches_a_model(quiz):
     assert [run.usage[stage]["computed"] for stage in ("guide", "caption", "reason")] == [3, 2, 3]
     quiz.run(*overrides)
     assert quiz.calls() == []
+    assert_not_exported(quiz, run)
 
 
 def test_an_item_whose_guide_fails_is_an_error(quiz):
@@ -84,13 +92,5 @@ def test_any_other_placeholder_is_refused(quiz, placeholder):
 
 
 def test_a_flip_has_no_question_to_fill_in(lab):
-    assert "no text of their own" in lab.fails("run", AWARE)
+    assert "no text of their own" in lab.fails("run", AWARE, "subset.limit=1")
     assert lab.calls() == []
-
-
-@pytest.mark.parametrize("override", [AWARE, "captioner.guided=true"])
-def test_captions_that_know_the_question_are_not_exported_as_one_for_each_picture(quiz, override):
-    quiz.run(override, "name=aware")
-
-    assert "told each question" in quiz.fails("export", "aware", "--captions", "captions.csv")
-    assert not (quiz.root / "captions.csv").exists()

@@ -21,5 +21,5 @@ def test_init_gives_the_repositorys_own_first_run(lab, tmp_path):
     lab.seethink("init", tmp_path / "quiz", "--experiment", "quiz")
 
     assert (tmp_path / "quiz/params.yaml").read_text() == (BUNDLED / "params.yaml").read_text()
-    run = lab.run("+experiment=quiz", "captioner=fake", "reasoner=fake", "reasoner.text=A")
+    run = lab.run("+experiment=quiz", "captioner=reference", "reasoner=fake", "reasoner.text=A")
     assert (run.metrics["n"], run.metrics["score"]) == (64, 25)

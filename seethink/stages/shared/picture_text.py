@@ -40,7 +40,7 @@ def plugins(section: Section) -> list[str]:
 
 
 def _text_of(name: str, reply: Reply) -> PictureText:
-    """A call that failed, refused or ran out before its answer is an error, never an empty text."""
+    """Return the reply without its thinking, or an error if it failed, refused or was cut off before any text."""
     if reply.failed or reply.stop == "refusal":
         return PictureText(name, error=reply.error or "the model refused")
     text = after_thinking(reply.text)
@@ -50,18 +50,19 @@ def _text_of(name: str, reply: Reply) -> PictureText:
 
 
 def never_empty(row: PictureText) -> PictureText:
-    """Only OCR can rightly find nothing to say. Any other model's silence is an error."""
+    """Turn an empty text into an error. Only OCR may find nothing to say, so it does not use this."""
     is_empty = row.text is not None and not any(char.isprintable() and not char.isspace() for char in row.text)
     return PictureText(row.name, error="the model's reply is empty, or holds only thinking") if is_empty else row
 
 
 def _from_files(section: Section, source: TextFileConfig, evaluated: list[Item], context: Context) -> dict[str, str]:
+    """Return the files' texts by picture name, or raise if a picture of an evaluated item has none."""
     texts = read_text_files(source, section.role, section.benchmark, context)
     uncovered = [item for item in evaluated if any(picture.name not in texts for picture in item.pictures)]
     if uncovered:
         name = next(picture.name for picture in uncovered[0].pictures if picture.name not in texts)
         rest = len(evaluated) - len(uncovered)
-        fix = f"Set subset.covered=true to select only covered items ({rest:,} of these are), or add a file."
+        fix = f"Set subset.covered=true to select only covered items ({rest:,} of these are covered), or add a file."
         raise UserError(
             f"{section.role}={source.choice} ({', '.join(source.path) or source.label}) does not cover "
             f"{len(uncovered):,} of the {len(evaluated):,} selected items, such as {uncovered[0].id} with its "
@@ -73,7 +74,7 @@ def _from_files(section: Section, source: TextFileConfig, evaluated: list[Item],
 def _with_support(
     section: Section, evaluated: list[Item], context: Context, is_usable: Callable[[Picture], bool]
 ) -> list[Picture]:
-    """The distinct pictures of the evaluated items, and of the support items that can be described."""
+    """Return the distinct pictures of the evaluated items, and of the support items that can be described."""
     support = [example.item for example in SUPPORT.read(context.work)]
     usable = [item for item in support if all(map(is_usable, item.pictures))]
     if left_out := len(support) - len(usable):
@@ -89,7 +90,7 @@ def describe(
     ask: Callable[[Caller, list[Picture]], Iterable[PictureText]],
     is_usable: Callable[[Picture], bool] = lambda picture: picture.sha256 is not None,
 ) -> None:
-    """Writes the artefact: empty, from files, or from what `ask` gets out of the model."""
+    """Write a role's texts: none if the run does not use the role, else from its files, else by calling `ask`."""
     if section is None:
         artefact.write(context.work, **tally())
         return
@@ -106,6 +107,7 @@ def describe(
 
 
 def ask_each(caller: Caller, role: str, messages: Sequence[Asked]) -> list[PictureText]:
+    """Send each message to the model, and return the texts in the same order."""
     generation = caller.config.generation
     drawn = zip(messages, assign_draws(generation, messages), strict=True)
     replies = caller.ask([Request((Message("user", parts),), generation, draw=draw) for (_, parts), draw in drawn])
@@ -115,4 +117,5 @@ def ask_each(caller: Caller, role: str, messages: Sequence[Asked]) -> list[Pictu
 
 
 def showing(picture: Picture, instruction: str | None, context: Context) -> Asked:
+    """Return the message that shows a picture, followed by the instruction if there is one."""
     return picture.name, (context.picture_file(picture), *([instruction] if instruction else []))

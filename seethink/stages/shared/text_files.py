@@ -1,4 +1,4 @@
-"""A role that is filled from files: `captioner=file` and its like."""
+"""Reading captions, summaries or OCR text from files, as with `captioner=file`."""
 
 from pathlib import Path
 
@@ -18,7 +18,7 @@ def _keys(texts: Texts) -> set[str]:
 
 
 def _chosen_key(source: TextFileConfig, role: str, files: dict[str, Texts]) -> str | None:
-    """One key for all the files, so that two captioners are never mixed by accident."""
+    """Return the one key that is read from all the files, so that two captioners are never mixed by accident."""
     keys = {key for texts in files.values() for key in _keys(texts)}
     if source.key is None and len(keys) > 1:
         raise UserError(
@@ -42,7 +42,7 @@ def _shipped_file(source: TextFileConfig, role: str, benchmark: str, context: Co
 
 
 def _paths(source: TextFileConfig, role: str, benchmark: str, context: Context) -> list[tuple[str, Path]]:
-    """Each file as the user knows it, and where it lies."""
+    """Return each file's name as the user knows it, with its path on disk."""
     if source.in_dataset:
         file = _shipped_file(source, role, benchmark, context)
         return [(file.relative, file.path)]
@@ -66,7 +66,7 @@ def _reference_captions(context: Context) -> dict[str, str]:
 def read_text_files(
     source: TextFileConfig, role: str, benchmark: str, context: Context, quiet: bool = False
 ) -> dict[str, str]:
-    """Texts by picture name. A later file wins."""
+    """Return the texts by picture name. Where two files have a text for the same picture, the later file wins."""
     if source.in_dataset and source.key == REFERENCE:
         return _reference_captions(context)
     paths = _paths(source, role, benchmark, context)
