@@ -26,7 +26,7 @@ lint: install-dev
 
 bench: install-dev
 	$(PIP) ".[bench]" --quiet
-	for benchmark in local_models gpu hosted pipeline multi_import parsers; do \
+	for benchmark in local_models gpu hosted pipeline imports parsers; do \
 		$(VENV)/bin/python perf/$$benchmark.py || exit; \
 	done
 
