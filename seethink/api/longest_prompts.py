@@ -74,6 +74,6 @@ def longest_prompts(
         return _Recorder(found.setdefault(role, []), config, role, *rest)
 
     context = Context(experiment, runtime, workspace, scratch / "work", scratch / "work", recorder)
-    for name in RUN_STAGES:
+    for name in RUN_STAGES[:-1]:  # all but score
         execute(name, experiment, context)
     return found
