@@ -1,3 +1,4 @@
+from .api.checkpoints import checkpoints as checkpoints
 from .api.diagnosing import diagnose as diagnose
 from .api.functions import compare as compare
 from .api.functions import ensemble as ensemble

@@ -12,6 +12,7 @@ _COMMANDS = {
     "list": "listing",
     "run": "run",
     "plan": "plan",
+    "checkpoints": "checkpoints",
     "runs": "runs",
     "check": "check",
     "store": "store",

@@ -15,6 +15,10 @@ def test_every_marker_sets_thinking_apart(opening, closing):
     [
         ("<|channel|>final<|message|>C<|return|>", "C"),
         ("finalC", "C"),
+        ("<|channel|>analysis<|message|>A<|end|><|start|>assistant<|channel|>final json<|message|>C", "C"),
+        (" to=self<|message|>A<|start|>assistant to=user<|message|>C", "C"),
+        (" to=selfAassistant to=userC", "C"),
+        (" to=user<|message|>C<|eot|>", "C"),
         ("<THINK>A</THINK>C", "C"),
         ("C\n<reasoning>Not A.</reasoning>", "C\n"),
         ("<think>A</think>", ""),
@@ -25,7 +29,9 @@ def test_the_answer_is_what_stands_outside_the_thinking(reply, answer):
     assert after_thinking(reply) == answer
 
 
-@pytest.mark.parametrize("reply", ["analysis: C", "analysis shows C", "Analysis\nC", "final answer: C", "finally C"])
+@pytest.mark.parametrize(
+    "reply", ["analysis: C", "analysis shows C", "Analysis\nC", "final answer: C", "finally C", "set to=self"]
+)
 def test_ordinary_words_are_no_markers(reply):
     assert split_thinking(reply) == ("", reply)
 

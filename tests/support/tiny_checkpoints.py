@@ -15,6 +15,7 @@ LAYERS = {"hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2, "n
 VISION = LAYERS | {"image_size": SIDE, "patch_size": PATCH}
 SLIDING = {"head_dim": 16, "sliding_window": 24, "layer_types": ["sliding_attention", "full_attention"]}
 THOUGHT_TOKENS = ["<|start|>", "<|channel|>", "<|message|>", "<|end|>", "<|return|>", "◁think▷", "◁/think▷"]
+THOUGHT_TOKENS += ["<|constrain|>", "<|eom|>"]
 SQUARE = {"height": SIDE, "width": SIDE}
 
 

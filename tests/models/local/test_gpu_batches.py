@@ -316,3 +316,49 @@ def test_a_batchs_cache_is_freed_without_the_garbage_collector(shortcuts, on_gpu
         assert caches and all(cache() is None for cache in caches)
     finally:
         gc.enable()
+
+
+def test_a_high_token_limit_neither_shrinks_batches_nor_reserves_memory(on_gpu):
+    def sizes(limit):
+        backend, gpu = on_gpu(size=3_000_000)
+        checkpoint, reserved = backend._generator.checkpoint, []
+        checkpoint.model.register_forward_pre_hook(
+            lambda module, arguments, options: reserved.extend(getattr(options["cache"].layers[0], "_buffers", [])),
+            with_kwargs=True,
+        )
+        together(backend, numbered(60, max_new_tokens=limit, stop_after=".."))
+        return gpu.batches, max(buffer.shape[2] for buffer in reserved)
+
+    assert sizes(4096) == sizes(32)
+
+
+@pytest.mark.parametrize("shortcuts", ["true", "false"])
+def test_rows_that_run_to_the_end_of_the_context_share_a_batch_whatever_their_lengths(shortcuts, on_gpu, tiny):
+    backend, gpu = on_gpu(f"runtime.shortcuts={shortcuts}", name="gpt2")
+    backend._generator.checkpoint.end_tokens = []
+    requests = [request("a" * length, max_new_tokens=4096) for length in (1010, 1015, 1022)]
+
+    replies = together(backend, requests)
+
+    assert [(reply.stop, reply.completion_tokens) for reply in replies] == [("length", n) for n in (14, 9, 2)]
+    assert gpu.batches == [3] and replies == alone(backend, requests)
+
+
+@pytest.mark.parametrize(("name", "shortcuts"), [("llama", "true"), ("llama", "false"), ("qwen2_vl", "true")])
+def test_the_last_few_rows_of_a_batch_go_on_later_with_the_same_replies(name, shortcuts, on_gpu, pictures, monkeypatch):
+    shown = pictures[:1] if name == "qwen2_vl" else []
+    generation = {"temperature": 1.5, "seed": 0, "repetition_penalty": 1.1, "stop_after": "[a-h]", "max_new_tokens": 40}
+    requests = [request(*shown, f"{number}", **generation) for number in range(32)]
+    settings = f"runtime.shortcuts={shortcuts}", "runtime.batch_size=16"
+    backend, gpu = on_gpu(*settings, name=name, role="captioner" if shown else "reasoner")
+    expected, gpu.batches = together(backend, requests), []
+    monkeypatch.setattr("seethink.models.local.decoding._LEAST_WAIT", 1)
+
+    assert together(backend, requests) == expected
+    assert gpu.batches[:2] == [16, 16] and 0 < gpu.batches[2] <= 4
+
+
+def test_a_sampled_reply_begins_the_same_under_a_higher_limit(plain):
+    short, long = texts(together(plain, [request("Hi", temperature=2, seed=0, max_new_tokens=n) for n in (5, 20)]))
+
+    assert long.startswith(short) and len(long) > len(short) > 2

@@ -24,7 +24,7 @@ def with_template(tiny, tmp_path_factory):
 
     @functools.cache
     def folder(name, architecture=None):
-        architecture = architecture or ("gpt_oss" if name == "gptoss" else "qwen3")
+        architecture = architecture or ("gpt_oss" if name in ("gptoss", "muse_glimmer") else "qwen3")
         copy = shutil.copytree(tiny(architecture), tmp_path_factory.mktemp(name) / name)
         shutil.copy(templates / f"{name}.jinja", copy / "chat_template.jinja")
         return copy
@@ -89,6 +89,7 @@ def endless_thinker(monkeypatch):
         ("deepseek_r1_distill", False, EMPTY_THOUGHT),
         ("gptoss", None, "<|start|>assistant"),
         ("gptoss", False, "<|start|>assistant<|channel|>final<|message|>"),
+        ("muse_glimmer", False, "<|start|>assistant to=user<|message|>"),
     ],
 )
 def test_one_key_turns_thinking_on_or_off(template, thinking, ending, scripted):
@@ -102,13 +103,19 @@ def test_one_key_turns_thinking_on_or_off(template, thinking, ending, scripted):
 
 @pytest.mark.parametrize(
     ("template", "script"),
-    [("qwen3", "<think>A?</think>C"), ("qwen3_5_think", "A?</think>C"), ("gptoss", f"{ANALYSIS}A?{FINAL}C")],
+    [
+        ("qwen3", "<think>A?</think>C"),
+        ("qwen3_5_think", "A?</think>C"),
+        ("gptoss", f"{ANALYSIS}A?{FINAL}C"),
+        ("gptoss", f"{ANALYSIS}A?<|end|><|start|>assistant<|channel|>final <|constrain|>x<|message|>C"),
+        ("muse_glimmer", " to=self<|message|>A?<|eom|><|start|>assistant to=user<|message|>C"),
+    ],
 )
 def test_a_thought_has_room_of_its_own_and_stays_apart_from_the_answer(template, script, scripted):
     asked = [request("Which?", max_new_tokens=2)]
 
     (cut_off,) = together(scripted(template, script)[0], asked)
-    (reply,) = together(scripted(template, script, thinking_tokens=40)[0], asked)
+    (reply,) = together(scripted(template, script, thinking_tokens=60)[0], asked)
 
     assert cut_off.stop == "length" and "C" not in cut_off.text
     assert (split_thinking(reply.text), reply.stop) == (("A?", "C"), "stop")
@@ -207,3 +214,48 @@ def test_check_fails_on_a_model_that_is_cut_off_while_thinking(fix, lab, with_te
         *arguments
     )
     assert "Every model replied" in lab.seethink(*arguments, fix)
+
+
+@pytest.mark.parametrize(
+    ("template", "architecture", "lead", "options", "ending"),
+    [
+        ("smolvlm", "idefics3", "", "AB", "Assistant: B"),
+        ("smolvlm", "idefics3", "So:", (" 1", " 2"), "Assistant: So: 2"),
+        ("smolvlm", "idefics3", "", (" 1", " 2"), "Assistant: 2"),
+        ("llava_next", "llava_next", "", "AB", "[/INST] B"),
+        ("smollm2", "qwen3", "", "AB", "assistant\nB"),
+        ("qwen3_instruct_2507_v2", "qwen3", "", "AB", "assistant\nB"),
+        ("muse_glimmer", "gpt_oss", "", "AB", "<|start|>assistant to=user<|message|>B"),
+    ],
+)
+def test_options_stand_where_the_model_would_write_them(
+    template, architecture, lead, options, ending, with_template, module_workspace
+):
+    model = load("reasoner", "transformers", model=with_template(template, architecture))
+    prompts = follow("", model._generator.checkpoint)
+
+    together(model, [scoring("Which?", lead=lead, options=options)])
+
+    assert prompts[-1].endswith(ending)
+
+
+@pytest.mark.parametrize(
+    ("template", "settings", "is_kept"),
+    [
+        ("smollm2", {}, True),
+        ("llama3", {}, True),
+        ("qwen3", {"thinking": False}, True),
+        ("qwen3_thinking_2507", {}, False),
+        ("smolvlm", {}, False),
+        ("smollm2", {"template": "'{prompt} Answer:'"}, False),
+    ],
+)
+def test_options_that_earlier_releases_weighed_in_the_wrong_place_are_asked_again(
+    template, settings, is_kept, with_template, module_workspace
+):
+    from seethink.store.replies import request_key
+
+    key = registry.key_function(composed("reasoner", "transformers", model=with_template(template), **settings)[0])
+    weighed, written = scoring("Which?", options="AB"), request("Which?")
+
+    assert (key(weighed) == request_key(weighed)) == is_kept and key(written) == request_key(written)
