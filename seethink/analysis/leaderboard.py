@@ -56,12 +56,17 @@ class Leaderboard:
 
     @property
     def warnings(self) -> list[str]:
-        """A line for each kind of warning, with the cells that have it. `seethink runs` has the full sentences."""
-        places = defaultdict(list)
+        """A line for each kind of warning: the first cell that has it with its sentence, and then the other cells."""
+        found: dict[str, dict[str, str]] = defaultdict(dict)
         for (row, column), cell in self.cells.items():
-            for name in cell.warnings:
-                places[name].append(f"{row} on {column}")
-        return [f"{name}: {first_few(own, shown=6, separator='; ')}" for name, own in places.items()]
+            for name, sentence in cell.warnings.items() if column != MEAN_COLUMN else ():
+                found[name][f"{row} on {column}"] = sentence
+        lines = []
+        for name, sentences in found.items():
+            first, *others = sentences
+            also = f" Also {first_few(others, shown=6, separator='; ')}." if others else ""
+            lines.append(f"{first}: {sentences[first]} [{name}]{also}")
+        return lines
 
     def _records(self) -> list[dict[str, Any]]:
         return [
@@ -104,7 +109,7 @@ class Leaderboard:
         """Return `table` as CSV, with a last column that names the warnings of each model's runs."""
         records = self._records()
         for record in records:
-            cells = {column: cell for (row, column), cell in self.cells.items() if row == record["model"]}
+            cells = {column: cell for column in self.benchmarks if (cell := self.cells.get((record["model"], column)))}
             record["warnings"] = "; ".join(f"{key}: {name}" for key, cell in cells.items() for name in cell.warnings)
         return csv_text([list(records[0]), *(list(record.values()) for record in records)])
 
@@ -139,10 +144,11 @@ def _mean_cells(
         below, above = (math.hypot(*(ends - scores)) / len(scores) for ends in (lows, highs))
         figures.append([round(float(scores.mean() + step), 6) for step in (0, -below, above)])
         points.append(np.concatenate([weights[key] * mean_points(aggregates[key], own[key].runs) for key in own]))
+    runs = [tuple(run for title in columns for run in cells[row, title].runs) for row in rows]
     highest = max(score for score, _, _ in figures)
     return [
-        Cell((), score, low, high, None, score == highest, tied or score == highest)
-        for (score, low, high), tied in zip(figures, ties_with_best(points, possible, clusters), strict=True)
+        Cell(own, score, low, high, None, score == highest, tied or score == highest)
+        for own, (score, low, high), tied in zip(runs, figures, ties_with_best(points, possible, clusters), strict=True)
     ]
 
 

@@ -167,14 +167,9 @@ def _answers(run: Run) -> Iterator[str]:
     if reasoner["choice"] == "ensemble":
         how = _bracketed(_stated(origin, ("members", "sha256")))
         yield f"Answers came from an ensemble of {len(origin['members']):,} runs{how}."
-    elif reasoner["choice"] == "recorded":
-        yield (
-            f"The replies of “{reasoner['label']}” were recorded elsewhere and imported from {origin.get('file')} "
-            f"(SHA-256 {str(origin.get('sha256'))[:_HASH_DIGITS]}), which does not say how they were generated."
-        )
     elif _is_asked(run):
         yield f"Answers came from {_model(reasoner, generates=run.config['prompt']['decide'] != 'likelihood')}."
-    else:
+    elif "predictor" in reasoner:
         yield from _predictor(run.config)
 
 
@@ -216,20 +211,35 @@ def _marking(run: Run) -> Iterator[str]:
         )
 
 
-def _statistics(run: Run) -> Iterator[str]:
-    if not run.is_scored:
-        yield "The items have no public answers, so there is no score."
-        return
-    results, name = run.results.values(), run.metrics.get("aggregate", MEAN)
-    yield f"The score is {AGGREGATES[name]}."
-    is_clustered = len({result.cluster or index for index, result in enumerate(results)}) < len(results)
-    if is_clustered or name != MEAN or any(result.total != 1 or result.score not in (0, 1) for result in results):
-        yield (
-            "Intervals are Wilson's at 95%, at the effective sample size of Korn and Graubard, by a jackknife over "
-            "clusters of related items."
-        )
+def _score(run: Run) -> Iterator[str]:
+    if run.is_scored:
+        yield f"The score is {AGGREGATES[run.metrics.get('aggregate', MEAN)]}."
     else:
-        yield "Intervals are Wilson's at 95%."
+        yield "The items have no public answers, so there is no score."
+
+
+def _imports(runs: Sequence[Run]) -> str:
+    files = dict.fromkeys(
+        f"“{run.label('reasoner')}” from {origin.get('file')} (SHA-256 {str(origin.get('sha256'))[:_HASH_DIGITS]})"
+        for run in runs
+        if run.config["reasoner"]["choice"] == "recorded" and (origin := run.config.get("origin"))
+    )
+    how = "were recorded elsewhere, and their files do not say how they were generated"
+    return f"The imported replies of {_listed(list(files))} {how}." if files else ""
+
+
+def _has_plain_interval(run: Run) -> bool:
+    results = run.results.values()
+    is_clustered = len({result.cluster or index for index, result in enumerate(results)}) < len(results)
+    is_binary = all(result.total == 1 and result.score in (0, 1) for result in results)
+    return is_binary and not is_clustered and "aggregate" not in run.metrics
+
+
+def _intervals(runs: Sequence[Run]) -> str:
+    if not (scored := [run for run in runs if run.is_scored]):
+        return ""
+    method = ", at the effective sample size of Korn and Graubard, by a jackknife over clusters of related items"
+    return f"Intervals are Wilson's at 95%{'' if all(map(_has_plain_interval, scored)) else method}."
 
 
 def _shared(runs: Sequence[Run], topic: Callable[[Run], Iterable[str]]) -> list[str]:
@@ -250,6 +260,7 @@ def _outcome(runs: Sequence[Run]) -> Iterator[str]:
     statuses = sum((Counter(run.metrics["status"]) for run in runs), Counter[str]())
     if failed := [f"{statuses[status]:,} {words}" for status, words in _FAILURES.items() if statuses[status]]:
         whole = "the items" if len(runs) == 1 else f"the {statuses.total():,} answers asked for in {len(runs):,} runs"
+        failed = [f"1 was{text[6:]}" if text.startswith("1 were") else text for text in failed]
         yield f"Of {whole}, {_listed(failed)}; these stay in the denominator, and no answer was guessed for them."
     else:
         yield "Every item had a readable answer."
@@ -283,7 +294,9 @@ def write_methods(runs: Sequence[Run]) -> Methods:
     )
     sentences = [
         f"We evaluated on {'the dataset' if len(datasets) == 1 else 'these datasets:'} {'; '.join(datasets)}.",
-        *(text for topic in (_pictures, _answers, _prompt, _marking, _statistics) for text in _shared(runs, topic)),
+        _imports(runs),
+        *(text for topic in (_pictures, _answers, _prompt, _marking, _score) for text in _shared(runs, topic)),
+        _intervals(runs),
         *_outcome(runs),
         f"We used {_listed(list(software))}." if software else "",
     ]

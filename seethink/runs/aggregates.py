@@ -36,6 +36,7 @@ AGGREGATES = {
     "f1": "the F1 of the positive answer",
 }
 _WITHOUT_ROWS = ("all_in_group", "circular")
+_FEWEST_IN_A_STRATUM = 30  # rows
 _MME_CATEGORY = 200  # points: 100 for its questions and 100 for its pictures
 
 
@@ -60,6 +61,7 @@ class Aggregate:
         self.clusters = [row.cluster for row in rows]
         self._totals = np.array([row.total or 0 for row in rows], dtype=float)
         roles = [row.aggregate or {} for row in rows]
+        self._categories = [role.get("category") for role in roles]
         members = defaultdict(list)
         for index, role in enumerate(roles):
             for grouping, (key, size) in enumerate(role.get("groups", ())):
@@ -71,7 +73,7 @@ class Aggregate:
         if self.name == "f1":
             self._positive = np.array([is_positive(row.label, roles[0]["positive"]) for row in rows])
         elif self.name != MEAN:
-            self._weigh([role.get("category") for role in roles], members)
+            self._weigh(self._categories, members)
 
     def _weigh(self, categories: Sequence[str | None], members: dict[tuple[int, str, int], list[int]]) -> None:
         """Give each category the same weight, and share it equally among its rows and each of its groupings."""
@@ -131,9 +133,30 @@ class Aggregate:
     def score(self, points: Floats) -> float:
         return self.scaled(math.fsum(points) / math.fsum(self.possible))
 
+    def _stratified(self, points: Floats) -> Floats:
+        """Return points with the same sum, but without the differences between categories.
+
+        Each category's weight is fixed, so those differences are no part of the score's sampling error. A small
+        category is left as it is, since its own spread is too uncertain.
+        """
+        sizes = Counter(category for category in self._categories if category is not None)
+        if self.name == MEAN or not (
+            large := [category for category, size in sizes.items() if size >= _FEWEST_IN_A_STRATUM]
+        ):
+            return points
+        categories, adjusted = np.array(self._categories), points.copy()
+        among_large = np.isin(categories, large)
+        share = points[among_large].sum() / self.possible[among_large].sum()
+        if share in (0, 1):
+            return points
+        for category in large:
+            own = categories == category
+            adjusted[own] += (share - points[own].sum() / self.possible[own].sum()) * self.possible[own]
+        return adjusted
+
     def figures(self, points: Floats) -> dict[str, Any]:
         """Return `score` with its 95% interval, `ci_low` to `ci_high`."""
-        low, high = clustered_interval(points.tolist(), self.possible.tolist(), self.clusters)
+        low, high = clustered_interval(self._stratified(points).tolist(), self.possible.tolist(), self.clusters)
         return {"score": self.score(points), "ci_low": self.scaled(low), "ci_high": self.scaled(high)}
 
     def differences(

@@ -71,7 +71,8 @@ def test_the_methods_paragraph_states_what_the_run_recorded(lab):
     for fact in (
         run.config["dataset"]["fingerprint"][:12],
         "5 items (a random sample of at most 5 with seed 0)",
-        "captioned by captioner (text picture PICTURE, stop stop, greedy decoding, at most ",
+        "captioned by captioner (",
+        "greedy decoding, at most ",
         "sampling with temperature 0.7 and seed 3",
         "5 were refused",
         find_benchmark("seethink.benchmarks.flip").scoring,
