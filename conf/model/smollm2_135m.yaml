@@ -1,3 +1,4 @@
 backend: transformers
 roles: [summariser, reasoner]
 model: HuggingFaceTB/SmolLM2-135M-Instruct
+max_new_tokens: short  # a tiny model often repeats itself up to any limit

@@ -1,5 +1,5 @@
 instruction: Describe this picture in one short sentence.  # {question} and {options} are filled in for each item
-max_new_tokens: 48
+max_new_tokens: auto  # 1,024, or less if the context is smaller; `short` is 512
 
 # Extended captions: one call for each question, joined as question-answer pairs.
 extended: auto  # true when a model summarises them

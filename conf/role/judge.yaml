@@ -1,4 +1,4 @@
-max_new_tokens: 16
+max_new_tokens: auto  # 1,024, or less if the context is smaller; `short` is 16
 accept_errors: 0.5  # failed verdicts are counted; more than this share of them stops the run
 
 # Every text from a dataset or a reply is filled in as one quoted line.

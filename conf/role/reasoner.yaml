@@ -1,1 +1,1 @@
-max_new_tokens: auto  # what the benchmark and the prompt call for
+max_new_tokens: auto  # 4,096, and 8,192 to reason first, or less if the context is smaller; `short` fits a bare answer

@@ -13,8 +13,9 @@ from seethink.core.errors import UserError, announce, first_few, unknown
 from seethink.core.keys import flattened
 from seethink.core.workspace import Workspace
 from seethink.files.writing import write_yaml
-from seethink.runs.folder import FILES, Run, all_runs, find_run
+from seethink.runs.folder import FILES, Run, all_runs, current_run, find_run
 from seethink.runs.index import refresh_score_index
+from seethink.runs.names import dataset_name
 from seethink.store.trained import FILE_NAME as TRAINED_MODEL
 
 Row = dict[str, Any]
@@ -30,7 +31,7 @@ def _choice(section: dict[str, Any] | None) -> str | None:
 
 
 def _total(run: Run, key: str) -> float | None:
-    """Of all the calls that the run rests on, stored ones too. Git does not keep usage.json."""
+    """Return a total over all the calls that a run rests on, or None if its usage.json is not here."""
     stages = run.usage.values() if (run.folder / "usage.json").is_file() else ()
     return sum(stage.get(key) or 0 for stage in stages) or None
 
@@ -39,6 +40,7 @@ def run_row(run: Run) -> Row:
     return {
         "name": run.folder.name,
         **{group: _choice(run.config.get(group)) for group in GROUPS},
+        "dataset": dataset_name(run.config["dataset"]),
         **{figure: run.metrics[figure] for figure in _FIGURES},
         "supervised": run.is_supervised,
         "warnings": list(run.warnings),
@@ -49,7 +51,7 @@ def run_row(run: Run) -> Row:
 
 
 def _readable(workspace: Workspace) -> Iterator[tuple[Row, Run]]:
-    current = [path.parent for path in workspace.root.glob("outputs/current/config.yaml")]
+    current = [folder for folder in current_run(workspace) if (folder / "config.yaml").is_file()]
     for run in map(Run, [*all_runs(workspace), *current]):
         try:
             yield run_row(run), run
@@ -82,7 +84,7 @@ def _test(condition: str) -> tuple[str, Callable[[Any], bool]]:
 def list_runs(
     where: Sequence[str] = (), sort: str | None = None, reverse: bool = False, workspace: Workspace | None = None
 ) -> list[Row]:
-    """A row for each run that meets every condition. A key of config.yaml that is named becomes a column too.
+    """Return a row for each run that meets every condition. A key of config.yaml that is named becomes a column too.
 
     Numbers sort from the highest, and text from A.
     """
@@ -112,21 +114,21 @@ def _own_folder(reference: str | Path, workspace: Workspace) -> Path:
 
 
 def rename_run(run: str | Path, name: str, workspace: Workspace | None = None) -> Path:
-    """The run's new folder."""
+    """Give a run another name, and return its new folder."""
     workspace = workspace or Workspace.current()
     folder, target = _own_folder(run, workspace), workspace.runs / name
     if not RUN_NAME.fullmatch(name):
         raise UserError(f"{name!r} cannot name a folder. Use letters, digits, '-', '_' and '.'.")
     if target.exists():
         raise UserError(f"{target} exists, and nothing was changed. Choose another name, or remove that run first.")
-    write_yaml(folder / "config.yaml", Run(folder).config | {"name": name})
+    write_yaml(folder / "config.yaml", Run(folder).stored_config | {"name": name})
     folder.rename(target)
     refresh_score_index(workspace)
     return target
 
 
 def remove_runs(runs: Sequence[str | Path], workspace: Workspace | None = None) -> list[Path]:
-    """The folders whose run is gone. Whatever else the user keeps in one stays."""
+    """Delete runs, and return their folders. Whatever else the user keeps in one stays."""
     workspace = workspace or Workspace.current()
     folders = list(dict.fromkeys(_own_folder(run, workspace) for run in runs))
     for folder in folders:

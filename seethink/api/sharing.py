@@ -1,21 +1,25 @@
 """`share`: the stored replies and the runs go under DVC, for `git commit` and `dvc push` to carry."""
 
 import hashlib
+import os
 import subprocess
 import sys
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from seethink.api.store_upkeep import models_in_use
+from seethink.api.store_upkeep import models_in_use, pending_calls
+from seethink.core import migrations
 from seethink.core.errors import UserError, first_few, one_line, warn
+from seethink.core.schema import ModelConfig
 from seethink.core.workspace import Workspace
 from seethink.files.json_yaml import read_mapping
 from seethink.files.locks import exclusive
 from seethink.files.secrets import plain_secrets
 from seethink.files.writing import write_bytes, write_yaml
-from seethink.runs.folder import Run, all_runs
+from seethink.runs.folder import STAND_IN, Run, all_runs
 from seethink.runs.index import refresh_score_index
-from seethink.store.adoption import is_superseded
 from seethink.store.packs import SHARED, receive_packs, write_pack
 from seethink.store.trained import FILE_NAME
 from seethink.store.upkeep import StoredModel, stored_models
@@ -29,7 +33,6 @@ _GIT_RULES = {
         f"/{name} merge=seethink" for name in ("scores.json", "scores_plot.json", "runs/*/usage.json")
     ],
 }
-_STAND_IN = b"# Not made here yet. Run `dvc repro`.\n"
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class Shared:
     new_runs: list[str]  # or changed
     runs: int
     has_remote: bool
+    pending_calls: int  # in batches whose replies are not stored yet, and so are not shared
+    left_behind: list[str]  # the files and folders that the runs read, and that neither git nor DVC carries
 
 
 def _call(workspace: Workspace, *command: str) -> None:
@@ -67,7 +72,7 @@ def _refuse_secrets(workspace: Workspace) -> None:
 
 
 def _models_to_share(workspace: Workspace) -> list[StoredModel]:
-    models = [model for model in stored_models(workspace.store) if not is_superseded(model)]
+    models = [model for model in stored_models(workspace.store) if not migrations.is_superseded(model.folder)]
     if not workspace.store.is_relative_to(workspace.main_checkout):  # it may hold other projects' replies too
         models = models_in_use(models, workspace)
     leaking = [model for model in models if any(plain_secrets(model.identity))]
@@ -85,7 +90,7 @@ def _md5(path: Path) -> str:
 
 
 def _stage(pointer: Path, files: list[Path], workspace: Workspace) -> bool:
-    """Lists the files in a .dvc file, unless it has them as they are. `dvc commit` fills in the hashes."""
+    """List the files in a .dvc file, and return whether that changed it. `dvc commit` fills in the hashes."""
     hashes = {f"../{path.relative_to(workspace.root / 'outputs').as_posix()}": _md5(path) for path in files}
     try:
         if {out["path"]: out.get("md5") for out in read_mapping(pointer)["outs"]} == hashes:
@@ -97,7 +102,7 @@ def _stage(pointer: Path, files: list[Path], workspace: Workspace) -> bool:
 
 
 def _whole_runs(workspace: Workspace) -> list[Path]:
-    """A run that is not pulled, or that git has half restored, keeps the .dvc file that it has."""
+    """Return the runs to share. One that is not pulled, or is half restored, keeps the .dvc file that it has."""
     whole = []
     for folder in all_runs(workspace):
         try:
@@ -110,13 +115,13 @@ def _whole_runs(workspace: Workspace) -> list[Path]:
 
 
 def _stand_in_for_stages(stand_in: Path, workspace: Workspace) -> None:
-    """`dvc pull` fails on a stage that never ran, and the report holds thumbnails. Both get a stand-in in dvc.lock.
+    """List a stand-in file in dvc.lock for the report, which is not pushed, and for stages that never ran.
 
-    Such an entry has no dependencies, so `dvc repro` runs the stage.
+    `dvc pull` would fail on them otherwise. Such an entry has no dependencies, so `dvc repro` runs the stage.
     """
     path = workspace.root / "dvc.lock"
     lock = read_mapping(path) if path.exists() else {}
-    locked, content = lock.get("stages", {}), {"hash": "md5", "md5": _md5(stand_in), "size": len(_STAND_IN)}
+    locked, content = lock.get("stages", {}), {"hash": "md5", "md5": _md5(stand_in), "size": len(STAND_IN)}
     entries: dict[str, dict[str, object]] = {}
     for name, stage in read_mapping(workspace.root / "dvc.yaml")["stages"].items():
         is_ours = stage.get("cmd") == f"python -m stages.{name}"
@@ -128,7 +133,33 @@ def _stand_in_for_stages(stand_in: Path, workspace: Workspace) -> None:
         write_yaml(path, {"schema": "2.0", "stages": locked | entries})
 
 
+def _inputs(config: dict[str, Any]) -> Iterator[str]:
+    """Yield the settings of a run that may name a file or folder: its data, its other files, and its models'."""
+    yield from (*(config["dataset"].get("source") or ()), *config.get("files", ()))
+    for section in (section for section in config.values() if isinstance(section, dict) and "_target_" in section):
+        own = (value for key, value in section.items() if key not in ModelConfig.model_fields and key != "served")
+        yield from (value for value in own if isinstance(value, str))
+
+
+def _left_behind(folders: Iterable[Path], workspace: Workspace) -> list[str]:
+    """Return what the runs read that lies outside the workspace, or that git ignores and DVC does not track."""
+    root = workspace.root.resolve()
+    names = {name for folder in folders for name in _inputs(Run(folder).config)}
+    paths = {name: Path(os.path.abspath(root / path)) for name in names if (path := workspace.find(name))}  # noqa: PTH100
+
+    def stays(path: Path) -> bool:
+        if not path.is_relative_to(root):
+            return True
+        tracked = any(Path(f"{above}.dvc").is_file() for above in (path, *path.parents) if root in above.parents)
+        if tracked or path.is_relative_to(root / "outputs/runs"):
+            return False
+        return not subprocess.run(["git", "check-ignore", "-q", "--", path], cwd=root, check=False).returncode
+
+    return sorted(name for name, path in paths.items() if stays(path))
+
+
 def share(workspace: Workspace | None = None) -> Shared:
+    """Put the stored replies and the runs under DVC, and return what is shared and what stays behind."""
     workspace = workspace or Workspace.current()
     if not (workspace.root / ".dvc").is_dir() or not (workspace.root / "dvc.yaml").is_file():
         raise UserError(f"{workspace.root} is not a workspace with git and DVC. Make one with `seethink init`.")
@@ -138,7 +169,7 @@ def share(workspace: Workspace | None = None) -> Shared:
         _set_git_rules(workspace)
         receive_packs(workspace)
         new_replies = write_pack(_models_to_share(workspace), workspace)
-        write_bytes(shared / "stand-in.txt", _STAND_IN)
+        write_bytes(shared / "stand-in.txt", STAND_IN)
         runs = {shared / f"run-{folder.name}.dvc": folder for folder in _whole_runs(workspace)}
         tracked = {path.with_name(f"{path.name}.dvc"): [path] for path in shared.glob("replies-*.tar.gz")}
         tracked[shared / "stand-in.txt.dvc"] = [shared / "stand-in.txt"]
@@ -153,4 +184,6 @@ def share(workspace: Workspace | None = None) -> Shared:
         _stand_in_for_stages(shared / "stand-in.txt", workspace)
     refresh_score_index(workspace)
     has_remote = any("remote" in path.read_text("utf-8") for path in workspace.root.glob(".dvc/config*"))
-    return Shared(new_replies, [runs[pointer].name for pointer in changed if pointer in runs], len(runs), has_remote)
+    new_runs = [runs[pointer].name for pointer in changed if pointer in runs]
+    left_behind = _left_behind(runs.values(), workspace)
+    return Shared(new_replies, new_runs, len(runs), has_remote, pending_calls(workspace.store), left_behind)

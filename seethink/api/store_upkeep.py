@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from seethink.config.catalogue import Catalogue
 from seethink.config.composing import compose_settings
+from seethink.core import migrations
 from seethink.core.errors import UserError, unknown
 from seethink.core.schema import Experiment, ModelConfig, validated
 from seethink.core.workspace import Workspace
 from seethink.files.json_yaml import read_mapping
 from seethink.models import registry
+from seethink.models.lookup import without_thinking_tokens
 from seethink.store import upkeep
-from seethink.store.adoption import is_earlier_form, is_superseded
 from seethink.store.packs import receive_packs
+from seethink.store.replies import pending_keys
 from seethink.store.unfinished import unfinished_identities
 from seethink.store.upkeep import StoredModel
 from seethink.sweeps.cells import requested_cells
@@ -25,6 +26,19 @@ class Contents:
     store: Path
     models: list[tuple[StoredModel, int, int]]  # each with its number of replies, and its bytes
     cache_bytes: int | None
+
+    @property
+    def pending_calls(self) -> int:
+        return pending_calls(self.store)
+
+    @property
+    def trash(self) -> list[StoredModel]:
+        return upkeep.trashed_models(self.store)
+
+
+def pending_calls(store: Path) -> int:
+    """Return how many calls are in batches that a service has accepted, and whose replies are not yet stored."""
+    return sum(len(pending_keys(folder.parent)) for folder in store.glob("replies/*/batches"))
 
 
 def _contents(models: Sequence[StoredModel], with_caches: bool, store: Path) -> Contents:
@@ -40,8 +54,8 @@ def _chosen(models: list[StoredModel], ids: Sequence[str]) -> list[StoredModel]:
     return [model for model in models if model.id in ids]
 
 
-def _recorded_identities(workspace: Workspace) -> list[dict[str, Any]]:
-    """Those of the runs here, of the experiment that DVC last composed, and of runs that stopped."""
+def _recorded_models(workspace: Workspace) -> list[ModelConfig]:
+    """Return the models of the runs here, and of the experiment that DVC last composed."""
     paths = [*workspace.runs.glob("[!.]*/config.yaml"), *workspace.root.glob("outputs/current/config.yaml")]
     configs = {path: read_mapping(path) for path in paths}
     configs |= {path: read_mapping(path).get("config", {}) for path in workspace.root.glob("outputs/resolved.yaml")}
@@ -51,12 +65,11 @@ def _recorded_identities(workspace: Workspace) -> list[dict[str, Any]]:
         for path, config in configs.items()
         if config
     )
-    identities = [registry.identity(model) for experiment in experiments for model in experiment.models.values()]
-    return identities + unfinished_identities(workspace.store)
+    return [model for experiment in experiments for model in experiment.models.values()]
 
 
 def _models_in_params(workspace: Workspace) -> set[tuple[str, str]]:
-    """By back end and model alone, since pinning a revision would need the network."""
+    """Return the back end and name of each model in params.yaml. Pinning its revision would need the network."""
     catalogue, named = Catalogue(workspace), set()
     for _, overrides in requested_cells([], workspace, catalogue, multirun=True):
         for node in compose_settings(catalogue, overrides).values():
@@ -67,16 +80,22 @@ def _models_in_params(workspace: Workspace) -> set[tuple[str, str]]:
 
 
 def models_in_use(models: Sequence[StoredModel], workspace: Workspace) -> list[StoredModel]:
+    """Return the models that a run, a stopped run, a pending batch or params.yaml of this workspace needs."""
+    store, identities, earlier = workspace.store, unfinished_identities(workspace.store), set[Path]()
     with workspace.active():
-        identities, in_params = _recorded_identities(workspace), _models_in_params(workspace)
+        in_params = _models_in_params(workspace)
+        for config in _recorded_models(workspace):
+            identities.append(registry.identity(config))
+            earlier.update(migrations.earlier_folders(store, identities[-1], registry.identity_in_0_2(config)))
+    # A run also rests on the replies that the same model finished with less room to think.
+    identities = list(map(without_thinking_tokens, identities))
 
     def is_used(model: StoredModel) -> bool:
         stored = model.identity
-        if stored in identities:
+        if without_thinking_tokens(stored) in identities or model.replies.pending_keys():
             return True
         is_named = (stored["backend"], str(stored["settings"].get("model"))) in in_params
-        is_needed = is_named or any(is_earlier_form(stored, identity) for identity in identities)
-        return is_needed and not is_superseded(model)
+        return (is_named or model.folder in earlier) and not migrations.is_superseded(model.folder)
 
     return list(filter(is_used, models))
 
@@ -94,16 +113,21 @@ def prune_store(
     delete: bool = False,
     workspace: Workspace | None = None,
 ) -> Contents:
-    """What is chosen. Only `delete` removes it."""
+    """Return what is chosen for pruning, and remove it if `delete` is true.
+
+    Only the models in `ids` are deleted for good. Other workspaces or branches may need those that are `unused` here,
+    so they go to the store's trash, from which a run that needs them takes them back.
+    """
     if not (ids or unused or caches):
         raise UserError("nothing is chosen to prune. Give ids from `seethink store`, --unused or --caches.")
     workspace = workspace or Workspace.current()
     models = upkeep.stored_models(workspace.store)
-    chosen, kept = _chosen(models, ids), models_in_use(models, workspace) if unused else models
-    doomed = [model for model in models if model in chosen or model not in kept]
-    contents = _contents(doomed, caches, workspace.store)
-    for model in doomed if delete else ():
-        upkeep.remove_model(model)
+    named = _chosen([*models, *upkeep.trashed_models(workspace.store)], ids)
+    kept = models_in_use(models, workspace) if unused else models
+    set_aside = [model for model in models if model not in kept and model not in named]
+    contents = _contents([*named, *set_aside], caches, workspace.store)
+    for model in (*named, *set_aside) if delete else ():
+        upkeep.remove_model(model, trash=None if model in named else workspace.store / upkeep.TRASH)
     if delete and caches:
         upkeep.remove_caches(workspace.store)
     return contents
@@ -115,11 +139,11 @@ def export_store(file: Path, ids: Sequence[str] = (), workspace: Workspace | Non
     workspace = workspace or Workspace.current()
     receive_packs(workspace)
     models = upkeep.stored_models(workspace.store)
-    chosen = _chosen(models, ids) or [model for model in models if not is_superseded(model)]
+    chosen = _chosen(models, ids) or [model for model in models if not migrations.is_superseded(model.folder)]
     upkeep.export_replies(workspace.store, chosen, file)
     return chosen
 
 
 def import_store(source: Path, workspace: Workspace | None = None) -> int:
-    """How many replies were new."""
+    """Add the replies of an exported file or another store, and return how many were new."""
     return upkeep.import_replies(source, (workspace or Workspace.current()).store)

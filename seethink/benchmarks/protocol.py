@@ -25,7 +25,9 @@ class Benchmark:
     """What can be known without loading any data: enough to check an experiment, and to present its results."""
 
     wording: Callable[[PromptConfig], str] | None = None  # the name of its file in conf/wording/
-    reply_tokens: Callable[[PromptConfig], int] = lambda prompt: 1024 if prompt.reasoning else 256
+    reply_tokens: Callable[[PromptConfig], int] | None = None  # the reasoner's default limit, in place of seethink's
+    # What a reply needs if it holds only what was asked for. It is the limit for tiny models.
+    short_reply_tokens: Callable[[PromptConfig], int] = lambda prompt: 1024 if prompt.reasoning else 256
     answer_pattern: str | None = None  # what a reply holds once its answer is complete
     splits: tuple[str, ...] = ()
     named_sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # with the splits that hold them

@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", metavar="ACTION")
     actions.add_parser("list", help="the stored models, their replies and sizes (the default)")
-    prune = actions.add_parser("prune", help="delete replies or caches; without --yes it only shows which")
-    prune.add_argument("--unused", action="store_true", help="the models that no run here uses, nor params.yaml")
+    prune = actions.add_parser("prune", help="delete the named models or the caches; without --yes, only list them")
+    prune.add_argument("--unused", action="store_true", help="move the models that nothing here uses to the trash")
     prune.add_argument("--caches", action="store_true", help="unpacked archives, downloads and copies of pictures")
-    prune.add_argument("--yes", action="store_true", help="really delete")
+    prune.add_argument("--yes", action="store_true", help="really do it")
     export = actions.add_parser("export", help="pack replies into a .tar.gz file")
     export.add_argument("file", type=Path, metavar="FILE")
     for action in (prune, export):
@@ -37,6 +37,13 @@ def _show(contents: "Contents") -> None:
         print(f"{'caches':<31} {contents.cache_bytes / 1e6:>8.1f} MB")
 
 
+def _show_trash(contents: "Contents") -> None:
+    if trash := contents.trash:
+        folder = contents.store / "trash"
+        print(f"{len(trash):,} unused models are in {folder}. A run that needs one takes it back.")
+        print(f"`seethink store import {folder}` takes back all, and deleting that folder frees the room.")
+
+
 def run(arguments: argparse.Namespace) -> None:
     from seethink.api import store_upkeep
     from seethink.core.workspace import Workspace
@@ -46,8 +53,11 @@ def run(arguments: argparse.Namespace) -> None:
         _show(chosen)
         if not chosen.models and not arguments.caches:
             print("Every stored model is in use.")
+        elif not arguments.yes:
+            print("Nothing was deleted. Add --yes to prune these.")
         else:
-            print("Deleted." if arguments.yes else "Nothing was deleted. Add --yes to delete these.")
+            print("Pruned." if arguments.unused else "Deleted.")
+            _show_trash(chosen)
     elif arguments.action == "export":
         models = store_upkeep.export_store(arguments.file, arguments.ids)
         print(f"the replies of {len(models)} models are in {arguments.file}")
@@ -57,3 +67,6 @@ def run(arguments: argparse.Namespace) -> None:
         contents = store_upkeep.store_contents()
         print(f"the store in {contents.store}")
         _show(contents)
+        _show_trash(contents)
+        if contents.pending_calls:
+            print(f"{contents.pending_calls:,} calls are in pending batches. Run their command again to collect them.")

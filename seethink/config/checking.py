@@ -8,9 +8,10 @@ from typing import Any
 from seethink.benchmarks.protocol import Benchmark, find_benchmark
 from seethink.benchmarks.templates import placeholders
 from seethink.config.caption_instructions import check_instructions, settle_instructions
-from seethink.config.catalogue import GROUPS, Node
+from seethink.config.catalogue import GROUPS, ROLES, Node
 from seethink.config.judge_checks import check_judge
 from seethink.config.predictor_checks import predictor_parts
+from seethink.config.token_limits import with_token_limit
 from seethink.core import schema
 from seethink.core.errors import UserError, announce, unknown
 from seethink.core.schema import Experiment, ModelConfig, TextFileConfig, TextSource, validated
@@ -92,9 +93,7 @@ def _check_deciding(experiment: Experiment) -> None:
         registry.check_decides(experiment.reasoner, prompt.decide)
 
 
-def _settle_reply_length(reasoner: Node, prompt: schema.PromptConfig, benchmark: Benchmark) -> None:
-    if reasoner.get("max_new_tokens") == "auto":
-        reasoner["max_new_tokens"] = benchmark.reply_tokens(prompt)
+def _settle_stop(reasoner: Node, benchmark: Benchmark) -> None:
     if reasoner.get("stop_after") == "answer":
         if not benchmark.answer_pattern:
             raise UserError("reasoner.stop_after=answer: this dataset's answers have no fixed form. Give a pattern.")
@@ -188,6 +187,8 @@ def checked_experiment(settings: Node, seeing_reasoners: Collection[str], record
     validated(benchmark.options, parts["dataset"].options, "dataset")
     if recorded or "predictor" not in settings["reasoner"]:
         parts["prompt"] = _checked_prompt(parts["prompt"], benchmark, parts["dataset"].choice)
+    for role in ROLES:
+        settings[role] = with_token_limit(settings[role], role, parts["prompt"], benchmark)
     if recorded:
         parts["modality"] = schema.ModalityConfig(choice="recorded")
         parts["reasoner"] = schema.RecordedConfig(choice="recorded", label="recorded")
@@ -198,7 +199,7 @@ def checked_experiment(settings: Node, seeing_reasoners: Collection[str], record
     elif parts["modality"].captions and parts["modality"].pictures != "none":
         raise UserError(f"modality={parts['modality'].choice} is only for a trained reasoner. Use caption or image.")
     else:
-        _settle_reply_length(settings["reasoner"], parts["prompt"], benchmark)
+        _settle_stop(settings["reasoner"], benchmark)
         parts |= _text_sources(settings, parts["modality"], benchmark)
         parts["reasoner"] = _model(settings, "reasoner")
     if settings["judge"].keys() != {"choice"}:

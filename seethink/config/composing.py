@@ -147,6 +147,9 @@ def compose_settings(catalogue: Catalogue, overrides: Overrides) -> Node:
     for role in ROLES:
         # A preset must not lend its name to another model, or to a preset that builds on it.
         node, preset = settings[role], catalogue.groups[role][choices[role]]
+        is_other_model = overrides.values.get(f"{role}.model") and f"{role}.max_new_tokens" not in overrides.values
+        if is_other_model and node.get("max_new_tokens") == "short":  # nor the low limit that suits a tiny model
+            node["max_new_tokens"] = "auto"
         if overrides.values.get(f"{role}.label", DELETED) is not DELETED:
             continue
         if overrides.values.get(f"{role}.model") and "model" in node:

@@ -14,9 +14,11 @@ from seethink.core.schema import Experiment, ModelConfig, PredictorConfig, Recor
 from seethink.core.workspace import Workspace
 from seethink.files import hub
 from seethink.files.digests import digest, file_digest
+from seethink.files.json_yaml import read_mapping
 from seethink.models import registry
 from seethink.runs.folder import open_run
-from seethink.runs.history import history_digest
+from seethink.runs.integrity import history_digest
+from seethink.store.served import last_served, note_served
 from seethink.store.trained import FILE_NAME
 
 Identify = Callable[[ModelConfig], dict[str, Any]]
@@ -65,7 +67,7 @@ def package_versions() -> dict[str, str]:
 
 
 def _experiment_id(experiment: Experiment, identify: Identify) -> str:
-    """Equal for experiments that ask the same models the same things, whatever their files are called."""
+    """Return an id that is equal for experiments that ask the same models the same things, whatever their names."""
     # Defaults are left out, so that a key added in a later release renames no run.
     essence = experiment.model_dump(
         exclude_defaults=True,
@@ -128,7 +130,7 @@ def _name_words(experiment: Experiment) -> list[str]:
 
 
 def named(experiment: Experiment, words: Sequence[str] = (), identify: Identify = registry.identity) -> Experiment:
-    """With its id and, unless the user chose a name, one made of `words` or else of its choices."""
+    """Return the experiment with its id and a name: the user's, or else one made of `words` or of its choices."""
     experiment_id = _experiment_id(experiment, identify)
     safe = (re.sub(r"[^A-Za-z0-9_.]+", "_", word)[:32].strip("._") for word in words or _name_words(experiment))
     name = experiment.name or "-".join(filter(None, safe))[:200] + f"-{experiment_id[:8]}"
@@ -142,7 +144,7 @@ def _run_folder(reference: str, workspace: Workspace) -> str:
 
 
 def _with_runs_found(experiment: Experiment, workspace: Workspace) -> Experiment:
-    """Settings that name an earlier run get its path."""
+    """Return the experiment with a path in each setting that names an earlier run."""
     prompt, reasoner = experiment.prompt, experiment.reasoner
     if prompt.run:
         prompt = prompt.model_copy(update={"run": _run_folder(prompt.run, workspace)})
@@ -160,7 +162,23 @@ def _wording(experiment: Experiment, workspace: Workspace) -> dict[str, str]:
     return load_wording(workspace, benchmark.wording(prompt), prompt.wording, benchmark.optional_placeholders)
 
 
+def _with_served(config: ModelConfig, role: str, experiment: Experiment, workspace: Workspace) -> ModelConfig:
+    """Return a server's model with the weights that it names. If it is off, they are those that it named before."""
+    settings = config.settings
+    if registry.is_users_own(config) or "served" not in settings or not settings.get("base_url"):
+        return config
+    place = settings["base_url"], settings["model"]
+    if settings["served"] is not None:
+        note_served(*place, settings["served"])
+        return config
+    path = workspace.runs / str(experiment.name) / "config.yaml"
+    before = (read_mapping(path).get(role) if experiment.name and path.is_file() else None) or {}
+    in_run = before.get("served") if (before.get("base_url"), before.get("model")) == place else None
+    return config.model_copy(update={"served": in_run or last_served(*place)})
+
+
 def pinned_experiment(experiment: Experiment, workspace: Workspace) -> Experiment:
+    """Return the experiment with everything that could move, such as a branch or a file's content, made exact."""
     experiment = experiment.model_copy(update={"dataset": with_hub_source(experiment.dataset)})
     experiment = _with_runs_found(experiment, workspace)
     # Local files come first, so that a slip in a path is reported before the hub is asked anything.
@@ -171,5 +189,6 @@ def pinned_experiment(experiment: Experiment, workspace: Workspace) -> Experimen
         "packages": package_versions(),
     }
     for role, config in experiment.models.items():
-        pins[role] = registry.pinned(config, role, needs_pictures=experiment.shows_pictures_to(role))
+        pinned = registry.pinned(config, role, needs_pictures=experiment.shows_pictures_to(role))
+        pins[role] = _with_served(pinned, role, experiment, workspace)
     return experiment.model_copy(update=pins)

@@ -47,6 +47,10 @@ class Generation:
     stop_after: str | None = None  # a regular expression; a back end may end the reply once its text holds a match
     limit_is_default: bool | None = None  # the user set no limit, so a back end may lower it to what the model takes
 
+    @property
+    def is_greedy(self) -> bool:
+        return self.temperature == 0 or self.top_k == 1  # with no temperature, most models sample
+
 
 @dataclass(frozen=True, slots=True)
 class Request:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
+from seethink.core import migrations
 from seethink.core.errors import UserError, unknown
 from seethink.core.messages import Generation
-from seethink.files import format_1, secrets
+from seethink.files import secrets
 
 FORMAT_VERSION = 1
 DEFAULT_BATCH_SIZE = 16  # where batches are not sized by memory
@@ -131,7 +132,7 @@ class SubsetConfig(SelectionConfig, _WithBenchmarkKeys):
 
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, Strings] = Field(init=False)
-    always_listed = format_1.SUBSET_KEYS
+    always_listed = migrations.SUBSET_KEYS
 
     choice: str
     covered: bool = False
@@ -254,7 +255,7 @@ class PredictorConfig(Strict):
 
 
 class PromptConfig(_WithBenchmarkKeys):
-    always_listed = format_1.PROMPT_KEYS
+    always_listed = migrations.PROMPT_KEYS
 
     choice: str
     reasoning: bool = False

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -107,6 +107,16 @@ def dataset_listing(repo: str, commit: str, offline: bool) -> tuple[list[str], s
         card = Path(snapshot_download(repo, allow_patterns=[CARD], local_files_only=offline, **place), CARD)
         names = [file.path for file in get_cached_repo_tree(repo, **place)]
     return names, card.read_text("utf-8", "replace") if CARD in names else ""
+
+
+def model_listing(repo: str, commit: str) -> dict[str, str]:
+    """Return the id of each file's content in a model's commit, by the file's name. No file is downloaded."""
+    from huggingface_hub import get_cached_repo_tree, snapshot_download
+
+    with _fetching(repo, "model"):
+        with suppress(OSError, ValueError):  # offline, the listing may still be in the cache
+            snapshot_download(repo, revision=commit, allow_patterns=[], local_files_only=_is_resting())
+        return {file.path: file.blob_id for file in get_cached_repo_tree(repo, revision=commit)}
 
 
 def download_file(repo: str, kind: RepoKind, commit: str, name: str) -> Path:

@@ -2,21 +2,22 @@
 
 import functools
 import time
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import TracebackType
 
-from seethink.core.errors import UserError, announce
+from seethink.core.errors import UserError, announce, is_quiet
 from seethink.core.messages import PictureFile, Reply, Request
 from seethink.core.schema import ModelConfig, RuntimeConfig
 from seethink.files import secrets
 from seethink.models import registry, residence
 from seethink.models.budget import Budget, Ledger, check_prices, lacks_usage
 from seethink.models.estimates import Prices
+from seethink.models.lookup import Lookup
 from seethink.models.protocol import Backend, Batching
 from seethink.models.thinking_guard import ThinkingGuard
-from seethink.store.replies import ReplyStore, request_key
 
 # A model that thinks without room would waste a whole batch, so a large job starts with a small one.
 _LARGE_JOB, _TRIAL_BATCH = 200, 32
@@ -52,11 +53,13 @@ class Caller:
         check_prices(config, role, runtime)
         self.config = config
         self.spent = Spent()
-        self.key = registry.key_function(config)
+        self.lookup = Lookup(config, store)
+        self.key = self.lookup.key
         self._role = role
         self._runtime = runtime
         self._fetch_pictures = fetch_pictures
-        self._store = ReplyStore(store, registry.identity(config))
+        self._store = self.lookup.store
+        self._asked: dict[str, Request] = {}  # by the latest `ask`
         self._backend: Backend | None = None
         self._replies: dict[str, Reply] = {}
         self._unmetered = 0
@@ -99,8 +102,10 @@ class Caller:
                 announce(f"the {self._role}'s cost leaves out {self._unmetered:,} replies that had no token counts")
 
     def ask(self, requests: Sequence[Request]) -> list[Reply]:
+        """Return a reply for each request, calling the model only for those that are not stored."""
         keys = [self.key(request) for request in requests]
-        missing = self._not_stored(dict(zip(keys, requests, strict=True)))
+        self._asked = dict(zip(keys, requests, strict=True))
+        missing = self._not_stored(self._asked)
         shards, own = (1, 0) if self._runtime.shard is None else (self._runtime.shards, self._runtime.shard)
         # A shard makes its own share first. It waits for the others' shares, and makes any that nobody has.
         for shard in (*range(own, shards), *range(own)):
@@ -113,35 +118,21 @@ class Caller:
         return [self._replies[key] for key in keys]
 
     def is_ours(self, request: Request) -> bool:
-        """Whether a request is in the share of this process's shard."""
+        """Return whether a request is in the share of this process's shard."""
         return _shard_of(self.key(request), self._runtime.shards) == self._runtime.shard
 
     def stored(self, requests: Sequence[Request]) -> list[Reply | None]:
-        """A look in the store, which calls nothing and counts nothing."""
+        """Return the stored reply of each request, or None. Nothing is called or counted."""
         keys = [self.key(request) for request in requests]
-        found = self._find(dict(zip(keys, requests, strict=True)))
+        found = self.lookup.find(dict(zip(keys, requests, strict=True)))
         return [found.get(key) for key in keys]
 
-    def _find(self, requests: dict[str, Request]) -> dict[str, Reply]:
-        """A reply under the plain key comes first: it was stored before its back end had keys of its own."""
-        plain = {
-            key: request_key(request, self.config.attempt)
-            for key, request in requests.items()
-            if request.options or request.generation.stop_after
-        }
-        found = self._store.find({*requests, *plain.values()})
-        if older := sum(key != old and old in found for key, old in plain.items() if requests[key].options):
-            announce(
-                f"{older:,} stored replies of the {self._role} were weighed from a server's likeliest tokens. "
-                f"Raise {self._role}.attempt to weigh them exactly"
-            )
-        return {key: reply for key in requests if (reply := found.get(plain.get(key, key)) or found.get(key))}
-
     def _not_stored(self, requests: dict[str, Request]) -> dict[str, Request]:
-        found = self._find({key: request for key, request in requests.items() if key not in self._replies})
-        self._replies |= found
-        for reply in found.values():
-            self._guard.note(reply)
+        """Take in what the store holds by now, and return the requests that are still without a reply."""
+        for key, reply in self.lookup.find(self._asked).items():
+            if key not in self._replies:
+                self._replies[key] = reply
+                self._guard.note(reply)
         return {key: request for key, request in requests.items() if key not in self._replies}
 
     def _built(self) -> Backend:
@@ -153,6 +144,7 @@ class Caller:
 
     def _compute(self, missing: dict[str, Request]) -> None:
         started = time.monotonic()
+        self._store.note_limits({request.generation.max_new_tokens for request in missing.values()})
         try:
             while missing := self._not_in_batches(missing):
                 self._guard.check()
@@ -176,7 +168,8 @@ class Caller:
         if not folder.exists():
             return missing
         if any(folder.glob("*.json")) and isinstance(backend := self._built(), Batching):
-            backend.collect_batches(folder, missing, functools.partial(self._keep_batch, missing))
+            awaited = missing | dict(self.lookup.in_batches(missing).values())
+            backend.collect_batches(folder, awaited, functools.partial(self._keep_batch, missing))
         return self._not_stored(missing)  # another shard may have collected a batch
 
     def _next_batch(self, missing: dict[str, Request]) -> dict[str, Request]:
@@ -211,7 +204,8 @@ class Caller:
         from tqdm import tqdm
 
         waiting = {request: key for key, request in missing.items()}
-        progress = tqdm(total=len(waiting), desc=f"{self._role} {self.config.label}", unit="call", smoothing=0)
+        title, stops = f"{self._role} {self.config.label}", Counter[str]()
+        progress = tqdm(total=len(waiting), desc=title, unit="call", smoothing=0, disable=is_quiet())
         with self._store.writer() as append, progress:
 
             def keep(request: Request, reply: Reply) -> None:
@@ -219,6 +213,9 @@ class Caller:
                 if not reply.failed:
                     append(waiting[request], reply)
                 self._note(waiting.pop(request), reply)
+                stops["error" if reply.failed else "" if reply.logprobs or reply.vector else reply.stop] += 1
+                spent = f"spent {self.spent.cost:.4f}, " if self.config.price_input or self.config.price_output else ""
+                progress.set_postfix_str(f"{spent}{stops['error']:,} errors, {stops['length']:,} cut off", False)
                 progress.update()
 
             try:

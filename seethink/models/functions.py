@@ -7,25 +7,17 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, overload
 
-from seethink.core.errors import UserError, warn
+from seethink.core.errors import UserError
 from seethink.core.messages import Reply, Request
 from seethink.core.schema import ModelConfig, Strict
+from seethink.models.function_code import FunctionCode
 from seethink.models.protocol import Backend
 
 Function = Callable[..., str | Reply]
 
 _NAME = re.compile(r"\w[\w.-]*")
-# A config holds only text, so the back end finds its function here, by name and version.
-_DEFINED: dict[tuple[str, str], "FunctionModel"] = {}
-
-
-def _behaviour(function: Function) -> tuple[object, ...]:
-    """Equal when a notebook's cell is only run again."""
-    if not inspect.isfunction(function):
-        return (function,)
-    code, captured = function.__code__, [id(cell.cell_contents) for cell in function.__closure__ or ()]
-    constants = [constant for constant in code.co_consts if not inspect.iscode(constant)]
-    return code.co_code, constants, code.co_names, captured, repr(function.__defaults__)
+# A config holds only text, so the back end finds its function here, by name, version and code.
+_DEFINED: dict[tuple[str, str, str], tuple["FunctionModel", FunctionCode]] = {}
 
 
 @dataclass(frozen=True)
@@ -39,7 +31,7 @@ class FunctionModel:
 
     @functools.cached_property
     def _picture_parameter(self) -> inspect.Parameter | None:
-        """The one after the prompt, unless it is an optional setting of some other kind."""
+        """The parameter after the prompt, unless it is an optional setting of some other kind."""
         for parameter in list(inspect.signature(self.function).parameters.values())[1:2]:
             is_needed = parameter.default is parameter.empty and parameter.kind <= parameter.POSITIONAL_OR_KEYWORD
             if is_needed or parameter.name in ("pictures", "images"):
@@ -67,16 +59,11 @@ class FunctionModel:
         return Reply(result) if isinstance(result, str) else result
 
     def register(self) -> dict[str, Any]:
-        """Makes it known to the back end, and gives its preset."""
-        earlier = _DEFINED.get((self.name, self.version), self)
-        if _behaviour(earlier.function) != _behaviour(self.function):
-            warn(
-                f"another function was already used as {self.name}, version {self.version}, and its stored replies "
-                "will be used. If this one answers differently, give it another version."
-            )
-        _DEFINED[self.name, self.version] = self
+        """Make the function known to its back end, and return its preset."""
+        code = FunctionCode(self.function)
+        _DEFINED[self.name, self.version, code.digest] = self, code
         target = f"{FunctionBackend.__module__}.{FunctionBackend.__name__}"
-        settings = {"function": self.name, "function_version": self.version}
+        settings = {"function": self.name, "function_version": self.version, "function_code": code.digest}
         return {"_target_": target, "label": self.label, "sees_pictures": self.sees_pictures, **settings}
 
 
@@ -85,10 +72,11 @@ def as_model(function: Function, *, version: str | int, name: str | None = None)
 @overload
 def as_model(*, version: str | int, name: str | None = None) -> Callable[[Function], FunctionModel]: ...
 def as_model(function: Function | None = None, *, version: str | int, name: str | None = None) -> Any:
-    """Makes a model of `function(prompt)` or `function(prompt, pictures)`, which returns text. Also a decorator.
+    """Make a model of `function(prompt)` or `function(prompt, pictures)`, which returns text. Also a decorator.
 
-    Replies are stored under the name and the version, so change the version whenever the function would answer
-    differently. `pictures` is a list of upright RGB Pillow images.
+    `pictures` is a list of upright RGB Pillow images. Replies are stored under the function's name, its code, and
+    the plain values and functions of yours that it uses, so an edit to any of those asks again. Change `version` for
+    what cannot be seen there, such as a file that it reads or the weights of a loaded model.
     """
     if function is None:
         return functools.partial(as_model, version=version, name=name)
@@ -105,6 +93,7 @@ def as_model(function: Function | None = None, *, version: str | int, name: str 
 class FunctionSettings(Strict):
     function: str
     function_version: str
+    function_code: str | None = None
 
 
 class FunctionBackend(Backend):
@@ -116,13 +105,18 @@ class FunctionBackend(Backend):
     def check_decides(cls, config: ModelConfig, way: str) -> None:
         raise UserError(f"{config.label} is a function, which gives no probabilities. Use prompt.decide=generate.")
 
-    def __init__(self, function: str, function_version: str) -> None:
-        if (function, function_version) not in _DEFINED:
+    def __init__(self, function: str, function_version: str, function_code: str = "") -> None:
+        if (function, function_version, function_code) not in _DEFINED:
             raise UserError(
                 f"the function {function} exists only in the Python process that defined it. Run it there, without "
                 "a launcher, or write it as a back end in a module."
             )
-        self._model = _DEFINED[function, function_version]
+        self._key = function, function_version, function_code
 
     def generate(self, requests: Sequence[Request]) -> Iterator[tuple[Request, Reply]]:
-        return ((request, self._model.reply(request)) for request in requests)
+        model, code = _DEFINED[self._key]
+        try:
+            for request in requests:
+                yield request, model.reply(request)
+        finally:
+            code.note_own_changes()

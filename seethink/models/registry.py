@@ -9,13 +9,14 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from seethink.core import migrations
 from seethink.core.errors import UserError, one_line
 from seethink.core.messages import Request
 from seethink.core.schema import ModelConfig, RuntimeConfig, validated
 from seethink.files import secrets
 from seethink.files.code import code_digest, helper_digests
 from seethink.files.digests import digest
-from seethink.models.dependencies import named_files
+from seethink.models.dependencies import LeftOut, named_files
 from seethink.models.protocol import Backend
 from seethink.store.replies import without_unset
 
@@ -56,7 +57,7 @@ def _backend_class(config: ModelConfig) -> type[Any]:
 
 
 def _hook(config: ModelConfig, name: str) -> Any:
-    """One of Backend's class methods. A plain class gets the default, as does an instance method of that name."""
+    """Return one of Backend's class methods. It is the default for a plain class, or if the name is used otherwise."""
     backend = _backend_class(config)
     is_hook = issubclass(backend, Backend) and inspect.ismethod(getattr(backend, name))
     return getattr(backend if is_hook else Backend, name)
@@ -111,22 +112,27 @@ def backend_name(config: ModelConfig) -> str:
     return str(backend.name) if _settings_model(backend) and backend.name else config.target
 
 
-def identity_without_files(config: ModelConfig) -> dict[str, Any]:
+def identity(config: ModelConfig, is_left_out: LeftOut | None = None) -> dict[str, Any]:
+    """Return everything about a model that can change a reply. Its replies are stored under a digest of this."""
     backend, name = _backend_class(config), backend_name(config)
     settings = secrets.anonymous(without_unset(_hook(config, "identity")(config.settings)))
     # A class that declares no version is a new model after every edit of its code.
-    version = getattr(backend, "version", None) or code_digest([backend.__module__], beside=("seethink",))
-    return {"backend": name, "version": str(version) if name == config.target else version, "settings": settings}
-
-
-def identity(config: ModelConfig) -> dict[str, Any]:
-    """Everything about the model that can change a reply."""
-    known, backend = identity_without_files(config), _backend_class(config)
+    declared = getattr(backend, "version", None)
+    version = declared or code_digest([backend.__module__], beside=("seethink",))
+    known = {"backend": name, "version": str(version) if name == config.target else version, "settings": settings}
     if not is_users_own(config):
         return known
-    helpers = {} if getattr(backend, "version", None) else helper_digests([backend.__module__])
-    files = named_files(known["settings"])
+    helpers, files = {} if declared else helper_digests([backend.__module__]), named_files(settings, is_left_out)
     return known | ({"files": digest([helpers, files])} if helpers or files else {})
+
+
+def identity_in_0_2(config: ModelConfig) -> dict[str, Any]:
+    return migrations.identity_in_0_2(identity(config, migrations.was_left_out_of_identity))
+
+
+def repeats_draws(config: ModelConfig) -> bool:
+    """Return whether a sampled request gives the same draw under any token limit."""
+    return bool(getattr(_backend_class(config), "repeats_draws", False))
 
 
 def key_function(config: ModelConfig) -> Callable[[Request], str]:

@@ -7,15 +7,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from seethink.core import migrations
 from seethink.core.errors import UserError, announce, first_few
 from seethink.core.schema import FORMAT_VERSION
 from seethink.core.workspace import Workspace
 from seethink.files.json_yaml import read_mapping
-from seethink.runs.integrity import contradiction, metrics_digest, rows_digest
+from seethink.runs.integrity import metrics_digest, rows_digest
 from seethink.runs.results import Result
 from seethink.runs.warnings import run_warnings
 
 FILES = ("config.yaml", "items.jsonl", "predictions.jsonl", "metrics.json", "usage.json")
+STAND_IN = b"# Not made here yet. Run `dvc repro`.\n"  # what `share` gives DVC for a file that no stage has made
 _CONFIG_KEYS = ("format_version", "name", "dataset", "subset", "questions", "modality", "reasoner", "prompt")
 _METRICS_KEYS = ("score", "ci_low", "ci_high", "n", "status")
 _ROW_KEYS = {
@@ -28,8 +30,16 @@ def all_runs(workspace: Workspace) -> list[Path]:
     return sorted(path.parent for path in workspace.runs.glob("[!.]*/metrics.json"))
 
 
+def current_run(workspace: Workspace) -> list[Path]:
+    """Return the folder of the run that DVC made, if there is one. `dvc pull` may have put stand-ins there."""
+    folder = workspace.root / "outputs/current"
+    config = folder / "config.yaml"
+    is_stand_in = config.is_file() and config.read_bytes() == STAND_IN
+    return [folder] if (folder / "metrics.json").is_file() and not is_stand_in else []
+
+
 def find_run(reference: str, workspace: Workspace) -> Path:
-    """A run's folder, from its path or its name. `current` is the one that DVC made."""
+    """Return a run's folder, from its path or its name. `current` is the one that DVC made."""
     paths = (reference, f"outputs/runs/{reference}", f"outputs/{reference}")
     for folder in (Path(reference), *map(workspace.find, paths)):
         if folder and (folder / "metrics.json").is_file():
@@ -52,7 +62,7 @@ def read_metrics(folder: Path) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Run:
-    """Each file is checked against the others when it is first read."""
+    """A finished run. Each of its files is checked against the others when it is first read."""
 
     folder: Path
     _checked: set[str] = field(default_factory=set, init=False, compare=False, repr=False)
@@ -82,9 +92,7 @@ class Run:
         elif name == "items.jsonl":
             if {row["id"] for row in self._unchecked_rows(name)} != self._unchecked_results.keys():
                 raise self._mixed("items.jsonl and predictions.jsonl have different items")
-        elif (count := len(self._unchecked_results)) != metrics["n"]:
-            raise self._mixed(f"predictions.jsonl has {count:,} items, which is not the n of metrics.json")
-        elif figure := contradiction(metrics, list(self._unchecked_results.values())):
+        elif figure := migrations.mismatch_without_digests(metrics, self._unchecked_rows(name)):
             raise self._mixed(f"predictions.jsonl does not give the `{figure}` of metrics.json")
         self._checked.add(name)
 
@@ -105,14 +113,15 @@ class Run:
         return dict(sorted(results.items()))
 
     def check(self) -> None:
-        """Raises unless the files that are here belong together."""
+        """Raise unless the files that are here belong together."""
         _ = self.metrics
         for name in _ROW_KEYS:
             if (self.folder / name).is_file():
                 self._check_rows(name)
 
     @cached_property
-    def _stored_config(self) -> dict[str, Any]:
+    def stored_config(self) -> dict[str, Any]:
+        """config.yaml as it is, with the digests of the other files."""
         config = read_mapping(self._file("config.yaml"))
         if config.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
             raise UserError(
@@ -123,7 +132,7 @@ class Run:
 
     @cached_property
     def config(self) -> dict[str, Any]:
-        return {key: value for key, value in self._stored_config.items() if key != "digests"}
+        return {key: value for key, value in self.stored_config.items() if key != "digests"}
 
     @property
     def has_digests(self) -> bool:
@@ -132,7 +141,7 @@ class Run:
     @property
     def _digests(self) -> dict[str, str]:
         """Empty in a folder that an earlier release wrote."""
-        digests = self._stored_config.get("digests")
+        digests = self.stored_config.get("digests")
         return digests if isinstance(digests, dict) else {}
 
     @cached_property
@@ -162,14 +171,15 @@ class Run:
     @property
     def given_name(self) -> str | None:
         """The name, if the user chose it."""
-        return None if self.name.endswith(f"-{str(self.config.get('experiment_id'))[:8]}") else self.name
+        ids = [str(self.config.get(key)) for key in ("experiment_id", "earlier_id")]
+        return None if self.name.rpartition("-")[2] in (*ids, *(whole[:8] for whole in ids)) else self.name
 
     @property
     def benchmark(self) -> str:
         return str(self.config["dataset"]["benchmark"])
 
     def label(self, role: str) -> str | None:
-        """A short name for whatever filled a role."""
+        """Return a short name for whatever filled a role."""
         return str(self.config[role]["label"]) if self.config.get(role) else None
 
     def predictions(self) -> Iterator[dict[str, Any]]:
@@ -182,7 +192,7 @@ class Run:
 
     @property
     def results(self) -> dict[str, Result]:
-        """By id, in the order of the ids, so that no figure depends on the order of a file's rows."""
+        """The results, sorted by id so that no figure depends on the order of a file's rows."""
         self._check_rows("predictions.jsonl")
         return self._unchecked_results
 
@@ -204,9 +214,9 @@ def open_run(reference: str | Path, workspace: Workspace) -> Run:
 
 
 def whole_runs(workspace: Workspace) -> list[Run]:
-    """Every run here that can be read. Git keeps only configs and metrics, so a clone has folders that cannot."""
+    """Return every run that can be read. Git keeps only configs and metrics, so a clone has some that cannot."""
     workspace.make_importable()
-    folders = [*all_runs(workspace), *(path.parent for path in workspace.root.glob("outputs/current/metrics.json"))]
+    folders = [*all_runs(workspace), *current_run(workspace)]
     complete = [folder for folder in folders if all((folder / name).is_file() for name in FILES)]
     if partial := [folder.name for folder in folders if folder not in complete]:
         announce(f"left out, since some of their files are not here: {first_few(partial)}")

@@ -9,7 +9,8 @@ from seethink.core.schema import Experiment
 from seethink.core.workspace import Workspace
 from seethink.files.json_yaml import read_mapping
 from seethink.files.partials import scratch
-from seethink.runs.folder import FILES
+from seethink.runs.folder import FILES, Run
+from seethink.runs.replacing import protect_finished_run
 
 
 @contextmanager
@@ -19,7 +20,7 @@ def scratch_folder(workspace: Workspace) -> Iterator[Path]:
 
 
 def _stored_id(config: Path, experiment: Experiment) -> object:
-    """A damaged config, such as one with merge markers, is this experiment's if the folder is named for it."""
+    """Return the id in a run's config. A damaged one counts as this experiment's if the folder is named for it."""
     with suppress(UserError):
         if stored := read_mapping(config).get("experiment_id"):
             return stored
@@ -32,8 +33,11 @@ def check_name_is_free(experiment: Experiment, workspace: Workspace) -> None:
     folder = workspace.runs / str(experiment.name)
     config = folder / "config.yaml"
     if config.is_file():
-        if _stored_id(config, experiment) != experiment.experiment_id:
-            raise UserError(f"{folder} holds a different experiment. Choose another name=, or delete that folder.")
+        if _stored_id(config, experiment) not in (experiment.experiment_id, experiment.earlier_id):
+            raise UserError(
+                f"{folder} holds a different experiment: its settings, data or model differ. "
+                f"Choose another name=, or run `seethink runs remove {folder.name}` first."
+            )
     # Checking out a commit from before a run takes its config away, and leaves the files that git ignores.
     elif folder.exists() and any(folder.iterdir()) and not any((folder / name).exists() for name in FILES):
         raise UserError(f"{folder} holds other files and no run. Choose another name=, or delete that folder.")
@@ -41,7 +45,7 @@ def check_name_is_free(experiment: Experiment, workspace: Workspace) -> None:
 
 @contextmanager
 def new_run(experiment: Experiment, workspace: Workspace) -> Iterator[Path]:
-    """A folder to write the run in. It takes the run's name only when it is whole."""
+    """Yield a folder to write the run in. It takes the run's name only when it is whole."""
     assert experiment.name, "an experiment is named before it runs"
     folder = workspace.runs / experiment.name
     check_name_is_free(experiment, workspace)
@@ -52,6 +56,7 @@ def new_run(experiment: Experiment, workspace: Workspace) -> Iterator[Path]:
             with suppress(OSError):  # a twin of this run got there first
                 (partial / "run").rename(folder)
                 return
+        protect_finished_run(Run(folder), Run(partial / "run"))
         (folder / "model.safetensors").unlink(missing_ok=True)  # it may be left from another experiment
         # File by file, so that whatever else the user keeps in the folder stays.
         for path in sorted((partial / "run").iterdir(), key=lambda path: path.name == "metrics.json"):

@@ -11,8 +11,7 @@ from seethink.files.locks import exclusive
 from seethink.files.partials import scratch
 from seethink.files.writing import write_bytes
 from seethink.store.layout import open_store
-from seethink.store.replies import ReplyStore
-from seethink.store.upkeep import RECEIPTS, StoredModel, export_replies, import_replies, stored_models
+from seethink.store.upkeep import RECEIPTS, StoredModel, copy_model, export_replies, import_replies, stored_models
 
 SHARED = Path("outputs/shared")
 
@@ -25,13 +24,15 @@ def _receipt(pack: Path, workspace: Workspace) -> Path:
     return workspace.store / RECEIPTS / pack.name
 
 
+def absent_packs(workspace: Workspace) -> int:
+    """Return how many packs git lists that are neither pulled nor already in the store."""
+    listed = (path.with_suffix("") for path in (workspace.main_checkout / SHARED).glob("replies-*.dvc"))
+    return sum(not pack.exists() and not _receipt(pack, workspace).exists() for pack in listed)
+
+
 def receive_packs(workspace: Workspace) -> None:
-    """Adds the replies of the packs that `dvc pull` brought to the store, once."""
-    root = workspace.main_checkout
-    listed = (path.with_suffix("") for path in (root / SHARED).glob("replies-*.dvc"))
-    if absent := [pack for pack in listed if not pack.exists() and not _receipt(pack, workspace).exists()]:
-        announce(f"{len(absent)} packs of shared replies are not here. Run `dvc pull`, or their calls are made again")
-    for pack in (pack for pack in _packs(root) if not _receipt(pack, workspace).exists()):
+    """Add the replies of the packs that `dvc pull` brought to the store, once."""
+    for pack in (pack for pack in _packs(workspace.main_checkout) if not _receipt(pack, workspace).exists()):
         with exclusive(open_store(workspace.store) / RECEIPTS / ".lock", "adding shared replies to the store"):
             try:
                 count = import_replies(pack, workspace.store)
@@ -43,21 +44,14 @@ def receive_packs(workspace: Workspace) -> None:
 
 
 def write_pack(models: Sequence[StoredModel], workspace: Workspace) -> int:
-    """Packs the replies that no pack holds yet, and returns how many those are."""
+    """Pack the replies that no pack holds yet, and return how many those are."""
     with naming_full_disk(workspace.store), scratch(open_store(workspace.store)) as folder:
         packed: dict[str, set[str]] = {}
         for pack in _packs(workspace.root):
             archives.unpack(pack, folder / pack.name)
             for model in stored_models(folder / pack.name):
                 packed.setdefault(model.id, set()).update(model.replies.everything())
-        count = 0
-        for model in models:
-            replies = model.replies.everything()
-            if new := sorted(replies.keys() - packed.get(model.id, set())):
-                with ReplyStore(folder / "new", model.identity).writer() as append:
-                    for key in new:
-                        append(key, replies[key])
-                count += len(new)
+        count = sum(copy_model(model, folder / "new", but=packed.get(model.id, ())) for model in models)
         if not count:
             return 0
         pack = workspace.root / SHARED / f"replies-{uuid.uuid4().hex[:12]}.tar.gz"

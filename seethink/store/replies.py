@@ -4,19 +4,23 @@ Each model has a folder, and each writer appends to a file of its own there, whi
 file system. A line is `<key> <crc32> <reply as JSON>`; one that fails its checksum is passed over.
 """
 
+import contextlib
 import dataclasses
 import json
 import zlib
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+from seethink.core import migrations
+from seethink.core.errors import UserError
 from seethink.core.messages import Part, Reply, Request
 from seethink.files.digests import digest
+from seethink.files.json_yaml import read_mapping
 from seethink.files.locks import exclusive
 from seethink.files.pictures import DECODING_VERSION
-from seethink.files.writing import encode_json, write_json
+from seethink.files.writing import encode_json, write_bytes, write_json
 from seethink.store.layout import FORMAT_VERSION, open_store
 from seethink.store.log import new_log
 
@@ -25,7 +29,7 @@ _REPLY_FIELDS = {field.name for field in dataclasses.fields(Reply)}
 
 
 def without_unset(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Unset values stay out of keys, so that a setting added later leaves stored replies valid."""
+    """Return the values that are set. Only those go into keys, so a setting added later changes no key."""
     return {name: value for name, value in values.items() if value is not None}
 
 
@@ -34,6 +38,7 @@ def _part_key(part: Part) -> Any:
 
 
 def request_key(request: Request, attempt: int = 1) -> str:
+    """Return a digest of everything in a request that can change its reply."""
     return digest(
         {
             "messages": [[message.role, [_part_key(part) for part in message.parts]] for message in request.messages],
@@ -49,20 +54,57 @@ def _checksum(key: bytes, payload: bytes) -> bytes:
     return b"%08x" % zlib.crc32(key + payload)
 
 
+def pending_keys(folder: Path) -> set[str]:
+    """Return the keys of the calls in the batches that a model's folder records."""
+    keys: set[str] = set()
+    for path in folder.glob("batches/*.json"):
+        with contextlib.suppress(UserError, OSError):  # collecting it reports the damage
+            keys.update(read_mapping(path).get("lines") or ())
+    return keys
+
+
 class ReplyStore:
     """The replies of one model. `identity` is everything about the model that can change a reply."""
 
     def __init__(self, store: Path, identity: Mapping[str, Any]) -> None:
-        self._identity = dict(identity)
-        self._folder = open_store(store) / "replies" / digest(self._identity)[:32]
+        self.identity = dict(identity)
+        self._folder = open_store(store) / "replies" / digest(self.identity)[:32]
 
     @property
     def pending_batches(self) -> Path:
         """The folder that records batches which a service has accepted, until their replies are stored."""
         return self._folder / "batches"
 
+    def pending_keys(self) -> set[str]:
+        return pending_keys(self._folder)
+
+    @property
+    def has_replies(self) -> bool:
+        return any(self._folder.glob("*.log"))
+
+    @property
+    def lacks_limits(self) -> bool:
+        """Whether calls were made without noting their token limits, as earlier releases made them."""
+        return not (self._folder / "limits").exists() and (self.has_replies or self.pending_batches.exists())
+
+    def limits(self) -> dict[int | None, bool]:
+        """Return the token limits under which the model was called, each with whether an earlier release did so."""
+        if self.lacks_limits:
+            return dict.fromkeys(migrations.FORMER_DEFAULT_LIMITS, True)
+        names = sorted(path.name.partition(".") for path in self._folder.glob("limits/[0-9]*"))
+        return {int(limit) or None: bool(mark) for limit, _, mark in names if mark in ("", "earlier")}
+
+    def note_limits(self, limits: Iterable[int | None], is_earlier: bool = False) -> None:
+        """Record token limits. A key is a digest, so a reply can be found only under a limit that is known."""
+        noted = {*(self.limits().items() if self.lacks_limits else ()), *((limit, is_earlier) for limit in limits)}
+        for limit, marked in noted:
+            path = self._folder / "limits" / (f"{limit or 0}.earlier" if marked else str(limit or 0))
+            if not path.exists():
+                with contextlib.suppress(OSError):  # a read-only store still answers
+                    write_bytes(path, b"")
+
     def find(self, keys: Collection[str]) -> dict[str, Reply]:
-        """The earliest record of a key wins, so that what a run once read it reads again."""
+        """Return the stored replies. The earliest record of a key wins, so that a run always reads the same."""
         wanted = {key.encode() for key in keys}
         found = {}
         for path in sorted(self._folder.glob("*.log")):
@@ -87,7 +129,10 @@ class ReplyStore:
 
     @contextmanager
     def locked(self, shard: str = "0-of-1") -> Iterator[None]:
-        """Shards of one count run side by side. Those of another count share calls with each of them, so they wait."""
+        """Hold the right to call the model for one shard.
+
+        Shards of one count run side by side. Those of another count share calls with each of them, so they wait.
+        """
 
         def hold(name: str) -> AbstractContextManager[None]:
             return exclusive(self._folder / name, "calling the same model")
@@ -104,7 +149,7 @@ class ReplyStore:
 
     @contextmanager
     def writer(self) -> Iterator[Callable[[str, Reply], None]]:
-        write_json(self._folder / "model.json", {"format_version": FORMAT_VERSION, "identity": self._identity})
+        write_json(self._folder / "model.json", {"format_version": FORMAT_VERSION, "identity": self.identity})
         with new_log(self._folder) as write:
 
             def append(key: str, reply: Reply) -> None:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from seethink.config.catalogue import Catalogue, Node
 from seethink.config.composing import fitting_keys
-from seethink.config.earlier_runs import named_for_its_folder
 from seethink.config.experiment import compose_unnamed
 from seethink.config.overrides import Overrides, chosen_experiment, override_key, parsed, read_overrides, swept_values
+from seethink.config.run_folders import named_for_its_folder
 from seethink.config.suites import suite_benchmarks
 from seethink.core.errors import UserError, announce
 from seethink.core.schema import Experiment, RuntimeConfig
@@ -104,7 +104,7 @@ def _cell(swept: tuple[str, ...], overrides: Overrides, catalogue: Catalogue, wo
     if experiment.name and swept and "name" not in map(override_key, swept):
         values = (override.partition("=")[2] for override in swept if not override.startswith("runtime."))
         words, experiment = [experiment.name, *values], experiment.model_copy(update={"name": None})
-    experiment = named_for_its_folder(experiment, words, workspace)
+    experiment = named_for_its_folder(experiment, words, workspace, overrides.values)
     check_name_is_free(experiment, workspace)
     return Cell(swept, experiment, runtime)
 

@@ -41,7 +41,7 @@ def run_experiment(job: "Job", workspace: Workspace) -> None:
         if "files" in (now := registry.identity(config)) and now != before:
             warn(
                 f"a file of the {role} changed during the run, so the next run will ask afresh. If the back end "
-                "writes it, list that setting in the class's `transient`, or put `log` or `out` in its name"
+                "writes it, list that setting in the class's `transient`"
             )
 
 

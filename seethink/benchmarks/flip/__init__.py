@@ -35,7 +35,7 @@ def _refine(experiment: Experiment) -> Experiment:
 
 BENCHMARK = Benchmark(
     wording=lambda prompt: "flip",
-    reply_tokens=lambda prompt: 512 if prompt.reasoning else 32,
+    short_reply_tokens=lambda prompt: 512 if prompt.reasoning else 32,
     answer_pattern=r"Solution\W{1,5}[12]",
     splits=SPLITS,
     named_sets={

@@ -84,7 +84,7 @@ def _refine(experiment: Experiment) -> Experiment:
 
 BENCHMARK = Benchmark(
     wording=lambda prompt: "table",
-    reply_tokens=lambda prompt: 1024 if prompt.reasoning else 64,
+    short_reply_tokens=lambda prompt: 1024 if prompt.reasoning else 64,
     splits=("train", "validation", "test"),
     filters={"type": (SINGLE, MULTIPLE, SHORT), "subject": ()},
     options=Options,

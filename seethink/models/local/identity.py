@@ -8,6 +8,7 @@ from seethink.core.workspace import Workspace
 from seethink.files import hub
 from seethink.files.digests import digest, hash_files
 from seethink.files.json_yaml import read_mapping
+from seethink.models.local.commits import first_equal_commit, note_commit
 from seethink.models.local.settings import CheckpointSettings, LocalSettings
 from seethink.store.layout import open_store
 
@@ -38,6 +39,7 @@ def _pinned(settings: CheckpointSettings, key: str) -> CheckpointSettings:
         raise UserError(f"{key}: there is no folder '{settings.model}'. Give a folder or a hub id.")
     else:
         revision = hub.resolve_commit(settings.model, "model", settings.revision)
+        note_commit(settings.model, revision)
     return CheckpointSettings(model=settings.model, revision=revision)
 
 
@@ -82,4 +84,5 @@ def pin_model(settings: LocalSettings, role: str) -> tuple[dict[str, Any], dict[
 def checkpoint_identity(settings: dict[str, Any]) -> dict[str, Any]:
     """Return the settings without the paths of folders, since a folder that moves is still the same model."""
     revisions = {"model": settings["revision"], "base_model": settings.get("base_revision") or ""}
-    return {key: value for key, value in settings.items() if not revisions.get(key, "").startswith(_FOLDER_REVISION)}
+    kept = {key: value for key, value in settings.items() if not revisions.get(key, "").startswith(_FOLDER_REVISION)}
+    return kept | {key: first_equal_commit(kept[key]) for key in ("revision", "base_revision") if key in kept}

@@ -8,7 +8,7 @@ from seethink.core.items import Example
 from seethink.core.schema import Experiment
 from seethink.files.digests import digest
 from seethink.runs.folder import Run
-from seethink.runs.history import history_digest
+from seethink.runs.integrity import history_digest
 from seethink.stages.shared.context import Context
 
 
