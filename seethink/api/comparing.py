@@ -18,9 +18,12 @@ _SHOWN = ("id", "label", "answer", "score", "careful_answer", "careful_score", "
 
 
 def named_or_all(runs: Sequence[str | Path], workspace: Workspace | None) -> list[Run]:
-    """Open the named runs, or every run of the workspace if none is named."""
+    """Open the named runs. If none is named, open all of the workspace's but the extra runs of a diagnosis."""
     workspace = workspace or Workspace.current()
-    return [open_run(reference, workspace) for reference in runs] or whole_runs(workspace)
+    if runs:
+        return [open_run(reference, workspace) for reference in runs]
+    every_run = whole_runs(workspace)
+    return [run for run in every_run if not run.config.get("condition")] or every_run
 
 
 def compare(first: str | Path, second: str | Path, workspace: Workspace | None = None) -> Comparison:

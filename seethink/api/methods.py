@@ -14,7 +14,6 @@ def methods(runs: Sequence[str | Path] = (), workspace: Workspace | None = None)
     """Return one paragraph for these runs, or for all in the workspace apart from the extra runs of a diagnosis."""
     workspace = workspace or Workspace.current()
     if not runs:
-        every_run = named_or_all((), workspace)
-        return write_methods([run for run in every_run if not run.config.get("condition")] or every_run)
+        return write_methods(named_or_all((), workspace))
     with ExitStack() as stack:
         return write_methods([stack.enter_context(opened_run(str(run), workspace)) for run in runs])
