@@ -20,6 +20,8 @@ def test_dvc_writes_the_page_that_the_command_would_and_git_ignores_it(lab):
 
 
 def test_an_edit_to_any_asset_reruns_the_report_and_nothing_else(lab, monkeypatch):
+    monkeypatch.setattr(code, "_our_digests", code._our_digests.__wrapped__)  # as if each were a new process
+
     def fingerprints():
         write_resolved(Workspace(lab.root))
         return yaml.safe_load((lab.root / "outputs/resolved.yaml").read_bytes())["stages"]
