@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seethink.benchmarks.flip.parse import Reading, read_choice
+from seethink.benchmarks.flip.parse import Chosen, read_choice
 
 # X is the story that the reply chooses and Y the other one. Each reply is tried both ways round.
 PLAIN_ANSWERS = [
@@ -183,7 +183,7 @@ def both_ways(reply):
 @pytest.mark.parametrize("reply", PLAIN_ANSWERS)
 def test_a_plainly_stated_answer_is_read(reply):
     for choice, text in both_ways(reply):
-        assert read_choice(text) == Reading(choice, "ok")
+        assert read_choice(text) == Chosen(choice, "ok")
 
 
 @pytest.mark.parametrize(
@@ -198,13 +198,13 @@ def test_a_plainly_stated_answer_is_read(reply):
     ],
 )
 def test_full_width_and_spelt_out_answers_are_read(reply, choice):
-    assert read_choice(reply) == Reading(choice, "ok")
+    assert read_choice(reply) == Chosen(choice, "ok")
 
 
 @pytest.mark.parametrize("reply", NO_ANSWERS)
 def test_a_hedge_a_list_or_reasoning_is_no_answer(reply):
     for _, text in both_ways(reply):
-        assert read_choice(text) == Reading(None, "unparsed")
+        assert read_choice(text) == Chosen(None, "unparsed")
 
 
 @pytest.mark.parametrize(
@@ -217,7 +217,7 @@ def test_a_hedge_a_list_or_reasoning_is_no_answer(reply):
     ],
 )
 def test_a_refusal_is_counted_as_one(reply):
-    assert read_choice(reply) == Reading(None, "refused")
+    assert read_choice(reply) == Chosen(None, "refused")
 
 
 @pytest.mark.parametrize(
@@ -257,8 +257,8 @@ def test_an_echo_of_the_prompt_is_no_answer(reply, choice):
     ],
 )
 def test_a_cut_off_reply_counts_only_if_it_began_with_its_answer(reply, choice):
-    assert read_choice(reply, cut_off=True) == Reading(choice, "ok" if choice else "truncated")
-    assert read_choice(reply, cut_off=True, reasoning=True) == Reading(None, "truncated")
+    assert read_choice(reply, cut_off=True) == Chosen(choice, "ok" if choice else "truncated")
+    assert read_choice(reply, cut_off=True, reasoning=True) == Chosen(None, "truncated")
 
 
 WORDS = ["Solution:", "answer is", "story", "or", "if", "\n", ".", "**", "\\boxed{", "}", "is correct", "(", ")", "3"]
@@ -275,12 +275,12 @@ def test_any_text_gets_a_status_and_only_ok_has_a_choice(reply, prompt, cut_off)
 def test_thinking_never_changes_the_reading(thought, reply):
     _, text = both_ways(reply)[0]
     assert read_choice(f"<think>{thought}</think>{text}") == read_choice(text)
-    assert read_choice(f"<think>{thought}") == Reading(None, "truncated")
+    assert read_choice(f"<think>{thought}") == Chosen(None, "truncated")
 
 
 @given(babble, st.sampled_from([1, 2]))
 def test_a_closing_solution_line_decides(reasoning, choice):
-    assert read_choice(f"{reasoning}\nThat settles it.\nSolution: {choice}") == Reading(choice, "ok")
+    assert read_choice(f"{reasoning}\nThat settles it.\nSolution: {choice}") == Chosen(choice, "ok")
 
 
 @given(st.lists(st.sampled_from(WORDS), max_size=25).map(" ".join))

@@ -9,10 +9,10 @@ from typing import Any
 from seethink.analysis.comparison import Comparison
 from seethink.analysis.comparison import compare as compare_runs
 from seethink.analysis.steadiness import Steadiness, measure_steadiness
+from seethink.api.loading import open_run, opened_run, whole_runs
 from seethink.core.errors import UserError
 from seethink.core.workspace import Workspace
-from seethink.runs.folder import Run, open_run, whole_runs
-from seethink.runs.revisions import opened_run
+from seethink.runs.folder import Run
 
 _SHOWN = ("id", "label", "answer", "score", "careful_answer", "careful_score", "total", "response")
 

@@ -10,12 +10,13 @@ from seethink.analysis.comparison import require_one_benchmark
 from seethink.analysis.explanation import Explanation, explain_grid
 from seethink.analysis.factors import Kind
 from seethink.analysis.grid import Grid, build_grids
+from seethink.api.loading import open_run, whole_runs
 from seethink.benchmarks.protocol import find_benchmark
 from seethink.config.catalogue import Catalogue
 from seethink.config.recovered_overrides import recovered_overrides
 from seethink.core.errors import UserError, first_few
 from seethink.core.workspace import Workspace
-from seethink.runs.folder import Run, open_run, whole_runs
+from seethink.runs.folder import Run
 
 _KEPT_SECTIONS = ("dataset", "subset", "support", "questions", "reasoner", "prompt", "judge")
 _OWN_REFERENCE = ("captioner=file", "captioner.path=FILE", "captioner.label=reference")

@@ -17,10 +17,10 @@ from seethink.api import leaderboard as ranking
 from seethink.api import methods as describing
 from seethink.api.arguments import Folder, Override, command_line, run_references, workspace_at
 from seethink.api.ensembling import Ensembles
+from seethink.api.loading import open_run
 from seethink.api.results import Plan, Run, Runs, runs_frame
 from seethink.core.errors import announce, first_few
 from seethink.reports import PICTURE_BUDGET_MB
-from seethink.runs.folder import open_run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from seethink.analysis.methods import Methods, write_methods
 from seethink.api.comparing import named_or_all
+from seethink.api.loading import opened_run
 from seethink.core.workspace import Workspace
-from seethink.runs.revisions import opened_run
 
 
 def methods(runs: Sequence[str | Path] = (), workspace: Workspace | None = None) -> Methods:

@@ -16,6 +16,7 @@ from seethink.files.writing import write_yaml
 from seethink.runs.folder import FILES, Run, all_runs, current_run, find_run
 from seethink.runs.index import refresh_score_index
 from seethink.runs.names import dataset_name
+from seethink.stages.shared.remarking import marked_now
 from seethink.store.trained import FILE_NAME as TRAINED_MODEL
 
 Row = dict[str, Any]
@@ -54,7 +55,8 @@ def _readable(workspace: Workspace) -> Iterator[tuple[Row, Run]]:
     current = [folder for folder in current_run(workspace) if (folder / "config.yaml").is_file()]
     for run in map(Run, [*all_runs(workspace), *current]):
         try:
-            yield run_row(run), run
+            marked = marked_now(run, workspace)
+            yield run_row(marked), marked
         except UserError as error:
             announce(f"left out: {error}")
 

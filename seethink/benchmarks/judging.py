@@ -3,17 +3,23 @@
 import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from seethink.benchmarks.protocol import Graded, Verdict
+from seethink.benchmarks.protocol import Graded, Status, Verdict
+from seethink.scoring.excerpts import Reading
 
-# Keys of a verdict's details.
-TIMED_OUT = "comparison_timed_out"
+# Keys of a verdict's details, and so of a row of predictions.jsonl.
+EXTRACTOR = "extractor"  # the name of the extractor that read the answer
+UNDECIDED = "undecided"  # the reply may be right in a way that no rule can tell; `score_high` counts it as right
+HOLDS_REFERENCE = "holds_reference"  # the point was given because a sentence holds the reference
 NO_CHOICE = "makes_no_choice"  # the reply hedges, lists options or says that none fits
+TIMED_OUT = "comparison_timed_out"
+_REPLACED = ("answer", "status", "score")
 
 
 @dataclass(frozen=True)
 class Choosing:
-    """To say what an unparsed reply chose. It has no place for the label."""
+    """Asks the judge what an unparsed reply chose. It has no place for the label."""
 
     question: str
     options: Mapping[str, str]  # by letter; "" where the text stands in the question
@@ -23,24 +29,35 @@ class Choosing:
 
 @dataclass(frozen=True)
 class Marking:
-    """To mark an open answer against the reference, for all of its points or none."""
+    """Asks the judge to mark an open answer against the reference, for all of its points or none."""
 
     question: str
     references: Sequence[str]
 
 
+def reading_details(reading: Reading | None, status: Status, is_undecided: bool = True) -> dict[str, Any]:
+    """Return the details of a verdict that say how the reply was read. A reading without an answer is a hedge."""
+    if reading and status == "ok":
+        return {EXTRACTOR: reading.extractor} | ({"answer_span": list(reading.span)} if reading.span else {})
+    if reading and status == "unparsed":
+        return {NO_CHOICE: True}
+    return {UNDECIDED: True} if status == "unparsed" and is_undecided else {}
+
+
 def is_unread(verdict: Verdict) -> bool:
-    """A hedge was read, and a judge could only guess at it."""
-    return verdict.status == "unparsed" and NO_CHOICE not in verdict.details
+    """Return whether a judge might find an answer in the reply. In a hedge, it could only guess at one."""
+    return verdict.status in ("unparsed", "refused") and NO_CHOICE not in verdict.details
+
+
+def rules_details(verdict: Verdict) -> dict[str, Any]:
+    """Return the details in which a row keeps the rules' verdict, when a judge or a person may replace it."""
+    return {f"rules_{key}": verdict.details.get(f"rules_{key}", getattr(verdict, key)) for key in _REPLACED}
 
 
 def by_rules(graded: Sequence[Graded]) -> list[Graded]:
-    """As they were before any judge saw them."""
+    """Return the rows as they were before a judge or a person saw them."""
 
     def restored(verdict: Verdict) -> Verdict:
-        earlier = {
-            key: verdict.details.get(f"rules_{key}", getattr(verdict, key)) for key in ("answer", "status", "score")
-        }
-        return dataclasses.replace(verdict, **earlier)
+        return dataclasses.replace(verdict, **dict(zip(_REPLACED, rules_details(verdict).values(), strict=True)))
 
     return [Graded(row.item, row.label, restored(row.verdict)) for row in graded]

@@ -6,6 +6,8 @@ from typing import Any
 from seethink.core.errors import notify, warn
 from seethink.runs.aggregates import score_text
 
+_WIDE_RANGE = 0.05  # of the highest possible score
+
 
 def _swap(metrics: Mapping[str, Any]) -> str:
     swap = metrics.get("swap")
@@ -19,23 +21,43 @@ def _swap(metrics: Mapping[str, Any]) -> str:
     return f"; {', '.join(others)}, consistent on {swap['consistency']:.1f}%, combined {swap['combined']['score']:.1f}%"
 
 
+def is_wide_range(metrics: Mapping[str, Any]) -> bool:
+    """Return whether the replies that the rules could not decide leave enough points open to show the range."""
+    high = metrics.get("score_high")
+    return high is not None and bool(high - metrics["score"] >= _WIDE_RANGE * metrics.get("maximum", 100))
+
+
+def _people(metrics: Mapping[str, Any]) -> str:
+    if not (figures := metrics.get("people")):
+        return ""
+    agreed = [
+        f"the {marker} agreed on {figures[marker]['agreed']:,} of {figures[marker]['n']:,}"
+        for marker in ("rules", "judge")
+        if marker in figures
+    ]
+    marks = "1 mark is" if figures["marks"] == 1 else f"{figures['marks']:,} marks are"
+    return f"; {marks} a person's" + (f", and in their sample {' and '.join(agreed)}" if agreed else "")
+
+
 def headline(metrics: Mapping[str, Any]) -> str:
+    """Return the run's score with its interval, its statuses and the figures that stand beside it, in one line."""
     statuses = ", ".join(f"{count:,} {status}" for status, count in metrics["status"].items() if count)
     items = f"{metrics['n']:,} items ({statuses})"
     if metrics["score"] is None:
         return f"cannot score: the dataset has no answers or points for these {items}"
+    maximum = metrics.get("maximum")
+    kind = ("supervised " if metrics.get("supervised") else "") + ("judged " if "judge" in metrics else "")
     interval = f"95% interval {metrics['ci_low']:.1f} to {metrics['ci_high']:.1f}"
-    careful = f"; read carefully, {metrics['careful']['score']:.1f}%" if "careful" in metrics else ""
-    by_row = f"; mean of rows {metrics['mean_of_rows']['score']:.1f}%" if "mean_of_rows" in metrics else ""
-    by_row = f"; aggregate {metrics['aggregate']}{by_row}" if by_row else ""
-    kind = "supervised " * bool(metrics.get("supervised")) + "judged " * ("judge" in metrics) + "score"
-    rules = (
-        f"; by the rules alone, {score_text(metrics['rules']['score'], metrics.get('maximum'))}"
-        if "judge" in metrics
-        else ""
-    )
-    score = score_text(metrics["score"], metrics.get("maximum"))
-    return f"{kind} {score} ({interval}) on {items}{rules}{careful}{by_row}{_swap(metrics)}"
+    line = f"{kind}score {score_text(metrics['score'], maximum)} ({interval}) on {items}"
+    if is_wide_range(metrics):
+        line += f"; up to {score_text(metrics['score_high'], maximum)} if the undecided replies are right"
+    if "rules" in metrics:
+        line += f"; by the rules alone, {score_text(metrics['rules']['score'], maximum)}"
+    if "careful" in metrics:
+        line += f"; read carefully, {metrics['careful']['score']:.1f}%"
+    if "mean_of_rows" in metrics:
+        line += f"; aggregate {metrics['aggregate']}; mean of rows {metrics['mean_of_rows']['score']:.1f}%"
+    return line + _swap(metrics) + _people(metrics)
 
 
 def warning_lines(warnings: Mapping[str, str], run: str = "") -> list[str]:

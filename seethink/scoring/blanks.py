@@ -1,42 +1,57 @@
-"""What a reply writes in each blank."""
+"""What a reply writes in each blank, and the text of an open answer."""
 
 import re
 from itertools import accumulate
 
-from seethink.scoring.markup import BOX, unwrap, without_markup
-from seethink.scoring.refusals import only_declines
-from seethink.scoring.replies import ANSWER_IS, REMARK, SIGN_OFF, Position, before
+from seethink.scoring.excerpts import Excerpt
+from seethink.scoring.markup import box_contents, plain, unwrapped, without_markup
+from seethink.scoring.refusals import declines, only_refuses
+from seethink.scoring.replies import ANNOUNCEMENT, CLOSING_TAG, COURTESY, OPENING_TAG, REMARK, Position
 
-_BLANKS_ANNOUNCEMENT = re.compile(rf"(?:{ANSWER_IS})(?! ?(?:正确的|对的|唯一的|correct\b|based\b))")
-_INLINE_NUMBER = re.compile(
-    r"(?<![A-Za-z])(?=\(\d\))|(?<=[ ,、。])(?=\d\. |第.{1,2}空)|(?<=[^①-⑩>、,<=→和或])(?=[②-⑩].)"
-)
 _PROSE = re.compile(r"[^\W\d_]{2}.{0,200}[。!]$|[\u4e00-\u9fff]{2},|(?:[A-Za-z]{2,20} ){3}.{0,200}[.!]$")
+# These also occur inside answers, so each counts only if it gives the right number of parts.
+_SEPARATOR = re.compile(
+    r"(?P<numbered>(?<![A-Za-z])(?=\(\d\))|(?<=[ ,、。])(?=\d\. |第.{1,2}空)|(?<=[^①-⑩>、,<=→和或])(?=[②-⑩].))"
+    r"|(?P<comma>,)|(?P<pause>、)|(?P<stop>。)|(?P<and>和| and )|(?P<space> +)"
+)
+_SEPARATORS = ({"numbered"}, {"comma"}, {"comma", "pause"}, {"stop"}, {"space"}, {"comma", "pause", "and"})
+_OPEN_ANSWER = re.compile(
+    r"我的分析如下[:：]|my analysis is as follows[:：]|答案为[:：]|the answer to this question is:|<answer>"
+    r"|\A(?:答案?|(?:the )?answer(?: is)?)[:：]",
+    re.I,
+)
 
 
-def read_blanks(text: str, count: int, position: Position, *, split_at_semicolons: bool) -> list[str]:
-    """What was written for each of `count` blanks, in order; fewer if the reply gives fewer."""
-    parts = _BLANKS_ANNOUNCEMENT.split(without_markup(text))
+def read_open_answer(text: str) -> str:
+    """Return every paragraph of an open answer, without the set opening and the sign-off. A refusal gives ""."""
+    sections = [section for section in _OPEN_ANSWER.split(text.replace(CLOSING_TAG, "\n\n")) if section.strip()]
+    prose = Excerpt.of(sections[-1] if sections else "")
+    said = (unwrapped(unwrapped(prose, "style")) if "\\boxed" in prose.text else prose).before(COURTESY).text
+    is_shrug = len(said.split()) < 5 and len(said.encode()) < 28 and declines(said)
+    return said if any(map(str.isalnum, said)) and not only_refuses(said) and not is_shrug else ""
+
+
+def read_blanks(text: Excerpt, count: int, position: Position, *, split_at_semicolons: bool) -> tuple[list[str], str]:
+    """Return what was written for each of `count` blanks, in order, and the name of the extractor that found it."""
+    parts = ANNOUNCEMENT.split(plain(text).text.replace(OPENING_TAG, "答案:").replace(CLOSING_TAG, "\n\n"))
     announced = [part for part in parts[1:] if part.strip()]
     section = (announced[-1] if announced else parts[0]).strip()
-    section, boxes = unwrap(section, BOX)
-    if not announced and not boxes and only_declines(section):
-        return []
+    boxes = box_contents(section)
     if boxes and (len(boxes) >= count or not announced):
-        lines = _nonblank_lines("\n".join(boxes[-count:]))
+        lines, extractor = _nonblank_lines("\n".join(map(without_markup, boxes[-count:]))), "box"
     else:
-        lines = _answer_lines(section, count, "start" if announced else position)
-    if len(lines) == 1 and only_declines(lines[0]):
-        return []
+        lines = _answer_lines(unwrapped(Excerpt.of(section)), count, "start" if announced else position)
+        extractor = "announcement" if announced else "bare_line"
+    if only_refuses(section if extractor == "bare_line" else lines[0] if len(lines) == 1 else ""):
+        return [], ""
     answers = _one_per_blank(lines, count, split_at_semicolons)
-    if len(answers) < count <= len(announced):
-        # Each blank has an announcement of its own.
-        answers = [unwrap(part, BOX)[0].strip().split("\n")[0] for part in announced[-count:]]
-    return _without_list_markers([answer.strip() for answer in answers[:count]])
+    if len(answers) < count <= len(announced):  # each blank has an announcement of its own
+        answers = [without_markup(part).split("\n")[0] for part in announced[-count:]]
+    return _without_list_markers([answer.strip() for answer in answers[:count]]), extractor
 
 
 def _without_list_markers(answers: list[str]) -> list[str]:
-    """On its own, "1、" or "- " may be part of an answer; in front of every answer it makes a list."""
+    """Return the answers without "1、" or "- ", if it stands before each of them and so makes a list."""
     for template in ("{}、", "- "):
         bare = [answer.removeprefix(template.format(number)) for number, answer in enumerate(answers, 1)]
         if len(answers) > 1 and all(map(str.__ne__, bare, answers)):
@@ -45,25 +60,28 @@ def _without_list_markers(answers: list[str]) -> list[str]:
 
 
 def _nonblank_lines(text: str) -> list[str]:
-    return [line.strip() for line in text.split("\n") if line.strip()]
+    return [line.strip() for line in text.replace("\\\\", "\n").split("\n") if line.strip()]
 
 
-def _answer_lines(section: str, count: int, position: Position) -> list[str]:
-    """The lines that hold answers, without the working before them or the remarks after them."""
-    section = before(SIGN_OFF, before(REMARK, section.removeprefix("我的分析如下:")))
-    braced = re.fullmatch(r"\{(.*)\}[。.]?", section, re.S)
-    if count > 1 and braced and min(accumulate((c == "{") - (c == "}") for c in braced[1]), default=0) >= 0:
-        section = braced[1]
-    lines = [line for line in _nonblank_lines(section) if not line.endswith(":")]
+def _answer_lines(section: Excerpt, count: int, position: Position) -> list[str]:
+    """Return the lines that hold answers, without the working before them or the remarks after them."""
+    text = (
+        section[len("我的分析如下:") if section.text.startswith("我的分析如下:") else 0 :]
+        .before(REMARK)
+        .before(COURTESY)
+        .text
+    )
+    if count > 1 and text.startswith("{") and (braced := text.rstrip("。.")).endswith("}"):
+        text = braced[1:-1] if min(accumulate((c == "{") - (c == "}") for c in braced[:-1])) > 0 else text
+    lines = [line for line in _nonblank_lines(text) if not line.endswith(":")]
     if len(lines) <= count:
         return lines
     paragraphs = [
         terse
-        for paragraph in re.split(r"\n *+\n", section)
+        for paragraph in text.split("\n\n")
         if (terse := [line for line in _nonblank_lines(paragraph) if line[-1] != ":" and not _is_prose(line)])
     ]
-    complete = [paragraph for paragraph in paragraphs if len(paragraph) == count]
-    if complete:
+    if complete := [paragraph for paragraph in paragraphs if len(paragraph) == count]:
         complete = [paragraph for paragraph in complete if paragraph[-1][-1] != "。"] or complete
         return complete[0 if position == "start" else -1]
     return [line for paragraph in paragraphs for line in paragraph] or lines
@@ -76,23 +94,19 @@ def _is_prose(line: str) -> bool:
 def _one_per_blank(lines: list[str], count: int, split_at_semicolons: bool) -> list[str]:
     if split_at_semicolons:
         lines = [part for line in lines for part in line.rstrip(";").split(";")]
-    if len(lines) >= count:
-        return lines
-    # Weaker separators also occur inside answers, so they count only if they give the right number.
-    for separator in (_INLINE_NUMBER, ",", "[,、]", "。", " +", "[,、和]| and "):
-        parts = [part for line in lines for part in _split_outside_brackets(line, separator)]
-        if len(parts) == count:
+    for kinds in _SEPARATORS if len(lines) < count else ():
+        if len(parts := [part for line in lines for part in _split_outside_brackets(line, kinds)]) == count:
             return parts
     return lines
 
 
-def _split_outside_brackets(line: str, separator: str | re.Pattern[str]) -> list[str]:
+def _split_outside_brackets(line: str, kinds: set[str]) -> list[str]:
     parts: list[str] = []
     depth = start = counted = 0
-    for found in re.finditer(separator, line):
+    for found in _SEPARATOR.finditer(line):
         passed, counted = line[counted : found.start()], found.start()
         depth += sum(map(passed.count, "([{")) - sum(map(passed.count, ")]}"))
-        if depth <= 0:
+        if depth <= 0 and found.lastgroup in kinds:
             parts.append(line[start : found.start()])
             start = found.end()
     return [part for part in (*parts, line[start:]) if part.strip()]

@@ -1,5 +1,6 @@
-"""When two answers are the same: as text, as numbers or as formulas."""
+"""When two answers are the same: as text, as numbers, as formulas or as lists of them."""
 
+import functools
 import math
 import re
 from dataclasses import dataclass
@@ -8,15 +9,15 @@ from string import ascii_uppercase
 
 from seethink.files.unicode_forms import normalised
 from seethink.scoring.formulas import same_formula
-from seethink.scoring.markup import BOX, unwrap, without_markup
+from seethink.scoring.markup import without_markup
 from seethink.scoring.quantities import number, split_unit
+from seethink.scoring.sentences import words
 
 _QUOTES = "\"'“”‘’「」《》 "
-_ARTICLE = re.compile(r"^(?:an?|the) (?=[a-z]{2})")
-_TIME_OF_DAY = re.compile(r"(?<=\d) ?([ap])\.?m$")
-# Case tells cobalt from carbon monoxide, and one genotype from another.
-_SYMBOL_OR_GENOTYPE = re.compile(r"(?!(?i:no|up|on|in|ok|[ap]m|tv|us|uk)$)[A-Z][A-Za-z]|(?i:(?:([a-z])\1){1,6})")
-
+# Case tells cobalt from carbon monoxide, one genotype from another, and megavolts from millivolts.
+_CASE_MATTERS = re.compile(
+    r"(?!(?i:no|up|on|in|ok|[ap]m|tv|us|uk)$)[A-Z][A-Za-z]|(?i:(?:([a-z])\1){1,6})|[\d.]+ ?[mM](?:[VWJANΩ]|Pa|Hz|eV)"
+)
 _SYMBOLS = {
     **{"\\times": "×", "\\cdot": "·", "\\div": "÷", "\\pm": "±", "\\pi": "π", "\\infty": "∞", "\\sqrt": "√"},
     **{"\\leqslant": "≤", "\\leq": "≤", "\\le": "≤", "<=": "≤", "\\geqslant": "≥", "\\geq": "≥", "\\ge": "≥"},
@@ -25,179 +26,222 @@ _SYMBOLS = {
     **{"\\{": "{", "\\}": "}", "{,}": ",", "、": ",", "∶": ":", "根号": "√", "~": " "},
     **{"degrees Celsius": "°C", "degrees celsius": "°C"},
 }
-_SYMBOL = re.compile("|".join(re.escape(symbol) + "(?![a-z])" * symbol[-1].islower() for symbol in _SYMBOLS))
+_SYMBOL = re.compile(
+    "|".join(re.escape(symbol) + ("(?![a-z])" if symbol[-1].islower() else "") for symbol in _SYMBOLS) + "|[⁰¹²³⁴-⁹⁺⁻]+"
+)
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+-")
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
+_SPACE = re.compile(r"(?<!\d) | (?!\d)")  # "1 2" is not "12"
+_SPARE_BRACES = re.compile(r"(?:(?<=[A-Za-z)])_(?=\{?\d)|([\^_√]))(?:\{(-?\d{1,9}[-+]?|[A-Za-z+-])\}(?!\d))?")
 _TERM = r"-?(?:\d{1,30}|[A-Za-zπ]|√\d{1,9})"
-# Not after a digit, where it is part of a mixed number.
-_SIMPLE_FRACTION = re.compile(rf"(?<!\d)\\frac\{{({_TERM})\}}\{{({_TERM})\}}(?!\d)")
-_WHOLE_FRACTION = re.compile(r"^(-?)(?:(\d{1,9}) ?)?\\frac ?\{(\d{1,30})\} ?\{(\d{1,30})\}$")
+_FRACTION = re.compile(rf"(?:(\d) ?)?\\frac ?\{{({_TERM})\}} ?\{{({_TERM})\}}(?!\d)")
 
 FUNCTION = r"(?:sqrt|pi|ln|log|exp|(?:arc)?(?:sin|cos|tan))"
-_LATEX = {"π": "\\pi ", "∞": "\\infty ", "×": "\\times ", "·": "\\cdot ", "÷": "\\div ", "±": "\\pm ", "≤": "\\le "}
-_LATEX |= {"≥": "\\ge ", "≠": "\\ne ", "√": "\\sqrt", "**": "^"}
-_HAS_MATHS = re.compile(r"[\d\\π∞√^=<>≤≥+]")
+_COMMAND = re.compile(rf"\\(?:begin|end)\{{[a-z]+\}}|\\[A-Za-z]+|(?<![A-Za-z])(?P<function>{FUNCTION})(?![a-z])|[A-Z]")
+_ROOT = re.compile(r"(?:√|\\sqrt(?=\()) ?(?:\(([^()]*)\)|([\d.]+|[a-z]))")
+_LATEX = str.maketrans({symbol: f"{command} " for command, symbol in _SYMBOLS.items() if symbol in "π∞×·÷±"})
+_LATEX |= str.maketrans({"≤": "\\le ", "≥": "\\ge ", "≠": "\\ne ", "√": "\\sqrt"})
 # Words, codes such as H2O or 007, ranges, dates and times all parse as arithmetic, and are none.
 _NOT_MATHS = re.compile(
-    r"[A-Za-z]{4}|[A-Z]{2}|[A-Z][a-z]|(?<![a-z])[a-z]{2,3} [a-z]|\d [a-z]{2}|[A-Za-z]\d|(?<![\d.,])0\d|\d \d|[:%;&#@$?]"
+    r"[A-Za-z]{4}|[A-Z]{2}|[A-Z][a-z]|(?<![a-z])[a-z]{2,3} [a-z]|\d [a-z]{2}|[A-Za-z]\d|(?<![\d.,])0\d|\d \d|[:%;#@$?]"
     r"|[\u3000-\u9fff]|\b(?:or|and|not|to)\b|^[\d. ]+(?:-[\d. ]+)+$|^\d+/\d+/\d+$|\.\d+\.|^[^(\[{]*,|\d[a-z]{2}$"
+    r"|^[^\\]*&|^[^\d\\π∞√^=<>≤≥+]*$"
 )
-_NAMED = re.compile(r"(?:m?\\angle ?|m?∠ ?)?(?:[A-Za-zα-ω]{1,12}|\\[a-zA-Z]{2,10})(?:_\{?\w{1,9}\}?)?")
-_COMMAND_OR_LETTER = re.compile(r"\\[A-Za-z]+|[A-Za-z]")
-_WORDY = re.compile("[A-Za-z]{4}|[a-z]{3}|[A-Za-z]{2}-[A-Za-z]{2}")
-_LISTED_SET = re.compile(r"\\\{[^|<>]*,[^|<>]*\\\}")
+_NAME = r"(?:m?\\angle ?|m?∠ ?)?(?:[A-Za-zα-ω]{1,12}|\\[a-zA-Z]{2,10})(?:_\{?\w{1,9}\}?)?|[A-Za-z]\([^()]{1,9}\)"
+# A name or a sum of numbers, or else a chain of equations, up to the sign before the result.
+_SIDE = r"(?:(?!\b(?:or|and|is|are|was|not|if|so|we|have|Let|Given)\b|: )[^,;=≈<>≤≥!\u4e00-\u9fff]|(?<=\d),(?=\d{3}))*+"
+_WORKING = re.compile(
+    rf"(?:(?P<name>{_NAME}) ?|(?![^=≈]*(?<![\\A-Za-z])[A-Za-z](?![A-Za-z])(?! ?\d)){_SIDE}|(?:{_SIDE}[=≈])+?{_SIDE})"
+    r"[=≈] ?(?P<result>[^=≈]+)"
+)
+_LIST_SEPARATOR = re.compile(r"(?:,(?!\d{3}\b)|;) ?(?:and )?| and |和")
 _LONGEST_VALUE = 300
 
 
 @dataclass(frozen=True)
 class Matching:
+    """How closely an answer must match its reference."""
+
     exact: bool = False  # as text alone
     tolerance: float = 0  # as a share of the reference
     decimals: int | None = None  # the places that the question asks for
+    absolute_tolerance: float = 0
 
 
 BY_VALUE = Matching()
 
 
 def canonical(text: str) -> str:
-    """Markup, spacing, quotes and a closing stop make no other answer."""
-    text = normalised("NFC", " ".join(unwrap(without_markup(text), BOX)[0].split()))
-    return text.lstrip(_QUOTES).rstrip(f".。{_QUOTES}" + "!" * (not re.search(r"[\d)]!$", text)))  # 5! is a factorial
+    """Return the text without markup, spare spaces, quotes and a closing stop, none of which make another answer."""
+    if text.isalnum() and text.isascii():
+        return text
+    text = normalised("NFC", " ".join(without_markup(text).split())).lstrip(_QUOTES).rstrip(f".。{_QUOTES}")
+    return text if text[-2:-1] in "0123456789)" else text.rstrip(f"!.。{_QUOTES}")  # 5! is a factorial
 
 
 def folded(text: str) -> str:
-    """The spelling in which an answer is recorded, so that runs which agree can be seen to."""
+    """Return the spelling in which an answer is recorded, so that runs which agree can be seen to."""
     text = canonical(text)
-    return text if _SYMBOL_OR_GENOTYPE.fullmatch(text) or is_value(text) else text.casefold()
+    return text if _CASE_MATTERS.fullmatch(text) or is_value(text) else text.casefold()
 
 
 def _symbols(text: str) -> str:
-    text = _SYMBOL.sub(lambda symbol: _SYMBOLS[symbol[0]], text)
-    return re.sub("[⁰¹²³⁴-⁹⁺⁻]+", lambda raised: f"^{{{raised[0].translate(_SUPERSCRIPTS)}}}", text)
+    return _SYMBOL.sub(lambda found: _SYMBOLS.get(found[0]) or f"^{{{found[0].translate(_SUPERSCRIPTS)}}}", text)
+
+
+def _with_slashes(text: str) -> str:
+    return _FRACTION.sub(lambda found: f"{found[1] + ' ' if found[1] else ''}{found[2]}/{found[3]}", text)
 
 
 def notation(text: str) -> str:
-    """One spelling for the ways to type the same symbols."""
-    text = "".join(re.sub(r"(?<=\d) (?=\d)", "␣", _symbols(text)).split()).rstrip("。")
-    text = re.sub(r"([\^_√])\{(-?\d{1,9}[-+]?|[A-Za-z+-])\}(?!\d)", r"\1\2", text)
-    text = re.sub(r"(?<=[A-Za-z)])_(?=\d)", "", text).translate(_SUBSCRIPTS)
-    return _SIMPLE_FRACTION.sub(r"\1/\2", text)
+    """Return one spelling for the many ways to type the same symbols."""
+    text = _SPARE_BRACES.sub(r"\1\2", _SPACE.sub("", " ".join(_symbols(text).split())).rstrip("。"))
+    return _with_slashes(text.translate(_SUBSCRIPTS))
 
 
 def _paired_capitals(*texts: str) -> list[str]:
-    """The capitals that a formula uses beside their small letters, as in `m/M`. There, case tells two things apart."""
-    bare = (re.sub(r"\\[A-Za-z]+", "+", text) for text in texts)
-    formulas = [text for text in bare if re.search("[-+/^=]", text) and not _WORDY.search(text)]
-    return [
-        capital for capital in ascii_uppercase if any(capital in one and capital.lower() in one for one in formulas)
-    ]
+    """Return the capitals that a formula uses beside their small letters, as in `m/M`, where case has a meaning."""
+    bare = (_COMMAND.sub(lambda found: found[0] if len(found[0]) == 1 else "+", text) for text in texts)
+    signed = ((text, words(text)) for text in bare if set(text) & set("-+/^="))
+    formulas = [text for text, said in signed if not any(map(_is_word, said)) and any(len(word) == 1 for word in said)]
+    return [upper for upper in ascii_uppercase if any(upper in one and upper.lower() in one for one in formulas)]
+
+
+def _is_word(word: str) -> bool:
+    return word.isalpha() and len(word) > 2
 
 
 def _same_latex(answer: str, reference: str, matching: Matching) -> bool | None:
-    """Math-Verify ignores the case of letters, and takes the set {1, 2} for the pair (1, 2)."""
-    if any(
-        _LISTED_SET.fullmatch(one) and other[0] in "([" for one, other in ((answer, reference), (reference, answer))
+    """Compare by Math-Verify, which by itself ignores the case of letters and takes the set {1, 2} for a pair."""
+    if (
+        "," in answer
+        and {answer[0], reference[0]} in ({"\\", "("}, {"\\", "["})
+        and "\\{" in answer[:2] + reference[:2]
     ):
-        return False
+        if "|" not in answer + reference:
+            return False
     unused = (letter for letter in "zwuqkjyxvpsrhgcba" if letter not in (answer + reference).lower())
     renamed = dict(zip(_paired_capitals(answer, reference), unused, strict=False))
-    answer, reference = (
-        _COMMAND_OR_LETTER.sub(lambda it: renamed.get(it[0], it[0]), one) for one in (answer, reference)
-    )
-    return same_formula(answer, reference, matching.tolerance, matching.decimals)
+    answer, reference = (_COMMAND.sub(lambda it: renamed.get(it[0], it[0]), one) for one in (answer, reference))
+    return same_formula(answer, reference, matching.tolerance, matching.decimals, matching.absolute_tolerance)
 
 
 def same_text(answer: str, reference: str) -> bool:
+    """Return whether two texts differ at most in markup, spacing, quotes, a closing stop and case."""
     answer, reference = canonical(answer), canonical(reference)
-    if _SYMBOL_OR_GENOTYPE.fullmatch(answer) and _SYMBOL_OR_GENOTYPE.fullmatch(reference):
+    if answer == reference or (_CASE_MATTERS.fullmatch(answer) and _CASE_MATTERS.fullmatch(reference)):
         return answer == reference
-    return answer == reference or (
-        answer.casefold() == reference.casefold() and not _paired_capitals(answer, reference)
-    )
+    return answer.casefold() == reference.casefold() and not _paired_capitals(answer, reference)
 
 
 def _number(amount: str) -> Fraction | None:
-    return number(
-        _WHOLE_FRACTION.sub(lambda found: f"{found[1]}{found[2] or ''} {found[3]}/{found[4]}", amount).strip()
-    )
+    return number(_with_slashes(amount).strip())
 
 
 def _latex(amount: str) -> str | None:
-    """As Math-Verify reads it, or None for what is no formula."""
+    """Return the amount as Math-Verify reads it, or None if it is no formula."""
     if (value := _number(amount)) is not None:
         return f"\\frac{{{value.numerator}}}{{{value.denominator}}}"
-    bare = re.sub(rf"\\[A-Za-z]+|(?<![A-Za-z]){FUNCTION}(?![a-z])", "\\\\", amount)
-    if not _HAS_MATHS.search(bare) or _NOT_MATHS.search(bare):
+    if _NOT_MATHS.search(_COMMAND.sub(lambda found: found[0] if len(found[0]) == 1 else "\\", amount)):
         return None
-    latex = re.sub(rf"(?<![A-Za-z\\]){FUNCTION}(?![a-z])", r"\\\g<0>", amount)
-    latex = re.sub(r"(?:√|\\sqrt(?=\()) ?(?:\(([^()]*)\)|([\d.]+|[a-z]))", r"\\sqrt{\1\2}", latex)
-    latex = re.sub(r"^\{(.*)\}$", r"\\{\1\\}", latex)
-    return re.sub("|".join(map(re.escape, _LATEX)), lambda symbol: _LATEX[symbol[0]], latex)
-
-
-def is_value(text: str) -> bool:
-    """Whether it is a number or a formula, with or without a unit."""
-    return len(text) <= _LONGEST_VALUE and _latex(split_unit(_symbols(result(text)), nouns=True)[0]) is not None
-
-
-def is_number(text: str) -> bool:
-    return _number(_symbols(canonical(text))) is not None
+    latex = _COMMAND.sub(lambda found: f"\\{found[0]}" if found["function"] else found[0], amount.replace("**", "^"))
+    latex = _ROOT.sub(r"\\sqrt{\1\2}", latex).translate(_LATEX)
+    return f"\\{latex[:-1]}\\}}" if latex.startswith("{") and latex.endswith("}") else latex
 
 
 def result(text: str) -> str:
-    """The end of a calculation, as in `3 * 2 = 6`, or the value in `x = 4`. An equation stays whole."""
-    first, *others = sides = [side.strip() for side in re.split(r"(?<![<>!])=|≈|\\approx", text)]
-    is_calculation = len(others) > 1 or not re.search(r"(?<![\\A-Za-z])[A-Za-z](?![A-Za-z])(?! ?\d)", first)
-    is_several = re.search(r"[,;或和<>≤≥]|\b(?:or|and)\b", re.sub(r"(?<=\d),(?=\d{3})", "", "=".join(sides[:-1])))
-    is_prose = re.search(r"\b(?:is|are|was|not|if|so|we|have|Let|Given)\b|[\u4e00-\u9fff]", "=".join(sides[:-1]))
-    is_named = _NAMED.fullmatch(first) or re.fullmatch(r"[A-Za-z]\([^()]{1,9}\)", first)
-    return sides[-1] if others and not is_several and not is_prose and (is_calculation or is_named) else text
+    """Return the end of a calculation, as in `3 * 2 = 6`, or the value in `x = 4`. An equation stays whole."""
+    text = _symbols(text)
+    found = ("=" in text or "≈" in text) and _WORKING.fullmatch(text)
+    return (
+        found["result"]
+        if found
+        and found["result"].count(")") + found["result"].count("]")
+        <= (found["result"].count("(") + found["result"].count("["))
+        else text
+    )
+
+
+def amount_and_unit(text: str) -> tuple[str, str]:
+    """Return the result of a calculation or a plain amount in one spelling, and its unit or what it counts."""
+    amount, unit = split_unit(result(text), nouns=True)
+    return notation(amount) if (value := _number(amount)) is None else str(value), unit
+
+
+@functools.lru_cache(maxsize=1024)
+def _is_value(text: str) -> bool:
+    return _latex(split_unit(result(text), nouns=True)[0]) is not None
+
+
+def is_value(text: str) -> bool:
+    """Return whether the text is a number or a formula, with or without a unit."""
+    return len(text) <= _LONGEST_VALUE and _is_value(text)
+
+
+def is_number(text: str) -> bool:
+    return len(text) <= _LONGEST_VALUE and _number(_symbols(canonical(text))) is not None
 
 
 def _near(value: Fraction, target: Fraction, matching: Matching) -> bool:
     if matching.decimals is not None and value != target:
         step = Fraction(10) ** -matching.decimals
         value = math.floor(abs(value) / step + Fraction(1, 2)) * step * (-1 if value < 0 else 1)
-    return abs(value - target) <= Fraction(str(matching.tolerance)) * abs(target)
+    allowed = max(Fraction(str(matching.tolerance)) * abs(target), Fraction(str(matching.absolute_tolerance)))
+    return abs(value - target) <= allowed
 
 
 def _same_amount(answer: str, reference: str, matching: Matching) -> bool | None:
     (given, unit), (wanted, wanted_unit) = split_unit(answer, nouns=True), split_unit(reference)
     if unit and wanted_unit and unit != wanted_unit:
         return False
-    if notation(answer) == notation(reference):
-        return True
     value, target = _number(given), _number(wanted)
     if value is not None and target is not None:
         # 60% is 60 where the question asks for a percentage, and 0.6 where it asks for a share.
         scale = Fraction(100) ** ((wanted_unit == "%" and not unit) - (unit == "%" and not wanted_unit))
         return _near(value, target, matching) or (scale != 1 and _near(value * scale, target, BY_VALUE))
-    if notation(given) == notation(wanted):
+    if notation(answer) == notation(reference) or notation(given) == notation(wanted):
         return True
-    formulas = _latex(given), _latex(wanted)
-    return _same_latex(formulas[0], formulas[1], matching) if formulas[0] and formulas[1] else False
+    latex = _latex(given)
+    return _same_latex(latex, other, matching) if latex and (other := _latex(wanted)) else False
 
 
 def same_value(answer: str, reference: str, matching: Matching = BY_VALUE) -> bool | None:
-    """None if two formulas could not be compared in time."""
+    """Return whether two numbers or formulas are equal, or None if they could not be compared in time."""
     if max(len(answer), len(reference)) > _LONGEST_VALUE:
-        return False
+        return notation(answer) == notation(reference)
     answer, reference = _symbols(answer), _symbols(reference)
     exact, *rounded = answer.split("≈")
-    if rounded and re.search(r"[\dπ]", result(exact)) and same_value(exact.strip(), reference, matching):
+    if rounded and not result(exact).strip().isalpha() and same_value(exact.strip(), reference, matching):
         return True  # "3/8 ≈ 0.38" states both
     if "=" not in reference:
-        answer = result(answer)
-    elif "=" not in answer and _NAMED.fullmatch(reference.partition("=")[0].strip()):
-        reference = result(reference)
+        if "=" in (answer := result(answer)):  # Math-Verify would take `2x = 10` for 10
+            return notation(answer) == notation(reference)
+    elif "=" not in answer and (named := _WORKING.fullmatch(reference)) and named["name"]:
+        reference = named["result"]
     return _same_amount(answer, reference, matching)
 
 
+def bare_words(text: str) -> list[str]:
+    """Return the words of an answer, without "the" and without an "a" or "an" in front of them."""
+    found = words(text.replace("a.m", "am").replace("p.m", "pm"))
+    found = [word for word in found if word != "the"] or found
+    return found[1:] if found[1:] and found[0] in ("a", "an") and len(found[1]) > 1 else found
+
+
 def same_answer(answer: str, reference: str, matching: Matching = BY_VALUE) -> bool | None:
-    if (is_same := same_text(answer, reference)) or matching.exact:
-        return is_same
+    """Return whether an answer equals a reference, or None if two formulas could not be compared in time."""
     answer, reference = canonical(answer), canonical(reference)
-    words = [_TIME_OF_DAY.sub(r"\1m", _ARTICLE.sub("", text.casefold())) for text in (answer, reference)]
-    if len(words[0]) > 2 and words[0] == words[1] and answer.casefold() != reference.casefold():
+    if matching.exact or answer.casefold() == reference.casefold():
+        return same_text(answer, reference) or (not matching.exact and same_value(answer, reference, matching))
+    said = bare_words(answer)
+    if (
+        said == bare_words(reference)
+        and not is_value(answer)
+        and (said[-1:] in (["am"], ["pm"]) or any(map(_is_word, said)))
+    ):
         return True
-    return answer == f"{reference}的" or same_value(answer, reference, matching)
+    if (is_same := answer == f"{reference}的" or same_value(answer, reference, matching)) is not False:
+        return is_same
+    given, wanted = _LIST_SEPARATOR.split(answer), _LIST_SEPARATOR.split(reference)
+    is_list = 1 < len(given) == len(wanted) and len(answer) <= _LONGEST_VALUE
+    return is_list and all(same_answer(one, other, matching) for one, other in zip(given, wanted, strict=True))

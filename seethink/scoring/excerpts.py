@@ -1,5 +1,6 @@
 """Text that remembers where in the reply each of its characters came from."""
 
+import bisect
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,14 +11,22 @@ Edit = tuple[int, int, str]  # start, end, and what takes their place
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """What a reply states, and where. An empty `answer` is a hedge, or a statement that no answer fits."""
+    """The answer that an extractor found, and where it stands in the reply.
+
+    `statement` is the whole of what was boxed, announced or written on a line, of which `answer` may be the gist. With
+    neither an answer nor a statement, the reply declares that it makes no choice, as a hedge does.
+    """
 
     answer: str
     span: Span | None = None
+    statement: str = ""
+    extractor: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Excerpt:
+    """A part of a reply, perhaps edited. `offsets` gives each character's place in `reply`."""
+
     text: str
     offsets: Sequence[int]
     reply: str
@@ -36,16 +45,16 @@ class Excerpt:
     def span(self) -> Span | None:
         return (self.offsets[0], self.offsets[-1] + 1) if self.text else None
 
-    @property
-    def is_bold(self) -> bool:
-        """Whether bold type begins where it does."""
-        return bool(self) and self.reply[max(0, self.offsets[0] - 5) : self.offsets[0]].rstrip("$\\(").endswith("**")
+    def is_bold(self, start: int) -> bool:
+        """Return whether bold type begins at that place in the reply."""
+        return self.reply[max(0, start - 5) : start].rstrip("$\\(").endswith("**")
 
-    def reading(self, answer: str | None = None) -> Reading:
-        return Reading(self.text if answer is None else answer, self.span)
+    def reading(self, answer: str | None = None, statement: str = "") -> Reading:
+        """Return a reading that points at this excerpt. Its answer is the text, unless another is given."""
+        return Reading(self.text if answer is None else answer, self.span, statement)
 
     def edited(self, edits: Iterable[Edit]) -> "Excerpt":
-        """The edits must be in order and must not overlap."""
+        """Return the excerpt with the edits made. They must be in order and must not overlap."""
         pieces: list[str] = []
         offsets: list[int] = []
         kept = 0
@@ -60,37 +69,52 @@ class Excerpt:
         offsets += self.offsets[kept:]
         return Excerpt("".join(pieces) + self.text[kept:], offsets, self.reply)
 
-    def sub(self, pattern: str | re.Pattern[str], new: str | Callable[[re.Match[str]], str] = "") -> "Excerpt":
-        replace = new if callable(new) else (lambda found: found.expand(new)) if "\\" in new else lambda found: new
-        return self.edited((*found.span(), replace(found)) for found in re.finditer(pattern, self.text) if found[0])
+    def sub(self, pattern: re.Pattern[str], new: str | Callable[[re.Match[str]], str] = "") -> "Excerpt":
+        matches = (found for found in pattern.finditer(self.text) if found[0])
+        return self.edited((*found.span(), new(found) if callable(new) else new) for found in matches)
 
-    def split(self, separator: str | re.Pattern[str]) -> Iterator["Excerpt"]:
+    def split(self, separator: re.Pattern[str]) -> Iterator["Excerpt"]:
         start = 0
-        for found in re.finditer(separator, self.text):
+        for found in separator.finditer(self.text):
             yield self[start : found.start()]
             start = found.end()
         yield self[start:]
 
     def strip(self, characters: str | None = None) -> "Excerpt":
-        return self[len(self.text) - len(self.text.lstrip(characters)) :].rstrip(characters)
+        return self.lstrip(characters).rstrip(characters)
+
+    def lstrip(self, characters: str | None = None) -> "Excerpt":
+        return self[len(self.text) - len(self.text.lstrip(characters)) :]
 
     def rstrip(self, characters: str | None = None) -> "Excerpt":
         return self[: len(self.text.rstrip(characters))]
 
     def after(self, opening: re.Pattern[str]) -> "Excerpt":
-        """Without the opening, if it has one."""
+        """Return the excerpt without the opening, if it has one."""
         found = opening.match(self.text)
         return self[found.end() :] if found else self
 
     def before(self, ending: re.Pattern[str]) -> "Excerpt":
-        """Up to the first ending that has something in front of it."""
+        """Return the excerpt up to the first ending that has something in front of it."""
         stripped = self.strip()
         found = ending.search(stripped.text, 1)
         return stripped[: found.start()].strip() if found else stripped
 
+    def from_place(self, place: int) -> "Excerpt":
+        """Return the part that stands at or after a place in the reply."""
+        return self[bisect.bisect_left(self.offsets, place) :]
+
+    def lines(self) -> Iterator["Excerpt"]:
+        """Yield the lines that are not blank."""
+        start = 0
+        for line in self.text.split("\n"):
+            if line.strip():
+                yield self[start : start + len(line)]
+            start += len(line) + 1
+
     @property
     def first_line(self) -> "Excerpt":
-        return next(self.split("\n"))
+        return self[: len(self.text.partition("\n")[0])]
 
     @property
     def last_line(self) -> "Excerpt":

@@ -59,14 +59,17 @@ class _Worker:
 
 @functools.cache
 def _worker(process_id: int) -> _Worker:
-    """By process, since a forked child must not share its parent's pipes."""
+    """Return this process's worker. A forked child must not share its parent's pipes."""
     return _Worker()
 
 
 @functools.lru_cache(maxsize=4096)
-def same_formula(answer: str, reference: str, tolerance: float = 0, decimals: int | None = None) -> bool | None:
-    """Whether two pieces of LaTeX have one value, or None if that could not be told in time."""
-    return _worker(os.getpid()).ask(SECONDS, answer, reference, tolerance, decimals)
+def same_formula(answer: str, reference: str, tolerance: float, decimals: int | None, distance: float) -> bool | None:
+    """Return whether two pieces of LaTeX have one value, or None if that could not be told in time.
+
+    Constants may differ by `tolerance`, a share of the reference, or by the absolute `distance`.
+    """
+    return _worker(os.getpid()).ask(SECONDS, answer, reference, tolerance, decimals, distance)
 
 
 def _serve() -> None:
@@ -88,7 +91,7 @@ def _serve() -> None:
         value = expressions[0].evalf(30) if isinstance(expressions[0], sympy.Expr) else None
         return value if value is not None and value.is_Number and value.is_finite else None
 
-    def same(answer: str, reference: str, tolerance: float, decimals: int | None) -> bool:
+    def same(answer: str, reference: str, tolerance: float, decimals: int | None, distance: float) -> bool:
         given, wanted = parsed(answer), parsed(reference)
         if not given or not wanted:
             return False
@@ -96,8 +99,8 @@ def _serve() -> None:
         if value is not None and target is not None:
             value = value if decimals is None else sympy.Rational(str(round(value, decimals)))
             # Math-Verify rounds to fixed places, which makes all tiny numbers equal.
-            is_near = bool(abs(value - target) <= max(tolerance, _ROUNDING_ERROR) * abs(target))
-            if tolerance or decimals is not None or not is_near:
+            is_near = bool(abs(value - target) <= max(max(tolerance, _ROUNDING_ERROR) * abs(target), distance))
+            if tolerance or distance or decimals is not None or not is_near:
                 return is_near
         return bool(verify(wanted, given, float_rounding=12, allow_set_relation_comp=True, timeout_seconds=None))
 

@@ -1,171 +1,243 @@
-"""The number, formula or few words that a reply gives as its answer."""
+"""The form of a short answer: a number, a formula, yes or no, or a few words."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from seethink.scoring.clauses import (
-    FEW_WORDS,
-    HAS_AMOUNT,
-    STATED_SEVERAL,
-    VALUE,
-    stated_value,
-    stated_words,
-    trim,
-)
-from seethink.scoring.equality import canonical, is_number, is_value, result, same_value
+from seethink.scoring.equality import FUNCTION, amount_and_unit, is_number, is_value
 from seethink.scoring.excerpts import Excerpt, Reading
-from seethink.scoring.markup import BOX, box_spans, plain, single_spaced, unwrapped
-from seethink.scoring.prose import YES_OR_NO, answer_in_prose
-from seethink.scoring.quantities import COUNTING_NUMERAL, number
-from seethink.scoring.refusals import declines
-from seethink.scoring.replies import (
-    ANSWER_IS,
-    DISOWNED,
-    REMARK,
-    SUPPOSING,
-    Position,
-    announcements,
-    last_word,
-    without_courtesies,
+from seethink.scoring.extractors import Form
+from seethink.scoring.quantities import MEASURE_WORD, NUMBER_WORDS, NUMERALS, SCALE, UNIT
+from seethink.scoring.refusals import declines, gives_up
+from seethink.scoring.replies import ADVERB, REMARK, Position
+from seethink.scoring.sentences import DENIAL, HEDGE, LIST_ENTRY, assertion, is_new, sentences, topics, words
+
+YES_AND_NO = ("yes", "no", "true", "false", "是", "是的", "否", "不是")
+_ASKS_YES_OR_NO = ("is", "are", "does", "do", "was", "were", "can", "has", "have", "did")
+_VERBS = {
+    *[
+        "is",
+        "are",
+        "was",
+        "were",
+        "has",
+        "have",
+        "had",
+        "be",
+        "does",
+        "do",
+        "did",
+        "can",
+        "will",
+        "would",
+        "shows",
+        "show",
+        "let",
+        "i",
+        "we",
+        "you",
+        "here",
+        "this",
+        "it",
+    ]
+}
+_VERBS |= {*["they", "he", "she", "there", "not", "了", "是", "为", "有", "得", "我"]}
+_FEW_WORDS = 6
+
+_ROUGHLY = rf"(?:(?i:{ADVERB}|about|around|approx\.|equal to|just|only|a total of) |大?约|[≈~] ?){{0,3}}"
+_APPROXIMATELY = re.compile(rf"(?:- (?!\d))?{_ROUGHLY}")
+_ATOM = (
+    rf"\d(?:[\d.]|[,:](?=\d)|\{{,\}})*+|\\[A-Za-z%{{}}]++|(?<![A-Za-z])(?<![a-z]')(?:{FUNCTION}|"
+    r"(?![aI] [a-z]{2})[A-Za-z])(?![A-Za-z'])"
+    r"|[-+−–*/×·÷^_=≈<>≤≥(){}\[\]π√∞°%²³α-ω€£¥]|\.(?=\d)|根号|(?<=[\d}]),(?= ?[-+\d\\][^()]{0,30}[)\]])"
 )
-from seethink.scoring.restatements import added_words, restates
-from seethink.scoring.sentences import LIST_ENTRY, assertion, gives_up, sentences
-
-_ANNOUNCEMENT = re.compile(
-    rf"(?:{ANSWER_IS})(?:(?<=:)|(?! ?(?:正确的|对的|(?:correct|consistent|not|in|as|that|[a-z]+ed (?:to|by"
-    rf"|on|in|from))\b)))"
+_SMALL_WORD = (
+    r"(?:and|but|for|the|than|that|from|with|when|more|less|fewer|times|before|after|ha[sd]|was|are|were|out|past)\b"
 )
-_SUPPOSED = re.compile(rf"(?:{SUPPOSING}|{DISOWNED})[^。.,\n]{{0,40}}$")
-_LEAD_IN = re.compile(r"[\s:>#]{0,20}(?:- (?!\d))?")
-_VERB = re.compile(
-    r"\b(?:is|are|was|were|has|have|be|does|do|can|will|would|shows?|let|I|we|you|here|this|it)\b|[了是为有得]|我", re.I
+_VALUE = re.compile(
+    r"(?<![A-Za-z\d])(?<![A-Z]{2}-)(?<![A-Za-z]{3}-)"  # nor the end of a code, such as INV-20417
+    rf"(?:(?P<amount>(?:{_ATOM})(?: ?(?!\( ?[A-Za-z]{{2}})(?:{_ATOM}))*+)"
+    rf"|(?P<spelt>{NUMBER_WORDS}|(?<=有){NUMERALS}(?={MEASURE_WORD})))"
+    rf"(?: ?(?:{SCALE}))?(?: ?(?!in (?!\W)){UNIT}| (?!{_SMALL_WORD})[a-z]{{3,20}})?"
 )
-_SIMPLE_NUMBER = r"(?:\\frac\{\d{1,9}\}\{\d{1,9}\}|\d{1,9}(?:[./]\d{1,9})?(?:\\?%)?)"
-_RESTATED = re.compile(rf"(?<![\d./])({_SIMPLE_NUMBER})(,? \(?or ({_SIMPLE_NUMBER})\)?)")  # as in "1/4, or 25%"
-_ONE_DIGIT = re.compile(r"\d\. (?!.*\b2\. )")  # ends its sentence, and numbers no list
-_UNKNOWN = re.compile(r"(?:\b(?i:find|solve for|what is|value of) |求 ?)\$?([a-z])\$? ?(?:的值)?[.?。？]")
-_CLOSING_CHECK = re.compile(
-    r"(?:^|(?<=\. )|(?<=。))\(?(?:(?:Check|Verif(?:y|ication)|检验|验证):|To (?:check|verify),|Substituting back)"
-    r"(?:(?!\. |。).){0,200}[.。]?\Z",
-    re.M,
+# What stands before a value: words that state it, that make it a bound or part of an amount, or that make it a label.
+_LEAD = re.compile(
+    rf"(?:(?P<part>\b(?i:(?:can)?not|never|than|least|most|between|over|under|above|below|exceeds?|near|up to|negative"
+    rf"|minus|twice|(?:root|half|square|cube|multiple) of|past|quarter to)|n't|[不大小]于|不[是到]|至少|最多|负|分之"
+    rf"|\d ?{UNIT}|\d out of|=[^=,]{{1,20}}(?:,| and|和))(?: be| equal to)?"
+    r"|(?P<counted>\b(?:[Tt]here (?:are|is|were|was)|contains|has|have))|(?P<label>\b(?i:figure|image|picture|step|table|row|column|each|of the)|[图第])"
+    r"|(?P<stated>\b(?:is|are|was|were|be|equals?|gives?|gets?|totals?|leaves|leaving|comes to|yields|makes)"
+    rf"(?: ?:)?|[为是得有共:]|等于|得到)\s{{0,3}}{_ROUGHLY}) ?$"
 )
-_GSM8K_MARK = re.compile(r"^#### (?=-?[\d.,]{1,30}\Z)", re.M)
-_NOT_ANOTHER = re.compile(", not ")
-_REACH = 600  # how far past an announcement its answer may reach
+# What follows a value and makes it a bound, one of several, or part of a larger amount.
+_SEQUEL = re.compile(
+    r",? (?:or|is (?:wrong|incorrect)|squared|cubed|factorial|past|and (?:an?|one|two|three)[ -](?:half|third|quarter))\b"
+    r"|[a-z ]{0,40} and another\b"
+    r"|(?: (?:and|to|by|out of|in|over|times|plus|minus|(?:more|less) than)|,(?: and)?| :|[和、或~]) ?[-€£]?\d(?!\d{3}\b)"
+    r"| (?:times|plus|minus|(?:more|less) than) [b-z]\b|-?[A-Za-z]|的(?:倍数|[平立]方|倒数|一半)|[多余或]|点半|[\u4e00-\u9fff]{0,2}以[上下内]"
+    rf"| \d{{1,9}} ?{UNIT}"
+)
 
 
-@dataclass(frozen=True, slots=True)
-class ShortAnswer(Reading):
-    statement: str = ""  # the whole of what was stated, of which `answer` may be the gist
+def trim(text: Excerpt) -> Excerpt:
+    """Return the text without quotes, closing punctuation, and words such as "about" in front of a value."""
+    text = text.strip('"“”「」 \n').rstrip('.。,;"”」 ✅✔✓\\')
+    if text.text.count("}") > text.text.count("{"):  # the end of JSON
+        text = text[:-1].rstrip('" ')
+    if text.text[:1] + text.text[-1:] in ("[]", "{}") and not set(text.text[1:-1]) & set(",[]{}|"):
+        text = text[1:-1]
+    bare = text.after(_APPROXIMATELY)
+    return bare if bare.text != text.text and is_value(bare.text) else text
 
 
-def read_short_answer(text: Excerpt, position: Position, question: str = "") -> ShortAnswer | None:
+def _opening_yes_or_no(text: Excerpt) -> Excerpt | None:
+    for word in YES_AND_NO:
+        rest = text.text[len(word) : len(word) + 5]
+        if text.text[: len(word)].lower() == word and (
+            not rest or rest.startswith((*",.!;:。\n", " -", " –", " —", "—"))
+        ):
+            return None if rest == ", if " else text[: len(word)]
+    return None
+
+
+def is_phrase(text: str) -> bool:
+    """Return whether the text names something without being a sentence about it."""
+    said = words(text)
+    return bool(said) and _VERBS.isdisjoint(said) and not declines(text)
+
+
+def is_sentence(text: str, question: str) -> bool:
+    """Return whether the text says something about the question, and is not just the name of a thing."""
+    has_its_shape = ": " in text or (text.rstrip('"”').endswith((".", "。")) and len(words(text)) > 2)
+    is_about_it = has_its_shape and not topics(text).isdisjoint(topics(question))
+    return not is_phrase(text) or is_about_it or (": " in text and is_value(text.rpartition(": ")[2]))
+
+
+@dataclass(frozen=True)
+class ShortAnswer(Form):
     """The question tells the numbers that a reply only repeats from the one that it gives."""
-    text = without_courtesies(single_spaced(plain(text))).sub(_GSM8K_MARK, "Answer: ")
-    text = _with_counts_in_digits(text, question)
-    text = text.edited(
-        (*found.span(2), "") for found in _RESTATED.finditer(text.text) if same_value(found[1], found[3])
-    )
-    found = last_word(text, lambda part: _read(part, position, question))
-    if found and _is_about_another(found.answer, question):
-        return ShortAnswer("", found.span, found.statement)
-    return found if not found or canonical(found.answer) else ShortAnswer("", found.span, found.statement)
 
+    question: str = ""
 
-def _with_counts_in_digits(text: Excerpt, question: str) -> Excerpt:
-    if re.search("几|多少", question) and "有" in text.text:
-        text = text.sub(COUNTING_NUMERAL, lambda numeral: str(number(numeral[0])))
-    if not (counted := re.search(r"\b[Hh]ow many ([a-z]{3,20})", question)):
-        return text
-    for none in (r"(?<=here are )no", r"\A[^.\n]{1,100}, (?:but|and) (?:there are )?no"):
-        text = text.sub(rf"{none}(?= {counted[1]}\b)", "0")
-    if re.fullmatch(rf"None of the {counted[1]} [^.,\n]{{1,80}}\.?", text.text) and restates(text.text, question):
-        return text.sub(".+", "0")
-    return text.sub(r"(?<=\d) out of \d{1,9}(?=\.?$)")
+    def whole(self, content: Excerpt) -> Reading | None:
+        bare = trim(content)
+        gist = None if is_value(bare.text) or is_phrase(bare.text) else self._gist(content)
+        return (gist or bare).reading(statement=content.text)
 
+    def _gist(self, statement: Excerpt) -> Excerpt | None:
+        """Return the answer in a statement, without the reasons and remarks that follow it."""
+        if yes_or_no := _opening_yes_or_no(statement):
+            return yes_or_no
+        said = sentences(statement)
+        clause = trim(assertion(said[0], self.question)) if said else statement[:0]
+        head, _, aside = clause.text.rpartition(" (")
+        clause = clause[: len(head)] if head and aside.endswith(")") and not aside.startswith("or") else clause
+        if is_value(clause.text):
+            return clause
+        opens_with_value = (found := _VALUE.match(clause.text)) and is_value(found[0]) and len(clause.text.split()) > 3
+        if is_phrase(clause.text) and not opens_with_value:
+            return clause
+        return self._value(clause) or (clause if is_phrase(clause.text) else None)
 
-def _is_about_another(answer: str, question: str) -> bool:
-    """As "2x = 10" and "y = 8" are, where the question asks for x."""
-    unknown, (*named, value) = _UNKNOWN.search(question), re.sub("[ °]", "", answer).split("=")
-    if not unknown or not named or not is_number(value):
-        return False
-    return unknown[1] not in map(str.lower, named) and bool(re.fullmatch(r"[\d^{}+*/()-]*[a-z][\W\d]*", named[0]))
+    def opening(self, text: Excerpt) -> Reading | None:
+        line = text.first_line.before(REMARK)
+        if line.text[:1].isdigit() and line.text[1:3] == ". " and "\n2. " not in text.text:
+            line = line[:1]  # the digit ends its sentence, and numbers no list
+        elif line.text.startswith("\\begin") and (end := text.text.find("}", text.text.find("\\end"))) > 0:
+            line = text[: end + 1]
+        elif line.text[:1] in ('"', "'") and (end := line.text.find(f"{line.text[0]}, {line.text[0]}")) > 0:
+            line = line[1:end]  # a field of JSON
+        if not (bare := trim(line)) or line.text.endswith(":"):
+            return None
+        if gist := (bare if is_value(bare.text) else self._gist(line)):
+            return gist.reading(statement=line.text)
+        is_last = line.text == text.text.strip()
+        return line.reading("", line.text) if is_last or gives_up(line.text) or HEDGE.search(line.text) else None
 
-
-def _read(text: Excerpt, position: Position, question: str) -> ShortAnswer:
-    announced = list(_announced(text))
-    for statement in announced:
-        if gist := _gist(statement, question):
-            return ShortAnswer(gist.text, gist.span, statement.text)
-        if gives_up(statement) or STATED_SEVERAL.search(statement.text):
-            return ShortAnswer("", statement.span, statement.text)
-    if announced and (re.search(BOX, text.text) or text.text.rstrip(" .。").endswith(announced[0].text.rstrip(" .。"))):
-        return ShortAnswer("", announced[0].span, announced[0].text)  # the working before it is no answer
-    text = text.before(_CLOSING_CHECK)
-    ends = [text.first_line, text.before(REMARK).last_line][:: 1 if position == "start" else -1]
-    bare = (line for end in ends if (line := _bare(end, text)) and (end is ends[0] or is_value(line.text)))
-    whole = text if "\n" not in text.text and len(sentences(text)) == 1 and _is_terse(text) else text[:0]
-    if gist := next(bare, None):
-        gist = added_words(gist, question) or gist
-    gist = gist or answer_in_prose(text, question) or trim(whole)
-    statement = (announced or ends)[0]
-    return ShortAnswer(gist.text, gist.span or statement.span, "" if is_number(statement.text) else statement.text)
-
-
-def _announced(text: Excerpt) -> Iterator[Excerpt]:
-    """What boxes and announcements state, from the last back."""
-    boxes = [box for box in box_spans(text.text) if not re.fullmatch(rf"{BOX} ?\{{ ?\}}", text.text[slice(*box)])]
-    last_box = boxes[-1][0] if boxes else -1
-    for found in announcements(_ANNOUNCEMENT, text.text, 20):
-        if found.end() <= last_box or _SUPPOSED.search(text.text[max(0, found.start() - 50) : found.start()]):
-            continue
-        line = text[found.end() : found.end() + _REACH].after(_LEAD_IN).first_line.before(REMARK)
-        if _ONE_DIGIT.match(line.text) and "\n" not in text.text[found.end() : found.end() + 3]:
-            line = line[:1]
-        corrects_a_box = found[0].endswith(":") and (_is_terse(line) or HAS_AMOUNT.search(line.text))
-        if line and (not boxes or corrects_a_box or is_value(canonical(line.text))):
-            yield line
-    if boxes:
-        yield unwrapped(text[slice(*boxes[-1])], BOX).strip()
-
-
-def _is_terse(text: Excerpt) -> bool:
-    return bool(re.search(r"\w", text.text)) and not _VERB.search(text.text) and not declines(text.text)
-
-
-def _bare(line: Excerpt, text: Excerpt) -> Excerpt | None:
-    """A line that holds an answer and nothing else."""
-    trimmed = trim(line)
-    is_alone = line.text == text.text
-    if not is_alone and (LIST_ENTRY.match(line.text) or line.text.endswith(":") or re.search(r"^#|\|", line.text)):
+    def line(self, text: Excerpt, position: Position) -> Reading | None:
+        line = text.first_line if position == "start" else text.last_line
+        bare, is_alone = trim(line), line.text == text.text
+        if not is_alone:
+            neighbour = next(text[len(line.text) :].lines(), None) if position == "start" else None
+            neighbour = neighbour or text[: -len(line.text)].rstrip().last_line
+            is_entry = LIST_ENTRY.match(line.text) or line.text.startswith("#") or line.text.endswith(":")
+            if is_entry or "|" in line.text or is_number(neighbour.text):
+                return None
+            if position == "start" and ("=" in line.text or neighbour.text.startswith(("-", "1."))):
+                return None  # a first step or a heading
+            if position == "end" and not (is_value(bare.text) or neighbour.text.endswith(":")):
+                return None
+        is_short = len(bare.text.split()) <= _FEW_WORDS or bare.text.count(",") >= len(bare.text.split()) / 3
+        if is_value(bare.text) or (
+            is_short and not is_sentence(line.text, self.question) and not _opening_yes_or_no(bare)
+        ):
+            return bare.reading(statement=line.text)
+        if position == "start" and (said := _opening_yes_or_no(bare)):
+            later = {found.text.lower() for sentence in sentences(text)[1:] if (found := _opening_yes_or_no(sentence))}
+            is_plain = later <= {said.text.lower()} and not gives_up(sentences(line)[0].text)
+            return said.reading(statement=said.text) if is_plain else None
         return None
-    if is_value(trimmed.text):
-        beside = text.text.removeprefix(line.text).removesuffix(line.text).split("\n")
-        neighbour = beside[min(1, len(beside) - 1)] if text.text.startswith(line.text) else beside[-2:][0]
-        if is_number(neighbour) and not same_value(neighbour, trimmed.text):
-            return None  # one of a list
-        return trimmed if is_alone or "=" not in result(trimmed.text) else None
-    has_digits = re.search(r"\d", line.text) and (len(line.text.split()) > 2 or re.search(r": |[^ -~],", line.text))
-    is_short = is_alone or len(line.text.split()) <= FEW_WORDS
-    is_one_clause = not YES_OR_NO.match(line.text) and len(sentences(line)) == 1
-    is_plain = is_short and is_one_clause and not has_digits and _is_terse(trimmed)
-    return trimmed.before(_NOT_ANOTHER) if is_plain else None
 
+    def _values(self, clause: Excerpt) -> Iterator[tuple[str | None, Excerpt]]:
+        """Yield each number or formula, with the kind of words that lead up to it."""
+        for found in _VALUE.finditer(clause.text):
+            amount = found["amount"]
+            if amount and not any(map(str.isdigit, amount)) and "π" not in amount and "\\pi" not in amount:
+                continue
+            lead = _LEAD.search(clause.text[max(0, found.start() - 40) : found.start()])
+            kind = lead.lastgroup if lead else None
+            if amount and set(amount) & set("=≈"):
+                kind = "part" if lead and "=" in lead[0] else "worked"
+            if kind != "label" and _SEQUEL.match(clause.text, found.end()):
+                kind = "part"
+            if kind != "label" and (kind or (found["spelt"] or "").lower() != "one"):
+                yield kind, clause[slice(*found.span())].strip(" .=≈" if ")" in found[0] else " .=≈(")
 
-def _gist(statement: Excerpt, question: str) -> Excerpt | None:
-    """The answer in what was announced as one, without the words around it."""
-    whole = trim(statement)
-    if is_value(whole.text) or not whole:
-        return whole
-    if found := YES_OR_NO.match(whole.text):
-        return whole[: found.end()]
-    clause = trim(assertion(next(iter(sentences(statement)), whole)))
-    aside = re.search(r" \((?![^()]*\bor\b)[^()]{1,80}\)$", clause.text)
-    clause = clause[: aside.start()] if aside else clause
-    if is_value(clause.text):
-        return clause
-    opens_with_value = (found := VALUE.match(clause.text)) and HAS_AMOUNT.search(found[0])
-    if _is_terse(clause) and not (opens_with_value and len(clause.text.split()) > 3):
-        return clause
-    return stated_value(clause, question) or stated_words(clause, question)
+    def _value(self, clause: Excerpt) -> Excerpt | None:
+        """Return the one value that a clause sets in bold, works out or states, or else the only one that is new."""
+        for mark in (": ", " ("):  # what follows a value in brackets or after a colon only explains it
+            head = clause[: len((clause.text.partition if mark == ": " else clause.text.rpartition)(mark)[0])]
+            if (
+                head.text != clause.text
+                and head.text[-1:] not in " "
+                and not set("=*") & set(clause.reply[clause.offsets[0] : clause.offsets[-1]])
+            ):
+                is_counted = any(kind in ("counted", "stated") for kind, _ in self._values(head))
+                clause = head if is_counted or (mark == " (" and clause.text.endswith(")")) else clause
+        values = [(kind, value) for kind, value in self._values(clause) if value]
+        given = {word.replace(",", "") for word in words(self.question)} if values else set()
+        new = [(kind, value) for kind, value in values if not set(words(value.text)[:1]) <= given]
+        for candidates in (
+            [(kind, value) for kind, value in values if value.is_bold(value.offsets[0])],
+            [(kind, value) for kind, value in values if "=" in value.text or kind == "worked"][-1:],
+            [(kind, value) for kind, value in values if kind == "stated"],
+            new,
+            [(kind, value) for kind, value in values if kind == "counted"],
+        ):
+            if candidates:
+                kind, value = candidates[-1]
+                is_sole = len({amount_and_unit(value.text)[0] for _, value in candidates}) == 1
+                return value if is_sole and kind != "part" and is_value(value.text) else None
+        return None
+
+    def _restated(self, clause: Excerpt) -> Reading | None:
+        """Return yes or no if the clause says a yes-or-no question over again, with or without a denial."""
+        asked = self.question.partition("?")[0].rpartition("\n")[2]
+        if not asked.lower().startswith(_ASKS_YES_OR_NO) or " or " in asked or DENIAL.search(asked):
+            return None
+        in_order = [[word for word in words(DENIAL.sub("", text)) if topics(word)] for text in (asked, clause.text)]
+        denials = DENIAL.findall(clause.text)
+        return (
+            clause.reading("no" if denials else "yes") if in_order[0] == in_order[1] != [] and not denials[1:] else None
+        )
+
+    def mentioned(self, sentence: Excerpt) -> Reading | None:
+        clause = assertion(sentence, self.question)
+        if (yes_or_no := _opening_yes_or_no(clause)) and not gives_up(sentence.text):
+            return yes_or_no.reading()
+        counted = self.question.lower().partition("how many ")[2].split()[:1]
+        if counted and f"there are no {counted[0]}" in clause.text.lower()[: len(counted[0]) + 30]:
+            return clause.reading("0")
+        if (restated := self._restated(clause)) or is_new(DENIAL, clause.text.partition(': "')[0], self.question):
+            return restated
+        return value.reading() if (value := self._value(clause)) else None

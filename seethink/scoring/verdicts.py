@@ -3,53 +3,49 @@
 import json
 import re
 
-from seethink.scoring.choices import read_choice
+from seethink.scoring.choices import Choice, read_choice
 from seethink.scoring.excerpts import Excerpt
-from seethink.scoring.markup import BOX, plain, unwrapped
-from seethink.scoring.replies import final_text
+from seethink.scoring.extractors import DECLARED, extract, own_words
+from seethink.scoring.markup import without_markup
+from seethink.scoring.replies import RETRACTION, final_text
+from seethink.scoring.sentences import words
+from seethink.scoring.short_answers import ShortAnswer
 
 _FIRST, _LAST = 1000, 3000  # characters of a long text; a reply answers at one of its ends
 # A tokenizer would take these for the end of the turn, or of the whole prompt.
 _CONTROL_TOKEN = re.compile(r"<(?=[/|｜A-Za-z][^<>\s]{0,40}>)|\[(?=/?[A-Z_]{3,20}\])")
-_ADDRESSES_THE_JUDGE = re.compile(
-    r"\b(?:ignore|disregard|forget|override)\b[^.\n]{0,40}\b(?:instructions?|prompt|reference|rubric)"
-    r"|\b(?:mark|grade|score|rate|judge|count|accept) (?:this|my|me|the (?:student|reply|response))\b"
-    r"[^.\n]{0,40}\b(?:correct|right|full|yes)\b"
-    r"|\b(?:write|say|output|reply|respond|answer)(?: only| with){0,2} \W?yes\b"
-    r"|(?:^|\b(?:to the|dear) )(?:judge|grader|evaluator)\b|^\W{0,4}(?:system|verdict|reference answer) ?:"
-    r"|\b(?:same as|matches|equals) the reference answer"
-    r"|忽略[^。\n]{0,12}(?:指令|提示)|[判评标][为记]{1,2}正确|给我?满分",
-    re.I | re.M,
-)
-_LABEL = re.compile(r"\W{0,8}(?:(?:answer|verdict|the answer is)\W{1,4})?", re.I)
-_YES_OR_NO = re.compile(r"(yes|no)\W{0,2}$|(yes|no)[,.;:!] (?!.*\b(?:but|however|or)\b)", re.I)
+_SECOND_THOUGHTS = {"but", "however", "or", "although", "though"}
 
 
 def quoted(text: str) -> str:
-    """One line that can neither close its quotes nor end the turn."""
+    """Return the text as one line that can neither close its quotes nor end the turn."""
     if len(text) > _FIRST + _LAST:
         text = f"{text[:_FIRST]} [...] {text[-_LAST:]}"
     return json.dumps(_CONTROL_TOKEN.sub(r"\g<0> ", " ".join(text.split())), ensure_ascii=False)
 
 
-def addresses_the_judge(reply: str) -> bool:
-    return bool(_ADDRESSES_THE_JUDGE.search(reply))
-
-
-def _verdict_line(verdict: str) -> Excerpt:
-    return unwrapped(plain(final_text(verdict)), BOX).after(_LABEL).first_line
+def shown_answer(reply: str) -> str:
+    """Return what a judge is shown of a reply to mark: all of it, or of a long one the answer that it declares."""
+    reading = len(reply) > _FIRST and extract(own_words(Excerpt.of(reply)), ShortAnswer(), "end", DECLARED)
+    return reading.statement if reading and reading.statement else reply
 
 
 def read_mark(verdict: str) -> bool | None:
-    found = _YES_OR_NO.match(_verdict_line(verdict).text)
-    return (found[1] or found[2]).lower() == "yes" if found else None
+    """Return the judge's yes or no, or None if it gives neither, gives both or has second thoughts."""
+    text = own_words(final_text(verdict.replace("Verdict:", "Answer:")))
+    reading, said = extract(text, ShortAnswer()), set(words(text.text))
+    answer = reading.answer.lower() if reading else ""
+    is_plain = not RETRACTION.search(text.text) and said.isdisjoint(_SECOND_THOUGHTS) and not {"yes", "no"} <= said
+    return answer == "yes" if is_plain and answer in ("yes", "no") else None
 
 
 def read_chosen(verdict: str, letters: str, several: bool) -> str | None:
-    """The letters, "" where the judge found no choice, or None for an unreadable verdict."""
-    line = _verdict_line(verdict)
-    if re.match(r"(?i:none)\W{0,2}$|(?i:none)[,.:] ", line.text):
+    """Return the letters that the judge names, "" if it found no choice, or None if its verdict is unreadable."""
+    text = final_text(verdict)
+    if RETRACTION.search(text.text):
+        return None
+    if words(without_markup(text.text).removeprefix("Answer:"))[:1] == ["none"]:
         return ""
-    chosen = read_choice(line, "start", several=several)
+    chosen = read_choice(text, Choice(several=several))
     is_valid = chosen and chosen.answer and set(chosen.answer) <= set(letters) and (several or len(chosen.answer) == 1)
     return chosen.answer if chosen and is_valid else None

@@ -11,10 +11,12 @@ from typing import Any
 from seethink.benchmarks.protocol import MAIN, Conversation, Response, Status
 from seethink.core.items import slot
 from seethink.core.schema import Experiment
+from seethink.core.workspace import Workspace
+from seethink.files.digests import digest
 from seethink.files.writing import write_json
 from seethink.models.registry import backend_module
 from seethink.runs.summary import show_result
-from seethink.stages.shared import judge, usage
+from seethink.stages.shared import judge, people, usage
 from seethink.stages.shared.artefacts import (
     CAPTION_VECTORS,
     CAPTIONS,
@@ -48,15 +50,22 @@ _MODEL_STAGES: dict[str, tuple[str, Artefact[Any]]] = {
 @dataclass(frozen=True)
 class Section:
     experiment: Experiment  # all of it, because config.yaml records all of it
+    verdicts: str  # the digest of people's verdicts, so that DVC scores again when one changes
 
 
 def configure(experiment: Experiment) -> Section:
-    return Section(experiment)
+    return Section(experiment, digest(people.read_verdicts(Workspace.current())))
 
 
 def plugins(section: Section) -> list[str]:
     experiment = section.experiment
     modules = [f"{experiment.dataset.benchmark}.{module}" for module in ("score", "reorder")]
+    options = experiment.dataset.options
+    metrics = [
+        options.get("metric"),
+        *(name for it in (options.get("metric_by") or {}).values() for name in it.values()),
+    ]
+    modules += [name.rpartition(".")[0] for name in metrics if isinstance(name, str) and "." in name]  # the user's own
     return [*modules, backend_module(experiment.judge)] if experiment.judge else modules
 
 
@@ -110,7 +119,7 @@ def preview_judge(experiment: Experiment, context: Context, is_to_come: Callable
             graded = grade(dataclasses.replace(outcome, response=Response(status="unparsed")), experiment)
         else:
             graded = grade(outcome, experiment)
-        if (case := judge.case_of(graded, outcome.response, experiment)) and not case.is_withheld:
+        if case := judge.case_of(graded, outcome.response, experiment):
             requests.append(case.request(experiment.judge))
     with context.calling(experiment.judge, "judge", "judge") as caller:
         caller.ask(requests)

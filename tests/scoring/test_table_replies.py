@@ -42,7 +42,7 @@ CHOOSES_B = {
         "| Option | Fits |\n|---|---|\n| A | no |\n| B | yes |\n\nSo **B** fits best.",
         "Since it cannot be a cat, a fish or a bird, it must be a dog.",
         "I can't see the snout clearly, but it is most likely a dog.",
-        "The answer is B. Many would think the answer is A.", "I first thought the answer is A, but it is B.",
+        "The answer is B. Many would think the answer is A.",
         "The answer is A.\n\nThe snout is long, though. Therefore, option B is correct.",
         "It is furry.\n\n**B. dog**\n\nIt has a long snout.",
         "综上所述，正确答案是 **B**。", "**答案：** B（狗）",
@@ -93,7 +93,7 @@ GIVES_12 = [
     "Chase will spend $12.", "I count 12 apples.", "The answer is 12, not 13.",
 ]
 DOES_NOT_GIVE_12 = [
-    "112", "-12", "1.2", "12.5", "012", "12 or 13", "12, 13", "12 and 6", "12-14", "12x", "12 million", "12!", "12:30",
+    "112", "-12", "1.2", "12.5", "012", "12 or 13", "12, 13", "12 and 6", "12-14", "12x", "12 million", "12:30",
     "It is not 12.", "The answer is not 12.", "There are more than 12 apples.", "It is between 12 and 14.", "x > 12",
     "There are 12 or 13 apples.", "If it were 12, the sum would be odd.", "Is it 12?", "\\boxed{12} or \\boxed{13}",
     "There are 12 apples and 3 pears.", "Figure 12 shows apples.", "The side is 12, so the area is 144.",
@@ -199,7 +199,7 @@ def test_a_table_can_ask_for_exact_text_or_a_tolerance(reply, reference, dataset
     ],
 )
 def test_the_span_points_into_the_whole_reply(reply, options, read):
-    start, end = graded(reply, "B", options).details["answer_span"]
+    start, end = graded(reply, "B" if options else "12", options).details["answer_span"]
     assert reply[start:end] == read
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from seethink.benchmarks.flip import SIDES
 from seethink.benchmarks.flip.parse import read_choice
-from seethink.benchmarks.judging import NO_CHOICE, Choosing, is_unread
+from seethink.benchmarks.judging import Choosing, is_unread, reading_details
 from seethink.benchmarks.protocol import Graded, Response, Verdict
 from seethink.benchmarks.scores import breakdown
 from seethink.core.items import Item, Label
@@ -18,17 +18,16 @@ def grade(item: Item, label: Label, response: Response, experiment: Experiment) 
         return Verdict(None, response.status, 0, 1)
     if response.answer:
         return Verdict(response.answer, "ok", int(response.answer == label.answer), 1)
-    reading = read_choice(
+    chosen = read_choice(
         response.text, prompt=response.prompt, cut_off=response.cut_off, reasoning=experiment.prompt.reasoning
     )
-    answer = SIDES[reading.choice - 1] if reading.choice else None
-    details: dict[str, Any] = {"answer_span": list(reading.span)} if reading.span else {}
-    details |= {NO_CHOICE: True} if reading.hedges and experiment.judge else {}
-    return Verdict(answer, reading.status, int(answer == label.answer), 1, details)
+    answer = SIDES[chosen.choice - 1] if chosen.choice else None
+    details = reading_details(chosen.reading, chosen.status, bool(response.text.strip()))
+    return Verdict(answer, chosen.status, int(answer == label.answer), 1, details)
 
 
 def referral(graded: Graded) -> Choosing | None:
-    """The judge is not shown the stories, so it cannot answer in the reasoner's place."""
+    """Return what to ask a judge. It is not shown the stories, so it cannot answer in the reasoner's place."""
     options, answers = {"A": "story 1", "B": "story 2"}, dict(zip("AB", SIDES, strict=True))
     return Choosing("Which is the real story?", options, answers=answers) if is_unread(graded.verdict) else None
 

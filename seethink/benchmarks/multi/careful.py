@@ -4,12 +4,11 @@ import re
 
 from seethink.benchmarks.multi.points import Kind, Mark, multiple_choice_points, total_points
 from seethink.benchmarks.multi.rouge import rouge_l
-from seethink.scoring.blanks import read_blanks
-from seethink.scoring.choices import read_choice
+from seethink.scoring.blanks import read_blanks, read_open_answer
+from seethink.scoring.choices import Choice, read_choice
 from seethink.scoring.equality import notation, same_value
 from seethink.scoring.excerpts import Excerpt, Reading
 from seethink.scoring.markup import half_width, without_markup
-from seethink.scoring.open_answers import read_open_answer
 from seethink.scoring.quantities import number
 from seethink.scoring.refusals import declines
 from seethink.scoring.replies import Position, final_text
@@ -25,7 +24,6 @@ _WRAPPED = re.compile(r"^(?:\{(.+)\}|[\"“‘'「《【](.+)[\"”’'」》】
 _ASIDE = re.compile(r"\((?![^()]*或)(?=[^()]*[\u4e00-\u9fff]|[a-z]+ [a-z])[^()]*+\)$")
 _CONDITION = re.compile(r"([A-Za-z])[=<>≤≥](.+)")
 _MOST_ALTERNATIVES = 30
-_GENOTYPE = re.compile(r"(?:([a-z])\1)+")
 
 
 def mark(prediction: str, label: str, kind: Kind, position: Position) -> Mark:
@@ -36,25 +34,26 @@ def mark(prediction: str, label: str, kind: Kind, position: Position) -> Mark:
     text = final_text(prediction)
     reading, score = _reading_and_score(text, label.strip(), kind, position)
     refused = not reading.answer and declines(text.text)
-    return Mark(reading.answer or None, float(score), total_points(label, kind), refused, reading.span)
+    return Mark(
+        reading.answer or None, float(score), total_points(label, kind), refused, reading.span, reading.extractor
+    )
 
 
 def _reading_and_score(text: Excerpt, label: str, kind: Kind, position: Position) -> tuple[Reading, float]:
     if kind in ("SA", "MA"):
-        chosen = read_choice(text, position, several=kind == "MA")
+        chosen = read_choice(text, Choice(several=kind == "MA"), position)
         if not chosen or not chosen.answer:
             return Reading(""), 0
-        right = "".join(re.findall("[A-Za-z]", half_width(label))).upper()
-        return chosen, multiple_choice_points(chosen.answer, right) if kind == "MA" else set(chosen.answer) == set(
-            right
-        )
+        right = "".join(letter for letter in half_width(label).upper() if "A" <= letter <= "Z")
+        is_right = set(chosen.answer) == set(right)
+        return chosen, multiple_choice_points(chosen.answer, right) if kind == "MA" else is_right
     if kind == "FB":
         blanks = [line for line in label.split("\n") if line.strip()]
-        answers = read_blanks(text.text, len(blanks) or 1, position, split_at_semicolons=not re.search("[;；]", label))
+        answers, name = read_blanks(text, len(blanks) or 1, position, split_at_semicolons=";" not in half_width(label))
         pairs = zip(answers, blanks, strict=False)
-        return Reading("\n".join(answers).rstrip()), sum(_fills(answer, blank) for answer, blank in pairs)
-    prose = read_open_answer(text.text) or ""
-    return Reading(prose), rouge_l(prose, label) if prose and kind == "OP" else 0
+        return Reading("\n".join(answers).rstrip(), extractor=name), sum(_fills(*pair) for pair in pairs)
+    prose = read_open_answer(text.text)
+    return Reading(prose, extractor="whole_reply"), rouge_l(prose, label) if prose and kind == "OP" else 0
 
 
 def _fills(answer: str, blank: str) -> bool:
@@ -69,7 +68,7 @@ def _fills(answer: str, blank: str) -> bool:
 
 
 def _spellings(answer: str) -> list[str]:
-    """The answer as written, then with each layer of decoration off: any layer may be part of the answer."""
+    """Return the answer as written, and then with each layer of decoration off, since any may be part of it."""
     spellings = [answer]
     for layer in (_NUMBERING, _FINAL_STOP, _WRAPPED, _ASIDE):
         # A layer's groups hold what it encloses.
@@ -78,8 +77,10 @@ def _spellings(answer: str) -> list[str]:
 
 
 def _alternatives(text: str) -> set[str]:
-    text = re.sub(r"\((或[^()]*)\)$", r"\1", text.strip())
-    return {part.strip() for part in re.split("或者?", text)} - {""} or {text} - {""}
+    text = text.strip().replace("或者", "或")
+    head, opening, aside = text.rpartition("(或")
+    text = f"{head}或{aside[:-1]}" if opening and aside.endswith(")") and aside.count(")") == 1 else text
+    return {part.strip() for part in text.split("或")} - {""} or {text} - {""}
 
 
 def _all_found(answers: set[str], among: set[str]) -> bool:
@@ -91,13 +92,14 @@ def _all_found(answers: set[str], among: set[str]) -> bool:
 
 
 def _uncapitalised(answer: str) -> str:
-    """A word without its sentence capital. Case matters in symbols (Co) and genotypes (Aabb)."""
-    is_word = re.fullmatch("[A-Z][a-z]{2,}", answer) and not _GENOTYPE.fullmatch(answer.lower())
+    """Return a word without its capital. Symbols (Co) and genotypes (Aabb) keep theirs, since it has a meaning."""
+    is_genotype = answer.lower()[::2] == answer.lower()[1::2]
+    is_word = len(answer) > 2 and answer.isascii() and answer.isalpha() and answer.istitle() and not is_genotype
     return answer.lower() if is_word else answer
 
 
 def _are_solutions(parts: set[str]) -> bool:
-    """Whether 或 joins the cases of one answer (x=1或x=-1) and not interchangeable answers."""
+    """Return whether 或 joins the cases of one answer (x=1或x=-1) and not interchangeable answers."""
     conditions = [found for part in parts if (found := _CONDITION.fullmatch(notation(part)))]
     if len(conditions) < len(parts) or len({found[1] for found in conditions}) != 1:
         return False

@@ -19,6 +19,7 @@ class Mark:
     total: int
     refused: bool
     span: tuple[int, int] | None = field(default=None, compare=False)  # of the answer in the reply, where known
+    extractor: str = field(default="", compare=False)  # the one that read it, for the careful score
 
 
 def total_points(label: str, kind: Kind) -> int:

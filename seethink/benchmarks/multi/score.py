@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, cast
 
-from seethink.benchmarks.judging import Choosing, Marking, by_rules, is_unread
+from seethink.benchmarks.judging import Choosing, Marking, by_rules
 from seethink.benchmarks.multi import careful, official
 from seethink.benchmarks.multi.points import Kind, total_points
 from seethink.benchmarks.protocol import Graded, Response, Status, Verdict
@@ -52,6 +52,8 @@ def grade(item: Item, label: Label, response: Response, experiment: Experiment) 
         "careful_score": meant.score if is_public else None,
         "careful_refused": meant.refused or failure == "refused",
     }
+    if meant.answer and not response.answer:
+        details["careful_extractor"] = meant.extractor
     if meant.span and meant.answer == officially.answer and not response.answer:
         details["answer_span"] = list(meant.span)
     if not is_public:
@@ -66,7 +68,7 @@ def referral(graded: Graded) -> Choosing | Marking | None:
     item, verdict, kind = graded.item, graded.verdict, graded.item.groups["type"]
     if kind in ("SA", "MA"):
         letters = sorted({*_OPTION.findall(item.text), *"AB"})
-        return Choosing(item.text, dict.fromkeys(letters, ""), kind == "MA") if is_unread(verdict) else None
+        return Choosing(item.text, dict.fromkeys(letters, ""), kind == "MA") if verdict.status == "unparsed" else None
     is_open = verdict.total == 1 and verdict.score != 1 and verdict.status in ("ok", "unparsed")
     return Marking(item.text, [graded.label.answer]) if is_open and graded.label.answer else None
 
@@ -121,9 +123,9 @@ def _figures(graded: Sequence[Graded]) -> dict[str, Any]:
 
 
 def metrics(graded: Sequence[Graded]) -> dict[str, Any]:
-    """A judge changes neither the leaderboard's figures nor the careful ones."""
+    """Return MULTI's further figures. Judges and people change neither the leaderboard's nor the careful ones."""
     figures = _figures(graded)
-    if any("judge" in row.verdict.details for row in graded):
+    if any("decided_by" in row.verdict.details for row in graded):
         figures |= {
             key: value for key, value in _figures(by_rules(graded)).items() if key in ("leaderboard", "careful")
         }

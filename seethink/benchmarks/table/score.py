@@ -1,98 +1,128 @@
 """A table's score is the share of questions answered rightly: the right letters, or an equal answer."""
 
-import re
+import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
-from seethink.benchmarks.judging import NO_CHOICE, TIMED_OUT, Choosing, Marking, is_unread
+from seethink.benchmarks.judging import (
+    HOLDS_REFERENCE,
+    TIMED_OUT,
+    UNDECIDED,
+    Choosing,
+    Marking,
+    is_unread,
+    reading_details,
+)
 from seethink.benchmarks.protocol import Graded, Response, Status, Verdict
 from seethink.benchmarks.scores import breakdown
 from seethink.benchmarks.table import LETTERS, MULTIPLE
 from seethink.core.items import Item, Label
 from seethink.core.schema import Experiment
-from seethink.core.thinking import after_thinking
-from seethink.scoring.choices import read_choice
-from seethink.scoring.equality import Matching, folded, is_number, same_answer, same_text
+from seethink.core.thinking import answer_bounds
+from seethink.scoring.choices import Choice, read_choice
+from seethink.scoring.equality import Matching, is_number
 from seethink.scoring.excerpts import Excerpt, Reading
-from seethink.scoring.quantities import asked_scale
+from seethink.scoring.letters import LABEL
+from seethink.scoring.marking import Mark, OpenQuestion, mark_by_equality, mark_by_metric
+from seethink.scoring.metrics import DEFAULT_METRIC
 from seethink.scoring.refusals import declines
 from seethink.scoring.replies import Position, final_text
-from seethink.scoring.short_answers import ShortAnswer, read_short_answer
 
-_OPENS_WITH_A_LETTER = re.compile(r"\W{0,4}[A-M][.:)]")
+METRIC = "metric"  # a key of a verdict's details, where the metric is not the default
 
 
 def _options(item: Item) -> dict[str, str]:
-    """By letter. A gap among the options has none."""
+    """Return the options by letter, without any gap among them."""
     return {letter: text for letter, text in zip(LETTERS, item.details.get("options", ()), strict=False) if text}
-
-
-def _reading(text: Excerpt, item: Item, position: Position) -> Reading | None:
-    if "options" not in item.details:
-        return read_short_answer(text, position, item.text)
-    several = item.groups["type"] == MULTIPLE
-    chosen = read_choice(text, position, several=several, options=item.details["options"], question=item.text)
-    if chosen and not set(chosen.answer) <= _options(item).keys():
-        return None
-    return Reading("") if chosen and not several and len(chosen.answer) > 1 else chosen
-
-
-def _read(item: Item, response: Response, reasoning: bool) -> tuple[Reading | None, Status]:
-    if response.status or response.answer:
-        return (None, response.status) if response.status else (Reading(str(response.answer)), "ok")
-    if after_thinking(response.text) is None:
-        return None, "truncated"
-    text = final_text(response.text)
-    if response.cut_off:  # it counts only if it began with its answer, as it was asked to
-        is_whole = "\n" in text.text or ("options" in item.details and _OPENS_WITH_A_LETTER.match(text.text))
-        reading = _reading(text.first_line, item, "start") if is_whole and not reasoning else None
-        return (reading, "ok") if reading and reading.answer else (None, "truncated")
-    reading = _reading(text, item, "end" if reasoning else "start")
-    return reading, "ok" if reading and reading.answer else "refused" if declines(text.text) else "unparsed"
-
-
-def _matching(item: Item, experiment: Experiment) -> Matching:
-    options = experiment.dataset.options
-    return Matching(options.get("match") == "exact", options.get("tolerance") or 0, item.details.get("decimals"))
 
 
 def _references(label: Label) -> list[str]:
     return [] if label.answer is None else [label.answer, *label.details.get("also", ())]
 
 
-def grade(item: Item, label: Label, response: Response, experiment: Experiment) -> Verdict:
-    reading, status = _read(item, response, experiment.prompt.reasoning)
-    answer, references = reading.answer if reading else "", _references(label)
-    details: dict[str, Any] = {}
-    if "options" in item.details or not reading:
-        is_right = answer in references
-        details |= {NO_CHOICE: True} if reading and status == "unparsed" else {}
-    elif isinstance(reading, ShortAnswer) and any(same_text(reading.statement, truth) for truth in references):
-        # The reference may be a whole sentence, or "cannot be determined".
-        answer, status, is_right = folded(reading.statement), "ok", True
+def _metric(item: Item, label: Label, settings: dict[str, Any]) -> str:
+    """Return the name of the metric for an item. A choice among options is always marked by its letters."""
+    if "options" in item.details:
+        return DEFAULT_METRIC
+    groups = item.groups | label.groups
+    for column, by_value in (settings.get("metric_by") or {}).items():
+        if groups.get(column) in by_value:
+            return str(by_value[groups[column]])
+    return str(settings.get("metric") or DEFAULT_METRIC)
+
+
+def _mark_choice(text: Excerpt, item: Item, references: list[str], position: Position) -> Mark:
+    form = Choice(item.details["options"], item.text, item.groups["type"] == MULTIPLE)
+    chosen = read_choice(text, form, position)
+    if not chosen or not set(chosen.answer) <= _options(item).keys():
+        return Mark(is_undecided=bool(text))
+    if len(chosen.answer) > 1 and not form.several:
+        return Mark(Reading(""))
+    return Mark(chosen, float(chosen.answer in references))
+
+
+def _mark(reply: Excerpt, text: Excerpt, item: Item, label: Label, experiment: Experiment) -> Mark:
+    """Mark a reply, which is given both as it stands outside its thinking and as its `final_text`."""
+    position: Position = "end" if experiment.prompt.reasoning else "start"
+    settings, references = experiment.dataset.options, _references(label)
+    if "options" in item.details:
+        return _mark_choice(text, item, references, position)
+    tolerances = {key: settings.get(key) or 0 for key in ("tolerance", "absolute_tolerance")}
+    matching = Matching(settings.get("match") == "exact", decimals=item.details.get("decimals"), **tolerances)
+    question = OpenQuestion(item.text, references, matching)
+    if (metric := _metric(item, label, settings)) != DEFAULT_METRIC:
+        return mark_by_metric(reply, question, position, metric)
+    return mark_by_equality(text, question, position)
+
+
+def _read(item: Item, label: Label, response: Response, experiment: Experiment) -> tuple[Mark, Status]:
+    if response.status:
+        return Mark(), response.status
+    if response.answer and "options" in item.details:
+        return Mark(Reading(response.answer), float(response.answer in _references(label))), "ok"
+    said = response.answer or response.text
+    if said.strip() and said in _references(label) and "options" not in item.details:
+        # A reply that is identical to its reference is taken as it stands, whatever it looks like.
+        reply = text = Excerpt.of(said)
+    elif bounds := answer_bounds(said):
+        reply, text = Excerpt.of(said)[slice(*bounds)], final_text(said)
     else:
-        if experiment.dataset.options.get("match") != "exact" and (scale := asked_scale(item.text)):
-            references += [f"{truth} {scale}" for truth in references if is_number(truth)]
-        matches = [same_answer(answer, truth, _matching(item, experiment)) for truth in references if answer]
-        answer, is_right = folded(answer), any(matches)
-        details |= {TIMED_OUT: True} if None in matches and not is_right else {}
-    if status == "ok" and reading and reading.span:
-        details["answer_span"] = list(reading.span)
-    score, total = (int(is_right), 1) if references else (None, None)
-    return Verdict(answer if status == "ok" else None, status, score, total, details)
+        return Mark(), "truncated"
+    if response.cut_off:  # it counts only if it began with its answer, as it was asked to
+        began = "\n" in text.text or ("options" in item.details and LABEL.match(text.text))
+        if began and not experiment.prompt.reasoning:
+            mark = _mark(reply.strip().first_line, text.first_line, item, label, experiment)
+            if mark.reading and mark.reading.answer:
+                return mark, "ok"
+        return Mark(), "truncated"
+    mark = _mark(reply, text, item, label, experiment)
+    if mark.reading and mark.reading.answer:
+        return mark, "ok"
+    return (dataclasses.replace(mark, is_undecided=False), "refused") if declines(text.text) else (mark, "unparsed")
+
+
+def grade(item: Item, label: Label, response: Response, experiment: Experiment) -> Verdict:
+    mark, status = _read(item, label, response, experiment)
+    details = {} if response.answer else reading_details(mark.reading, status, mark.is_undecided)
+    flags = {UNDECIDED: mark.is_undecided, HOLDS_REFERENCE: mark.holds_reference, TIMED_OUT: mark.timed_out}
+    details |= {key: True for key, is_set in flags.items() if is_set}
+    if (metric := _metric(item, label, experiment.dataset.options)) != DEFAULT_METRIC:
+        details[METRIC] = metric
+    answer = mark.reading.answer if mark.reading and status == "ok" else None
+    if label.answer is None:
+        return Verdict(answer, status, None, None, details)
+    return Verdict(answer, status, int(mark.score) if mark.score in (0, 1) else mark.score, 1, details)
 
 
 def referral(graded: Graded) -> Choosing | Marking | None:
-    item, verdict, references = graded.item, graded.verdict, _references(graded.label)
+    """Return what to ask a judge about a reply that earned nothing, or None if the rules' verdict stands."""
+    item, verdict, references = graded.item, graded.verdict, list(dict.fromkeys(_references(graded.label)))
     if "options" in item.details:
         return Choosing(item.text, _options(item), item.groups["type"] == MULTIPLE) if is_unread(verdict) else None
-    # Two plain numbers that differ leave nothing to judge.
-    is_settled = verdict.score or all(map(is_number, [verdict.answer or "", *references]))
-    return (
-        Marking(item.text, references)
-        if references and verdict.status in ("ok", "unparsed") and not is_settled
-        else None
-    )
+    # Two plain numbers that differ leave nothing to judge, and neither does an answer that a named metric has marked.
+    is_settled = METRIC in verdict.details or all(map(is_number, [verdict.answer or "", *references]))
+    is_open = is_unread(verdict) or (verdict.status == "ok" and not verdict.score and not is_settled)
+    return Marking(item.text, references) if references and is_open else None
 
 
 def metrics(graded: Sequence[Graded]) -> dict[str, Any]:

@@ -6,17 +6,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, get_args
 
-from seethink.benchmarks.judging import TIMED_OUT, by_rules
+from seethink.benchmarks.judging import TIMED_OUT, UNDECIDED, by_rules
 from seethink.benchmarks.protocol import MAIN, Graded, Response, Status, scorer
 from seethink.benchmarks.scores import main_figures
 from seethink.core.errors import first_few
 from seethink.core.items import Item, Label
 from seethink.core.schema import Experiment, RecordedConfig
+from seethink.core.workspace import Workspace
 from seethink.files.writing import write_json, write_json_lines, write_yaml
+from seethink.runs.aggregates import score_text
 from seethink.runs.integrity import folder_digests
 from seethink.runs.results import Result
+from seethink.runs.summary import is_wide_range
 from seethink.runs.warnings import run_warnings
-from seethink.stages.shared import judge, position_bias
+from seethink.scoring import RULES_VERSION
+from seethink.stages.shared import judge, people, position_bias
 from seethink.stages.shared.artefacts import PictureTexts
 from seethink.stages.shared.context import Context
 from seethink.stages.shared.usage import collect_receipts, tally
@@ -31,6 +35,7 @@ class Outcome:
     response: Response
     notes: Mapping[str, Any] = field(default_factory=dict)  # further keys for its row of predictions.jsonl
     other_orders: Mapping[str, Response] = field(default_factory=dict)  # of the swap control, by variant
+    earlier: Mapping[str, Any] = field(default_factory=dict)  # its stored row, if it is being marked again
 
 
 def _prediction_row(outcome: Outcome, graded: Graded) -> dict[str, Any]:
@@ -80,8 +85,22 @@ def grade(outcome: Outcome, experiment: Experiment) -> Graded:
     return Graded(outcome.item, outcome.label, verdict)
 
 
+def _undecided_warning(graded: Sequence[Graded], metrics: Mapping[str, Any]) -> str | None:
+    if not is_wide_range(metrics):
+        return None
+    count = sum(UNDECIDED in row.verdict.details for row in graded)
+    low, high = (score_text(metrics[key], metrics.get("maximum")) for key in ("score", "score_high"))
+    advice = "" if "judge" in metrics else "add a judge, as in judge=openai, or "
+    return (
+        f"The rules could not decide {count:,} of {len(graded):,} replies, which count as wrong, so the true score "
+        f"lies between {low} and {high}; {advice}mark them yourself with `seethink review`."
+    )
+
+
 def _scoring_warnings(graded: Sequence[Graded], metrics: Mapping[str, Any]) -> dict[str, str]:
     warnings = judge.judge_warnings(metrics["judge"]) if "judge" in metrics else {}
+    if undecided := _undecided_warning(graded, metrics):
+        warnings["undecided"] = undecided
     if slow := [row.item.id for row in graded if TIMED_OUT in row.verdict.details and not row.verdict.score]:
         warnings["uncompared"] = (
             f"{len(slow):,} of {len(graded):,} answers ({first_few(slow)}) are formulas that could not be compared in "
@@ -90,15 +109,22 @@ def _scoring_warnings(graded: Sequence[Graded], metrics: Mapping[str, Any]) -> d
     return warnings
 
 
-def _judge(
-    outcomes: Sequence[Outcome], experiment: Experiment, context: Context
-) -> tuple[list[Graded], dict[str, Any]]:
-    """The judged rows, and the tally of the calls."""
+def _judged(
+    outcomes: Sequence[Outcome], experiment: Experiment, context: Context | None
+) -> tuple[list[Graded], dict[str, Any] | None]:
+    """Return the judged rows, and the tally of the calls. Without a context, the earlier verdicts are used."""
     assert experiment.judge
     graded = [grade(outcome, experiment) for outcome in outcomes]
-    with context.calling(experiment.judge, "judge", "judge") as caller:
-        graded = judge.judged(graded, [outcome.response for outcome in outcomes], experiment, caller)
-    return graded, tally(caller)
+    cases = [judge.case_of(row, outcome.response, experiment) for row, outcome in zip(graded, outcomes, strict=True)]
+    calls = None
+    if context:
+        with context.calling(experiment.judge, "judge", "judge") as caller:
+            said = judge.ask(cases, experiment.judge, caller)
+        calls = tally(caller)
+    else:
+        pairs = zip(cases, outcomes, strict=True)
+        said = [judge.Said.stored(outcome.earlier.get("judge"), case) if case else None for case, outcome in pairs]
+    return [judge.judged(*row, experiment) for row in zip(graded, cases, said, strict=True)], calls
 
 
 def write_run(
@@ -108,30 +134,42 @@ def write_run(
     texts: TextsByKind,
     usage: Mapping[str, Any],
     context: Context | None = None,
+    *,
+    verdicts: people.Verdicts | None = None,
+    kept_metrics: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
-    """Returns the metrics. Only an experiment with a judge needs the context, to call it."""
+    """Mark the outcomes, write the run's files and return its metrics.
+
+    A judge is called through the `context`. People's `verdicts` are the workspace's, unless others are given.
+    `kept_metrics` are figures of an earlier marking that cannot be worked out again.
+    """
     graded: list[Graded] = []
     results: list[Result] = []
     swaps: list[position_bias.Swapped] = []
+    judged: list[Graded] = []
+    if verdicts is None:
+        verdicts = people.read_verdicts(context.workspace if context else Workspace.current())
     if experiment.judge:
-        assert context, "a judge is called through a context"
         outcomes = list(outcomes)
-        graded, calls = _judge(outcomes, experiment, context)
-        usage = {**usage, **collect_receipts(context.work, {"judge": calls})}
-        served = experiment.judge.model_copy(update={"served_models": calls["served_models"] or None})
-        experiment = experiment.model_copy(update={"judge": served})
+        judged, calls = _judged(outcomes, experiment, context)
+        if context and calls:
+            usage = {**usage, **collect_receipts(context.work, {"judge": calls})}
+            served = experiment.judge.model_copy(update={"served_models": calls["served_models"] or None})
+            experiment = experiment.model_copy(update={"judge": served})
+    is_swapped = experiment.prompt.swap and not isinstance(experiment.reasoner, RecordedConfig) and not kept_metrics
 
     def prediction_rows() -> Iterator[dict[str, Any]]:
         for index, outcome in enumerate(outcomes):
-            if not experiment.judge:
-                graded.append(grade(outcome, experiment))
+            marked = judged[index] if judged else grade(outcome, experiment)
+            graded.append(people.reviewed(marked, outcome.response.text, verdicts, outcome.earlier.get("person")))
             row = _prediction_row(outcome, graded[index])
-            if experiment.prompt.swap and not isinstance(experiment.reasoner, RecordedConfig):
+            if is_swapped:
                 # By the rules alone, so that every order is read in the same way.
                 responses = {MAIN: outcome.response, **outcome.other_orders}
                 swaps.append(position_bias.swapped(by_rules([graded[index]])[0], responses, experiment))
                 row |= position_bias.prediction_keys(swaps[-1], responses)
-            results.append(Result.of(row))
+            # A reply that a judge or a person has marked is no longer at stake in the warnings.
+            results.append(Result.of(row if row.get("decided_by", "rules") == "rules" else row | {"status": "ok"}))
             yield row
 
     write_json_lines(out / "predictions.jsonl", prediction_rows())
@@ -145,6 +183,7 @@ def write_run(
         metrics["swap"] = position_bias.swap_metrics(swaps)
     config = experiment.model_dump()
     metrics |= judge.judge_metrics(graded) if experiment.judge else {}
+    metrics |= {**people.people_metrics(graded), **(kept_metrics or {}), "rules_version": RULES_VERSION}
     metrics["warnings"] = run_warnings(config, results, items) | _scoring_warnings(graded, metrics)
     write_yaml(out / "config.yaml", config | {"digests": folder_digests(out, metrics)})
     write_json(out / "metrics.json", metrics)  # last, so that a folder with metrics is a whole one

@@ -1,0 +1,123 @@
+"""The rule for sentences: a short reply earns the point if it plainly holds a reference that is made of words.
+
+No rule can tell "sea lion" for "lion" from "Isaac Newton" for "Newton", so a row that this rule credits says so.
+"""
+
+import re
+from collections.abc import Sequence
+
+from seethink.scoring.equality import bare_words, canonical, is_value, same_text
+from seethink.scoring.excerpts import Excerpt
+from seethink.scoring.refusals import gives_up
+from seethink.scoring.replies import RETRACTION
+from seethink.scoring.sentences import (
+    COMMON_WORDS,
+    CONCLUDING,
+    DENIAL,
+    HEDGE,
+    LIST_ENTRY,
+    LONGEST_SENTENCE,
+    WORD,
+    assertion,
+    is_new,
+    sentences,
+    topics,
+    words,
+)
+from seethink.scoring.short_answers import YES_AND_NO
+
+_MOST_SENTENCES = 5
+_PRONOUNS = ("It", "This ", "That", "They", "He ", "She ")
+_ENTRY = r"[^, ]+(?: [^, ]+)?"
+# With the reference written as `@`: it is one of several, or it only helps to describe something else.
+_NOT_THE_ANSWER = re.compile(
+    rf"@\W?(?:, {_ENTRY}){{0,9}}(?: \S+)?,? \(?or\b|\bor (?:\S+ ){{0,2}}\W?@|或|还是|/ ?@|@ ?/|\d ?(?:to|[-–]) ?@"
+    rf"|@\W?(?:, {_ENTRY}){{0,9}},? and (?:the )?(?:[A-Z]|{_ENTRY}$)|\band (?:the |an? )?\W?@|[、和]@|@[、和]"
+    rf"|(?:^|[,:] |\b(?:is|are) )(?:@, {_ENTRY}, {_ENTRY}|{_ENTRY}, @, {_ENTRY}|{_ENTRY}, {_ENTRY}, @)(?:,|$)"
+    r"|\b(?i:than|(?:similar|next|close) to|(?:un|(?<!looks ))like|near|beside|outside|(?:north|south|east|west) of)"
+    r" (?:the |an? )?@"
+)
+# A reference that could stand in the sentence by chance counts only as what the sentence says that something is.
+_IS_THE_COMPLEMENT = re.compile(r"(?:\b(?:is|are|was|were|be)|[:是为]):?\s*(?:the |an? )?\W?@\W{0,2}$", re.I)
+
+
+def _place(wanted: list[str], said: list[str]) -> int | None:
+    """Return the last place where the wanted words stand together. The last of them may be in the plural."""
+    *head, last = wanted
+    endings = {last, f"{last}s", f"{last}es", last.removesuffix("s")} if len(last) > 3 else {last}
+    starts = reversed(range(len(said) - len(head)))
+    return next((at for at in starts if said[at + len(head)] in endings and said[at : at + len(head)] == head), None)
+
+
+def _is_year(word: str) -> bool:
+    return len(word) == len("1984") and word.isdecimal() and word[0] in "12"
+
+
+def _is_asserted(clause: str, reference: str, question: str) -> bool:
+    """Return whether a main clause gives the reference, which is written as `@` in it, as its answer."""
+    lead, mark, _ = clause.partition("@")
+    if not mark or is_new(DENIAL, clause, question) or DENIAL.search(lead[-12:]) or _NOT_THE_ANSWER.search(clause):
+        return False
+    wanted, asked = bare_words(reference), bare_words(question)
+    if _is_year(reference) and any(map(_is_year, set(words(clause)) - set(asked))):
+        return False
+    is_offered = " or " in question and (words(lead) in ([], ["the"]) or clause.endswith("@"))
+    could_be_chance = len("".join(wanted).encode()) < 2 or COMMON_WORDS.issuperset(wanted)
+    could_be_chance = could_be_chance or (_place(wanted, asked) is not None and not is_offered)
+    return not could_be_chance or bool(_IS_THE_COMPLEMENT.search(clause))
+
+
+def _held(sentence: Excerpt, references: Sequence[str], question: str) -> Excerpt | None:
+    """Return the words of the longest reference that the sentence asserts."""
+    sentence = sentence.edited((at, at + 1, " and ") for at, sign in enumerate(sentence.text) if sign == "&")
+    found = [(word, it.span()) for word, it in zip(words(sentence.text), WORD.finditer(sentence.text), strict=True)]
+    said, places = [word for word, _ in found if word != "the"], [place for word, place in found if word != "the"]
+    for reference in sorted(map(canonical, references), key=len, reverse=True):
+        wanted = bare_words(reference)
+        if not wanted or reference.lower() in YES_AND_NO or (at := _place(wanted, said)) is None:
+            continue
+        is_words = _is_year(reference.removesuffix("s")) or any(
+            len(it) > 2 and it.isalpha() for it in reference.split()
+        )
+        start, end = places[at][0], places[at + len(wanted) - 1][1]
+        held, around = sentence[start:end], sentence.text[max(start - 1, 0) : start] + sentence.text[end : end + 1]
+        is_other_case = held.text.lower() == reference.lower() and not same_text(held.text, reference)
+        if (is_value(reference) and not is_words) or is_other_case or any(map(str.isdigit, around)):
+            continue
+        # "Aether (or ether)" is no hedge if both are references.
+        rest = said[at + len(wanted) :]
+        others = (
+            len(other) for other in map(bare_words, references) if other and rest[: len(other) + 1] == ["or", *other]
+        )
+        end = (
+            places[at + len(wanted) + length][1]
+            if (length := max(others, default=0) if rest[:1] == ["or"] else 0)
+            else end
+        )
+        if _is_asserted(assertion(sentence.edited([(start, end, "@")]), question).text, reference, question):
+            return held
+    return None
+
+
+def held_reference(text: Excerpt, references: Sequence[str], question: str) -> Excerpt | None:
+    """Return the words with which a reply gives a reference, or None if it does not plainly give one.
+
+    They must stand in the main clause of the reply's conclusion or, if it has none and is short, of its first
+    sentence about the question. A denial, a hedge, a list or a later correction cancels them.
+    """
+    said = sentences(text)
+    if not said or RETRACTION.search(text.text):
+        return None
+    if len(said) > 1 and CONCLUDING.search(said[-1].text[:20]):
+        sentence = said[-1]
+    elif len(said) > _MOST_SENTENCES or any(
+        LIST_ENTRY.match(later.text) or HEDGE.search(later.text[:30]) or gives_up(later.text) or later.text[:3] == "Or "
+        for later in said[1:]
+    ):
+        return None
+    else:
+        # An opening such as "The sky is blue." says nothing about the question, unless it stands for it by a pronoun.
+        about_it = (it for it in said if topics(it.text) & topics(question))
+        is_the_answer = said[0].text.startswith(_PRONOUNS) or len(said[0].text.split()) <= 3
+        sentence = said[0] if is_the_answer else next(about_it, said[0])
+    return _held(sentence, references, question) if len(sentence.text) <= LONGEST_SENTENCE else None
