@@ -1,9 +1,12 @@
+import contextlib
 import os
 import shutil
 import sys
 import tarfile
 from pathlib import Path
+from urllib.parse import urlsplit
 
+import psutil
 import pytest
 from hypothesis import settings
 from lab import Lab
@@ -29,6 +32,25 @@ def environment():
             patch.setenv("OMP_NUM_THREADS", "1")
         patch.delenv("SEETHINK_STORE", raising=False)
         patch.delenv("DVC_ROOT", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def only_own_servers():
+    """Composing asks a server what it serves. To a test, any address but that of a server it started is off."""
+    from seethink.models.hosted import served
+
+    def ask_own(settings, ask=served.served_weights):
+        url, this = urlsplit(settings.url), psutil.Process()
+        if url.hostname != "127.0.0.1":
+            return None
+        for process in (this, *this.children(recursive=True)):
+            with contextlib.suppress(psutil.Error):
+                if any(own.laddr.port == url.port for own in process.net_connections("tcp")):
+                    return ask(settings)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(served, "served_weights", ask_own)
         yield
 
 

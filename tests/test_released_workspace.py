@@ -1,5 +1,6 @@
 """Workspaces made by earlier releases work as they did. If a test here fails, fix the code and leave the files."""
 
+import asyncio
 import json
 import os
 import runpy
@@ -114,7 +115,7 @@ def test_a_function_keeps_its_replies_and_its_folder(released, no_calls):
 
 
 def test_a_pending_batch_is_collected_and_not_paid_for_again(released, server, monkeypatch):
-    monkeypatch.setattr("seethink.models.hosted.rate_limit.RateLimiter.sleep", lambda limiter, seconds: None)
+    monkeypatch.setattr("seethink.models.hosted.pacing.Pacer.sleep", lambda pacer, seconds: asyncio.sleep(0))
     state, service = json.loads((released.root / "batch_service.json").read_bytes()), server.route
     service.files, service.batches = {name: text.encode() for name, text in state["files"].items()}, state["batches"]
     service.script = lambda line, number: completion("B")

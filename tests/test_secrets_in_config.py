@@ -64,7 +64,9 @@ def test_the_key_is_needed_only_for_a_call(keyed, monkeypatch):
 
 def test_what_an_earlier_release_stored_under_the_key_is_still_found(keyed, monkeypatch):
     plain = (f"reasoner.api_key={FIRST}", f"reasoner.headers.Authorization=Bearer {FIRST}")
-    earlier = keyed.run("name=mine", *plain)
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr("seethink.config.environment._refuse_typed_secrets", lambda settings: None)
+        earlier = keyed.run("name=mine", *plain)
     for claim in keyed.root.glob(".seethink/replies/*/adopted.json"):
         claim.unlink()
 
@@ -73,6 +75,31 @@ def test_what_an_earlier_release_stored_under_the_key_is_still_found(keyed, monk
     assert keyed.run("name=mine").path == earlier.path
     keyed.seethink("store", "prune", "--unused", "--yes")
     assert not files_with(FIRST, keyed) and keyed.run("name=mine").usage["reason"]["cached"] == 2
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        f"reasoner.api_key={FIRST}",
+        "reasoner.headers.Authorization=Bearer 0a1b2c3d4e5f",
+        "+reasoner.user=sk-proj-0a1b2c3d4e5f6a7b8c9d",
+        "+reasoner.flags=[--api-key,0a1b2c3d4e5f]",
+        "captioner.instruction=Use hf_0a1b2c3d4e5f6a7b8c9dAbCdEf",
+        f"+reasoner.user={SECOND}",
+    ],
+)
+def test_a_key_that_is_typed_as_a_value_is_refused(keyed, monkeypatch, typed):
+    monkeypatch.setenv("MY_API_KEY", SECOND)
+
+    message = keyed.fails("run", typed)
+
+    assert f"'{typed.lstrip('+').partition('=')[0]}=${{oc.env:NAME}}'" in message
+    assert "0a1b2c" not in message + keyed.err and not files_with("0a1b2c", keyed)
+
+
+@pytest.mark.parametrize("text", ["hf_checkpoints_2024", "sk-learn-baseline", "risk-assessmentquestions1", "EMPTY"])
+def test_an_ordinary_name_is_no_key(text):
+    assert not list(secrets.plain_secrets({"name": text, "serve": ["--api-key-file", "keys/of/the.team"]}))
 
 
 def test_a_variable_that_is_no_secret_is_recorded_and_counts(lab, monkeypatch):
@@ -90,10 +117,10 @@ def test_a_secret_cannot_go_where_it_would_be_recorded(lab, monkeypatch):
 
 def test_a_hosted_models_extra_body_is_sent_whole_and_recorded_without_the_key(lab, monkeypatch):
     monkeypatch.setenv("PROXY_TOKEN", FIRST)
-    hosted = ("reasoner=openai_compatible", "reasoner.base_url=http://127.0.0.1:9/v1", "reasoner.model=m")
+    hosted = ("reasoner=openai_compatible", "reasoner.base_url=https://api.openai.com/v1", "reasoner.model=m")
     experiment, runtime = compose(Workspace(lab.root), [*hosted, "+reasoner.extra_body.user=${oc.env:PROXY_TOKEN}"])
     assert FIRST not in yaml.safe_dump([experiment.model_dump(), registry.identity(experiment.reasoner)])
-    assert registry.build(experiment.reasoner, runtime)._settings.extra_body == {"user": FIRST}
+    assert registry.build(experiment.reasoner, runtime)._server.settings.extra_body == {"user": FIRST}
 
 
 @pytest.mark.parametrize(

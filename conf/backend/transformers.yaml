@@ -13,3 +13,6 @@ processor: {}             # options for the tokenizer or processor
 thinking: null            # true or false; null leaves it to the chat template
 thinking_tokens: null     # added to max_new_tokens, since thinking counts towards the limit
 reasoning_effort: null    # for a chat template that takes one, such as gpt-oss's
+engine: null              # vllm or llama_cpp runs the model in a server that is started for it; a .gguf file implies llama_cpp
+engine_args: []           # further arguments for that server
+engine_program: null      # the path of `vllm` or `llama-server`; by default found on PATH, or in ~/vllm/bin

@@ -5,6 +5,7 @@ import gc
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
@@ -15,9 +16,10 @@ from seethink.config.experiment import compose_unpinned
 from seethink.config.overrides import read_overrides
 from seethink.core.errors import UserError, announce
 from seethink.core.messages import Generation, Message, PictureFile, Reply, Request
-from seethink.core.schema import PICTURE_READERS, ModelConfig, RuntimeConfig
+from seethink.core.schema import PICTURE_READERS, Experiment, ModelConfig, RuntimeConfig
 from seethink.core.thinking import after_thinking
 from seethink.core.workspace import Workspace
+from seethink.files import secrets
 from seethink.files.digests import file_digest
 from seethink.models import registry
 from seethink.models.encoders import unpacked
@@ -29,6 +31,7 @@ _NEW_TOKENS = 32
 _SHOWN_OF_A_THOUGHT = 200  # characters
 _LONG_TEXT = 4000  # characters; a shorter prompt fits any server's context
 _COLOURS = ("red", "blue", "green", "yellow")
+_MOST_PICTURES = {"none": 0, "stacked": 1, "separate": 4}
 _QUESTIONS = {
     0: "What is the capital of France?",
     1: "What colour is the circle?",
@@ -66,7 +69,7 @@ class ModelCheck:
 
 
 def _draw(colour: str, folder: Path) -> PictureFile:
-    """A circle for a captioner to see, and a word for OCR to read."""
+    """Write a picture with a circle for a captioner to see, and a word for OCR to read."""
     image = Image.new("RGB", (224, 224), "white")
     pen = ImageDraw.Draw(image)
     pen.circle((112, 84), 68, fill=colour)
@@ -80,20 +83,22 @@ def _brief(generation: Generation) -> Generation:
     return dataclasses.replace(generation, max_new_tokens=min(generation.max_new_tokens or _NEW_TOKENS, _NEW_TOKENS))
 
 
-def _requests(role: str, config: ModelConfig, pictures: Sequence[PictureFile]) -> Iterator[Request]:
-    generation = _brief(config.generation)
+def _requests(role: str, config: ModelConfig, experiment: Experiment, folder: Path) -> Iterator[Request]:
+    """Yield made-up requests of the kinds that the experiment will send: with pictures only if it shows some."""
     if role in PICTURE_READERS:
         questions = {1: config.instruction or ""}
     else:
-        questions = _QUESTIONS if role == "reasoner" and config.sees_pictures else {0: _QUESTIONS[0]}
+        shown = experiment.modality.pictures if role == "reasoner" else "none"
+        questions = {count: question for count, question in _QUESTIONS.items() if count <= _MOST_PICTURES[shown]}
+    pictures = [_draw(colour, folder) for colour in _COLOURS[: max(questions)]]
     for count, question in questions.items():
-        yield Request((Message("user", (*pictures[:count], *filter(None, [question]))),), generation)
+        yield Request((Message("user", (*pictures[:count], *filter(None, [question]))),), _brief(config.generation))
 
 
 def _ask(backend: Backend, request: Request) -> Reply:
     match list(backend.generate([request])):
         case [(asked, Reply(text=str()) as reply)] if asked == request:
-            return reply
+            return secrets.redacted_fields(reply, secrets.known())
     raise UserError("its `generate` must yield each request once, with a Reply of text")
 
 
@@ -103,12 +108,12 @@ def _probe(backend: Backend, request: Request) -> Probe:
 
 
 def _with_whole_limit(request: Request, config: ModelConfig, weighs: bool) -> Request:
-    """As the run would ask it, so that a thought has the room that it will have there."""
+    """Return the request as the run would ask it, so that a thought has the room that it will have there."""
     return dataclasses.replace(request, generation=config.generation, options=("A", "B") if weighs else ())
 
 
 def _context_fault(backend: Backend, prompts: Sequence[Request]) -> str | None:
-    """A local model measures the prompts. Any other is sent the longest, if that is far beyond the probes."""
+    """Return why the model cannot take the longest prompts. A local model measures them, and any other is sent one."""
     if isinstance(backend, TransformersBackend):
         reasons = list(backend.objections(prompts).values())
         return f"it cannot take {len(reasons)} of the {len(prompts)} longest prompts: {reasons[0]}" if reasons else None
@@ -119,10 +124,10 @@ def _context_fault(backend: Backend, prompts: Sequence[Request]) -> str | None:
 
 
 def _try_model(
-    role: str, config: ModelConfig, runtime: RuntimeConfig, weighs: bool, prompts: Sequence[Request], folder: Path
+    role: str, config: ModelConfig, experiment: Experiment, backend: Backend, prompts: Sequence[Request], folder: Path
 ) -> tuple[list[Probe], str | None]:
-    backend, probes = registry.build(config, runtime), []
-    for request in _requests(role, config, [_draw(colour, folder) for colour in _COLOURS]):
+    weighs, probes = role == "reasoner" and experiment.prompt.decide != "generate", []
+    for request in _requests(role, config, experiment, folder):
         probe = _probe(backend, request)
         if is_cut_off_thinking(probe.reply) and (whole := _with_whole_limit(request, config, weighs)) != request:
             probe = _probe(backend, whole)
@@ -130,12 +135,26 @@ def _try_model(
         if is_cut_off_thinking(probe.reply):
             fix = how_to_give_room(config, role)
             return probes, f"its reply was cut off while it was thinking, before any answer. {fix}"
-    failure = next((f"on {probe.shown}, {probe.said}" for probe in probes if probe.reply.failed), None)
-    return probes, failure or _context_fault(backend, prompts)
+        if probe.reply.failed:
+            return probes, f"on {probe.shown}, {probe.said}"
+    return probes, _context_fault(backend, prompts)
+
+
+@contextmanager
+def _built(config: ModelConfig, runtime: RuntimeConfig) -> Iterator[Backend]:
+    """Build a back end that does not wait through all of its retries, and stop its server when the block ends."""
+    if config.settings.get("retries"):
+        config = config.model_copy(update={"retries": 1})
+    with secrets.redacting(config.settings):
+        backend = registry.build(config, runtime)
+        try:
+            yield backend
+        finally:
+            getattr(backend, "close", lambda: None)()
 
 
 def check_models(overrides: Sequence[str] = (), workspace: Workspace | None = None) -> Iterator[ModelCheck]:
-    """Yields each model's result when it is known. One model's failure does not keep the others from being tried."""
+    """Yield each model's result when it is known. One model's failure does not keep the others from being tried."""
     workspace = workspace or Workspace.current()
     # Pinning all of it would reach for the dataset.
     experiment, runtime = compose_unpinned(workspace, Catalogue(workspace), read_overrides(workspace, overrides))
@@ -148,10 +167,11 @@ def check_models(overrides: Sequence[str] = (), workspace: Workspace | None = No
             prompts = {}
             announce(f"the experiment's own prompts are not tried: {error}")
         for role, config in experiment.models.items():
-            weighs = role == "reasoner" and experiment.prompt.decide != "generate"
             try:
                 pinned = registry.pinned(config, role, needs_pictures=experiment.shows_pictures_to(role))
-                probes, fault = _try_model(role, pinned, runtime, weighs, prompts.get(role, []), Path(folder))
+                with _built(pinned, runtime) as backend:
+                    probes, fault = _try_model(role, pinned, experiment, backend, prompts.get(role, []), Path(folder))
+                del backend
             except Exception as error:  # a user's back end can raise anything
                 probes, fault = [], str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
             gc.collect()  # the next model may need this one's memory

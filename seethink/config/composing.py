@@ -14,6 +14,7 @@ from omegaconf.errors import OmegaConfBaseException
 from seethink.config.catalogue import GROUPS, ROLES, Catalogue, Node
 from seethink.config.environment import resolved_without_secrets
 from seethink.config.hydra_session import PRIMARY, hydra_session
+from seethink.config.model_presets import fit_to_model
 from seethink.config.overrides import DELETED, Overrides
 from seethink.core.errors import UserError, first_few, one_line, unknown
 from seethink.core.schema import as_list
@@ -150,6 +151,9 @@ def compose_settings(catalogue: Catalogue, overrides: Overrides) -> Node:
         is_other_model = overrides.values.get(f"{role}.model") and f"{role}.max_new_tokens" not in overrides.values
         if is_other_model and node.get("max_new_tokens") == "short":  # nor the low limit that suits a tiny model
             node["max_new_tokens"] = "auto"
+        typed = {name: value for name in node if (value := overrides.values.get(f"{role}.{name}")) is not None}
+        presets = catalogue.groups[role]
+        fit_to_model(node, [typed, *(presets[name] for name in _with_bases(choices[role], presets))])
         if overrides.values.get(f"{role}.label", DELETED) is not DELETED:
             continue
         if overrides.values.get(f"{role}.model") and "model" in node:

@@ -47,7 +47,23 @@ def _marked(text: str, tree: Node, keys: tuple[str, ...]) -> str:
     return re.sub(_VARIABLE, mark, text)
 
 
+def _refuse_typed_secrets(settings: Node) -> None:
+    """Raise UserError for a key that stands in the config itself. A run's config is kept in git, and shared."""
+    if key := next(secrets.plain_secrets(settings), None):
+        group, _, name = key.partition(".")
+        if name in ("api_key", "api_key_env", "base_url") and "api_key_env" in settings[group]:
+            form = f"{group}.api_key_env=NAME"
+        else:
+            form = f"'{key}=${{oc.env:NAME}}'"
+        raise UserError(
+            f"{key} holds a secret, which would be written to the run's files. "
+            f"Export it as an environment variable, and write {form} with that variable's name."
+        )
+
+
 def resolved_without_secrets(tree: Node) -> Node:
     marked = OmegaConf.create(secrets.map_texts(tree, lambda text, keys: _marked(text, tree, keys)))
     settings: Any = OmegaConf.to_container(marked, resolve=True, throw_on_missing=True)
-    return dict(secrets.map_texts(settings, lambda text, _: _MARKER.sub(r"${oc.env:\1}", text)))
+    settings = dict(secrets.map_texts(settings, lambda text, _: _MARKER.sub(r"${oc.env:\1}", text)))
+    _refuse_typed_secrets(settings)
+    return dict(settings)

@@ -34,13 +34,20 @@ _SURELY_SECRET = _words(
 )
 _LIKELY_SECRET = _words(r"\w*key|\w*token|pass|credentials?|auth|bearer|cookie|signature|pat|sas")
 _ABOUT_A_SECRET = re.compile(r"[-_](url|host|endpoint|path|dir|file|id|name|model|env)$", re.IGNORECASE)
-_KEY_SHAPED = re.compile(r"(sk-|hf_|gsk_|xai-|gh[pos]_|AIza|AKIA|Bearer )[\w.-]{12,}|\w+://[^/\s]+:[^/\s]+@.*")
+# A key has a long run of random characters, which a name such as "hf_checkpoints_2024" has not.
+_KEY_SHAPED = re.compile(
+    r"(?<![\w-])(sk-|hf_|gsk_|xai-|gh[pos]_)([\w-]{0,24}[-_])?(?=[a-z]{0,24}[A-Z\d])[A-Za-z\d]{16}"
+    r"|(?<![\w-])(AIza[\w-]{30}|AKIA[A-Z\d]{16})|^(sk-[\w-]{20,}$|Bearer \S{12})|://[^/\s:]+:[^/\s@]+@"
+)
+
+
+def _is_named_secret(name: str) -> bool:
+    return bool(_SURELY_SECRET.search(name)) and not _ABOUT_A_SECRET.search(name)
 
 
 def is_surely_secret(name: str, value: str) -> bool:
-    """`name` is that of a variable or a setting."""
-    is_named_so = _SURELY_SECRET.search(name) and not _ABOUT_A_SECRET.search(name)
-    return bool(is_named_so or _KEY_SHAPED.fullmatch(value.strip()))
+    """Return whether a variable or a setting of this name and value is a secret."""
+    return _is_named_secret(name) or bool(_KEY_SHAPED.search(value.strip()))
 
 
 def is_likely_secret(name: str) -> bool:
@@ -48,7 +55,7 @@ def is_likely_secret(name: str) -> bool:
 
 
 def map_texts(value: Any, change: Callable[[str, tuple[str, ...]], str], keys: tuple[str, ...] = ()) -> Any:
-    """`change` gets each text in nested maps and lists, and the keys that lead to it."""
+    """Return nested maps and lists with each text changed. `change` gets the text and the keys that lead to it."""
     if isinstance(value, dict):
         return {key: map_texts(inner, change, (*keys, str(key))) for key, inner in value.items()}
     if isinstance(value, list):
@@ -61,7 +68,7 @@ def variables(settings: Any) -> list[str]:
 
 
 def revealed(settings: Any) -> Any:
-    """A variable that is not set keeps its reference."""
+    """Return the settings with their secrets filled in. A variable that is not set keeps its reference."""
     return map_texts(settings, lambda text, _: REFERENCE.sub(lambda found: os.environ.get(found[1], found[0]), text))
 
 
@@ -71,7 +78,7 @@ def require(settings: Any, needed_by: str) -> None:
 
 
 def anonymous(settings: Any) -> Any:
-    """For store keys, which depend neither on a secret nor on the name of its variable."""
+    """Return the settings for a store key, which depends neither on a secret nor on the name of its variable."""
     return map_texts(settings, lambda text, _: REFERENCE.sub(PLACEHOLDER, text))
 
 
@@ -81,7 +88,7 @@ def _is_distinctive(value: str) -> bool:
 
 
 def known(settings: Any = None) -> list[str]:
-    """Return the secrets in the environment, longest first: those that the settings name, and all that look like one."""
+    """Return the environment's secrets, longest first: those that the settings name, and all that look like one."""
     named = {*variables(settings), settings.get("api_key_env") if isinstance(settings, dict) else None}
     _named_so_far.update(filter(None, named))
     values = {
@@ -120,11 +127,19 @@ def redacting(settings: Any) -> Iterator[None]:
         raise UserError(message if isinstance(error, UserError) else f"{type(error).__name__}: {message}") from None
 
 
+def _is_typed_secret(key: str, text: str, secrets: list[str]) -> bool:
+    if len(text) < _SHORTEST or PLACEHOLDER in text or REFERENCE.search(text):
+        return False
+    return _is_named_secret(key.rpartition(".")[2]) or bool(_KEY_SHAPED.search(text)) or redacted(text, secrets) != text
+
+
 def plain_secrets(settings: dict[str, Any]) -> Iterator[str]:
-    """The keys of settings that hold a secret itself, as an earlier release or a typed key leaves one."""
+    """Yield the keys of the settings that hold a secret itself, and not a reference to one."""
     secrets = known()
     for key, value in flattened(settings):
-        for text in (text for text in (value if isinstance(value, list) else [value]) if isinstance(text, str)):
-            is_plain = len(text) >= _SHORTEST and PLACEHOLDER not in text and not REFERENCE.search(text)
-            if is_plain and (is_surely_secret(key.rpartition(".")[2], text) or redacted(text, secrets) != text):
-                yield key
+        texts = [str(text) for text in value] if isinstance(value, list) else [value] if isinstance(value, str) else []
+        # In a command, the flag before a word names it, as in `--api-key KEY` or `--api-key=KEY`.
+        words = [word for text in texts for word in (text.split("=", 1) if text.startswith("--") else [text])]
+        names = [key, *(word if word.startswith("--") else key for word in words)]
+        if any(_is_typed_secret(name, word, secrets) for name, word in zip(names, words, strict=False)):
+            yield key

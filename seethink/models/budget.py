@@ -34,7 +34,8 @@ def check_prices(config: ModelConfig, role: str, runtime: RuntimeConfig) -> None
     if len(unset) == 1 or (unset and caps):
         needs = caps[0] if caps else "counting the cost"
         raise UserError(
-            f"{needs} needs {' and '.join(unset)}. Give the price of a million tokens of {config.label}, even if it is 0."
+            f"{needs} needs {' and '.join(unset)}. "
+            f"Give the price of a million tokens of {config.label}, even if it is 0."
         )
 
 

@@ -20,6 +20,7 @@ from seethink.config.catalogue import Catalogue
 from seethink.config.hydra_session import PRIMARY, hydra_session
 from seethink.config.overrides import chosen_experiment, override_key
 from seethink.core.errors import UserError, announce, one_line, unknown
+from seethink.core.schema import Experiment
 from seethink.core.workspace import Workspace
 from seethink.files.json_yaml import read_mapping
 from seethink.files.writing import write_json
@@ -44,6 +45,12 @@ class _Task:
         write_json(self.outcome_file(config.job), {"error": self.jobs[config.job].run()})
 
 
+def _takes_every_gpu(job: Job) -> bool:
+    models = Experiment(**job.experiment).models.values()
+    starts_server = any(model.settings.get("serve") or model.settings.get("engine") for model in models)
+    return starts_server and job.runtime["device"] in ("auto", "all")
+
+
 @dataclass(frozen=True)
 class Launcher:
     plugin: str | None  # Hydra's name for it; None runs the jobs here
@@ -53,6 +60,9 @@ class Launcher:
     def launch(self, jobs: Sequence[Job], workspace: Workspace) -> list[str | None]:
         """Run the jobs, and return what went wrong in each, or None."""
         if self.plugin is None:
+            return run_in_process(jobs, workspace)
+        if not self.plugin.endswith("slurm") and len(jobs) > 1 and any(map(_takes_every_gpu, jobs)):
+            announce("the cells run one after another, since each server that they start takes all of the GPUs")
             return run_in_process(jobs, workspace)
         task = _Task(jobs, workspace.root / "outputs/launches" / uuid.uuid4().hex[:12])
         announce(f"launching {len(jobs)} jobs with {self.plugin}; their logs go to {task.folder}")

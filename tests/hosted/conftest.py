@@ -1,15 +1,21 @@
+import gc
 import os
 
 import pytest
 from faulty_server import FaultyServer
 
-from seethink.models.hosted.rate_limit import RateLimiter
+from seethink.core.messages import Message, Request
+from seethink.core.schema import ModelConfig, RuntimeConfig
+from seethink.core.workspace import Workspace
+from seethink.models import registry
+from seethink.models.caller import Caller
+from seethink.models.hosted.pacing import Pacer
+from seethink.store import log
 
 
 @pytest.fixture(autouse=True)
 def no_real_keys(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1", prepend=",")
-    monkeypatch.delenv("SSL_CERT_FILE", raising=False)  # each client would take 40 ms to read it
     for name in list(os.environ):
         if name.startswith("OPENAI_") or name.endswith("_API_KEY"):
             monkeypatch.delenv(name)
@@ -18,14 +24,14 @@ def no_real_keys(monkeypatch):
 @pytest.fixture(autouse=True)
 def waits(monkeypatch):
     """The seconds that calls would have waited. None of them really does."""
-    asked, wait = [], RateLimiter.sleep
+    asked, wait = [], Pacer.sleep
 
-    def record(limiter, seconds):
-        if seconds:
+    async def record(pacer, seconds):
+        if seconds > 0:
             asked.append(seconds)
-        wait(limiter, 0)
+        await wait(pacer, 0)
 
-    monkeypatch.setattr(RateLimiter, "sleep", record)
+    monkeypatch.setattr(Pacer, "sleep", record)
     return asked
 
 
@@ -36,10 +42,35 @@ def server():
 
 
 @pytest.fixture
-def stored_replies(lab):
+def caller(tmp_path, server, monkeypatch):
+    """Makes a Caller of the server's model, as a stage does."""
+    monkeypatch.setattr(gc, "collect", lambda: 0)  # these two would take most of a test's time
+    monkeypatch.setattr(log, "_RESERVE_MEGABYTES", 0)
+
+    def caller(runtime=(), ledger=None, **settings):
+        given = {"_target_": "seethink.models.hosted.OpenAIBackend", "base_url": server.url, "model": "m"}
+        config = ModelConfig(choice="m", label="m", **given | {"max_new_tokens": 10, "temperature": 0} | settings)
+        config = registry.pinned(config, "reasoner", needs_pictures=False)
+        return Caller(config, "reasoner", Workspace(tmp_path).store, RuntimeConfig(**dict(runtime)), list, ledger)
+
+    with Workspace(tmp_path).active():
+        yield caller
+
+
+@pytest.fixture
+def ask(caller):
+    """Asks for the replies to some prompts, or to the numbers below a count, with no pipeline around it."""
+
+    def ask(prompts=1, concurrency=None, pictures=(), **settings):
+        with caller({"concurrency": concurrency}, **settings) as asking:
+            prompts = range(prompts) if isinstance(prompts, int) else prompts
+            generation = asking.config.generation
+            return asking.ask([Request((Message("user", (*pictures, str(text))),), generation) for text in prompts])
+
+    return ask
+
+
+@pytest.fixture
+def stored_replies(tmp_path):
     """Counts the replies of hosted models in the store."""
-
-    def count():
-        return sum(log.read_bytes().count(b'"served_model"') for log in lab.root.rglob("replies/*/*.log"))
-
-    return count
+    return lambda: sum(log.read_bytes().count(b'"served_model"') for log in tmp_path.rglob("replies/*/*.log"))

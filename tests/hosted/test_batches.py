@@ -1,4 +1,4 @@
-import gc
+import inspect
 import itertools
 
 import pytest
@@ -6,14 +6,15 @@ from batch_service import BatchService
 from faulty_server import DROP, Answer, completion, failure, listing
 
 from seethink.core.errors import UserError
-from seethink.core.messages import Message, Request
-from seethink.core.schema import ModelConfig, RuntimeConfig
 from seethink.models.caller import Caller
 from seethink.models.hosted import batch_records, batches
 from seethink.models.hosted.connection import Connection
-from seethink.store import log
 
 ONE_A_CALL = {"price_input": 10_000, "price_output": 100_000}  # at half price, with 100 tokens in and 10 out
+
+
+class Killed(Exception):
+    pass
 
 
 def asked(line):
@@ -28,15 +29,11 @@ def service(server):
 
 
 @pytest.fixture
-def ask(tmp_path, server):
-    def ask(numbers, **settings):
-        settings = {"_target_": "seethink.models.hosted.OpenAIBackend", "batch": True, "max_new_tokens": 10} | settings
-        config = ModelConfig(choice="m", label="m", base_url=server.url, model="m", **settings)
-        with Caller(config, "reasoner", tmp_path / "store", RuntimeConfig(concurrency=1), lambda files: None) as caller:
-            replies = caller.ask([Request((Message("user", (str(number),)),), config.generation) for number in numbers])
-        return [reply.text or reply.stop for reply in replies]
+def ask(ask):
+    def ask_in_batches(numbers, **settings):
+        return [reply.text or reply.stop for reply in ask(numbers, concurrency=1, **{"batch": True} | settings)]
 
-    return ask
+    return ask_in_batches
 
 
 def replies(numbers):
@@ -79,33 +76,35 @@ def test_calls_are_split_to_the_limits(ask, service, monkeypatch, limit, value):
 def test_a_kill_at_any_step_submits_no_call_twice(ask, service, monkeypatch):
     """The process dies before or after each request, and each write or removal of a record, in turn."""
     steps = itertools.count()
-    monkeypatch.setattr(gc, "collect", lambda: 0)  # the caller's, which would take most of the time
+
+    def pass_a_point():
+        if next(steps) == fatal:
+            raise Killed
 
     def mortal(function):
-        def step(*arguments, **keywords):
-            if next(steps) == fatal:
-                raise KeyboardInterrupt
-            result = function(*arguments, **keywords)
-            if next(steps) == fatal:
-                raise KeyboardInterrupt
-            return result
+        def step(*arguments):
+            pass_a_point()
+            return (function(*arguments), pass_a_point())[0]
 
-        return step
+        async def awaited_step(*arguments):
+            pass_a_point()
+            return (await function(*arguments), pass_a_point())[0]
 
-    for owner, name in [(Connection, name) for name in ("get", "post", "upload")] + [
+        return awaited_step if inspect.iscoroutinefunction(function) else step
+
+    for owner, name in [(Connection, name) for name in ("download", "post")] + [
         (batch_records.BatchRecord, "save"),
         (Caller, "_keep_batch"),
     ]:
         monkeypatch.setattr(owner, name, mortal(getattr(owner, name)))
     monkeypatch.setattr(batches, "MOST_LINES", 1)
-    monkeypatch.setattr(log, "_RESERVE_MEGABYTES", 0)
 
     for attempt in itertools.count(1):
         steps, fatal, before = itertools.count(), attempt - 1, len(service.batches)
         try:
             ask(range(2), attempt=attempt)
             break
-        except KeyboardInterrupt:
+        except Killed:
             fatal = None
         assert ask(range(2), attempt=attempt) == replies(range(2))
         assert sorted(submitted(service)[before:]) == [[0], [1]]
@@ -189,9 +188,60 @@ def test_a_batch_that_cannot_be_found_is_not_paid_for_again_unasked(ask, service
         ask([0], batch_timeout=0)
     service.batches.clear()
 
-    with pytest.raises(UserError, match=r"Use the key that submitted the batch.* delete .*\.json"):
+    with pytest.raises(UserError, match=r"with the key that submitted the batch.* delete .*\.json"):
         ask([0])
     assert service.batches == []
+
+
+def spoilt(answer, path, how):
+    """Returns what a service might give in place of a finished batch's state or results."""
+    if "/content" in path:
+        first_line, _, rest = answer.body.partition(b"\n")
+        files = {"empty file": b"", "lost line": first_line, "torn file": first_line + b"\n" + rest[:40]}
+        return Answer(files.get(how, answer.body))
+    lost = {"no file": ["output_file_id"], "no file and no counts": ["output_file_id", "request_counts"]}.get(how, ())
+    return Answer({name: value for name, value in answer.body.items() if name not in lost})
+
+
+@pytest.mark.parametrize("ending", ["completed", "expired"])
+@pytest.mark.parametrize("how", ["no file", "no file and no counts", "empty file", "lost line", "torn file"])
+@pytest.mark.parametrize("answers", [2, 999])
+def test_results_that_are_paid_for_are_never_asked_for_again(ask, server, service, ending, how, answers):
+    left = itertools.count(answers, -1)
+
+    def route(method, path, *rest):
+        answer = service(method, path, *rest)
+        is_final = method == "GET" and service.batches[0]["status"] == ending
+        return spoilt(answer, path, how) if is_final and next(left) > 0 else answer
+
+    server.route, service.ending = route, lambda lines, batch: ending
+    if answers > 2:
+        with pytest.raises(UserError, match=r"no result for [34] calls.* delete .*\.json"):
+            ask(range(4))
+        server.route = service
+
+    assert (ask(range(4)), len(service.batches)) == (replies(range(4)), 1)
+
+
+def test_the_input_file_is_awaited_until_it_is_processed(ask, server, service):
+    states = ["processed", "running", "pending"]
+
+    def route(method, path, *rest):
+        if path == "/v1/batches" and states:
+            return failure(400, "the file is not processed")
+        answer = Answer({"id": "file-0"}) if path == "/v1/files/file-0" else service(method, path, *rest)
+        return Answer(answer.body | {"status": states.pop()}) if path in ("/v1/files", "/v1/files/file-0") else answer
+
+    server.route = route
+
+    assert ask([0]) == replies([0])
+
+
+def test_a_default_limit_that_is_rejected_is_lowered_for_the_next_batch(ask, service):
+    too_large = failure(400, "max_tokens is too large: 8192. This model supports at most 4096 completion tokens")
+    service.script = lambda line, batch: too_large if line["body"]["max_tokens"] > 4096 else completion("done")
+
+    assert ask(range(3), max_new_tokens=8192, limit_is_default=True) == ["done"] * 3
 
 
 def test_no_more_is_submitted_than_the_cap_covers(ask, service):

@@ -36,13 +36,13 @@ def closed_port():
 @pytest.fixture
 def remote(monkeypatch):
     """Makes the test's own server count as another machine."""
-    monkeypatch.setattr(connection, "_is_this_machine", lambda host: False)
+    monkeypatch.setattr(connection, "is_this_machine", lambda host: False)
 
 
 def test_the_timeout_ends_a_reply_that_keeps_coming(server):
     server.script = lambda request: DRIP
 
-    assert "`timeout` of 0.1 s" in call(server.url, timeout=0.1)
+    assert "`timeout` of 0.3 s" in call(server.url, timeout=0.3)
 
 
 def test_a_call_works_inside_a_running_event_loop(server):

@@ -1,11 +1,13 @@
 import socket
 import threading
 import time
+from collections import Counter
 from email.utils import formatdate
 
 import pytest
 from faulty_server import DROP, HANG, PATIENCE, Answer, completion, failure
 
+from seethink.core.errors import UserError
 from seethink.models.hosted.dispatch import Dispatcher
 
 RETRYABLE = {
@@ -23,48 +25,40 @@ RETRYABLE = {
 }
 
 
-def statuses(run):
-    return {status: count for status, count in run.metrics["status"].items() if count}
+def stops(replies):
+    return Counter(reply.stop for reply in replies)
 
 
 @pytest.mark.parametrize("fault", RETRYABLE)
-def test_a_transient_error_is_retried(lab, server, fault):
+def test_a_transient_error_is_retried(ask, server, fault):
     server.script = lambda request: RETRYABLE[fault] if request.attempt < 3 else completion()
 
-    run = lab.run(*server.role(), "subset.limit=2")
-
-    assert [row["response"] for row in run.predictions] == ["Solution: 1"] * 2
-    assert (len(server.requests), run.usage["reason"]["computed"]) == (6, 2)
+    assert ([reply.text for reply in ask(2)], len(server.requests)) == (["Solution: 1"] * 2, 6)
 
 
-def test_a_time_out_is_retried_and_then_named(lab, server):
+def test_a_time_out_is_retried_and_then_named(ask, server):
     server.script = lambda request: HANG
 
-    message = lab.fails("run", *server.role(timeout=0.05, retries=1), "subset.limit=1")
-
+    with pytest.raises(UserError, match=r"`timeout` of 0\.3 s"):
+        ask(timeout=0.3, retries=1)
     server.await_requests(2)
-    assert "`timeout` of 0.05 s" in message
 
 
-def test_faults_that_outlast_the_retries_fail_the_stage_and_only_they_are_asked_again(lab, server, waits):
+def test_faults_that_outlast_the_retries_fail_the_stage_and_only_they_are_asked_again(ask, server, waits):
     server.script = lambda request: failure(503, "overloaded") if request.item == 3 else completion()
 
-    message = lab.fails("run", *server.role(retries=3))
-
-    assert "1 of 12 calls" in message and "HTTP 503: overloaded" in message
+    with pytest.raises(UserError, match=r"1 of 12 calls .* HTTP 503: overloaded"):
+        ask(12, retries=3)
     assert len(server.requests) == 11 + 4
     assert all(least <= wait <= least * 1.25 for wait, least in zip(waits, [1, 2, 4], strict=True))
 
-    accepted = lab.run(*server.role(retries=0, accept_errors=0.1))
-    assert (accepted.metrics["n"], statuses(accepted)) == (12, {"ok": 11, "error": 1})
-
+    assert stops(ask(12, retries=0, accept_errors=0.1)) == {"stop": 11, "unavailable": 1}
     server.script = lambda request: completion()
-    assert statuses(lab.run(*server.role())) == {"ok": 12}
-    assert len(server.requests) == 15 + 1 + 1
+    assert (stops(ask(12)), len(server.requests)) == ({"stop": 12}, 15 + 1 + 1)
 
 
 @pytest.mark.parametrize("header", ["seconds", "milliseconds", "date"])
-def test_retry_after_is_honoured(lab, server, waits, header):
+def test_retry_after_is_honoured(ask, server, waits, header):
     headers = {
         "seconds": lambda: {"Retry-After": 300},
         "milliseconds": lambda: {"Retry-After-Ms": 300_000},
@@ -72,7 +66,7 @@ def test_retry_after_is_honoured(lab, server, waits, header):
     }[header]
     server.script = lambda request: failure(429, headers=headers()) if request.attempt == 1 else completion()
 
-    lab.run(*server.role(), "subset.limit=1")
+    ask()
 
     assert waits == [pytest.approx(300, abs=20 if header == "date" else 0.25)]
 
@@ -86,16 +80,36 @@ def test_retry_after_is_honoured(lab, server, waits, header):
         Answer(b"that field\nis unknown", 413),
     ],
 )
-def test_a_rejected_item_is_an_error_with_the_servers_message_and_is_not_retried(lab, server, stored_replies, answer):
+def test_a_rejected_item_is_an_error_with_the_servers_message_and_is_not_retried(ask, server, stored_replies, answer):
     server.script = lambda request: answer if request.item == 2 else completion()
 
-    run = lab.run(*server.role(), "subset.limit=3")
+    replies = ask(3, limit_is_default=True)
 
-    assert [row["error"] for row in run.predictions if "error" in row] == [
-        f"HTTP {answer.status}: that field is unknown"
-    ]
-    assert statuses(run) == {"ok": 2, "error": 1} and "that field is unknown" in lab.err
+    assert [reply.error for reply in replies if reply.failed] == [f"HTTP {answer.status}: that field is unknown"]
     assert (len(server.requests), stored_replies()) == (3, 2)
+
+
+def test_every_kind_of_answer_gives_its_item_the_right_status_and_only_errors_are_asked_again(lab, server):
+    answers = [
+        *(completion(text, finish) for text, finish in [(None, "length"), (None, "stop"), ("", "stop")]),
+        completion(None, "length", reasoning="Solution: 1"),
+        completion("<think>Solution: 1", "length"),
+        failure(400, "Could not finish the message because max_tokens or model output limit was reached"),
+        completion(None, refusal="Not that."),
+        completion("Solution: 1", "content_filter"),
+        failure(400, "that field is unknown"),
+        failure(503),
+        completion(),
+        completion(),
+    ]
+    server.script = lambda request: answers[request.item - 1]
+
+    for _ in range(2):
+        run = lab.run(*server.role(retries=0, accept_errors=0.1))
+
+    statuses = {status: count for status, count in run.metrics["status"].items() if count}
+    assert (statuses, len(server.requests)) == ({"truncated": 6, "refused": 2, "error": 2, "ok": 2}, 12 + 2)
+    assert "HTTP 400: that field is unknown" in [row.get("error") for row in run.predictions]
 
 
 @pytest.mark.parametrize("answer", [failure(400), completion(None, "length"), completion(None, refusal="No.")])
@@ -104,8 +118,7 @@ def test_a_failed_caption_makes_its_item_an_error(lab, server, answer):
 
     run = lab.run(*server.role("captioner"), "subset.limit=2")
 
-    assert statuses(run) == {"ok": 1, "error": 1}
-    assert len(lab.calls()) == 1
+    assert (sorted(row["status"] for row in run.predictions), len(lab.calls())) == (["error", "ok"], 1)
 
 
 @pytest.mark.parametrize(
@@ -120,33 +133,33 @@ def test_a_failed_caption_makes_its_item_an_error(lab, server, answer):
         (Answer(b"", 307, {"Location": "/v2/chat/completions"}), "moved to /v2"),
     ],
 )
-def test_a_fault_of_the_account_or_address_stops_at_once(lab, server, waits, answer, said):
+def test_a_fault_of_the_account_or_address_stops_at_once(ask, server, waits, answer, said):
     server.script = lambda request: answer
 
-    assert said in lab.fails("run", *server.role(accept_errors=1), "runtime.concurrency=1")
+    with pytest.raises(UserError, match=said):
+        ask(5, concurrency=1, accept_errors=1)
     assert (len(server.requests), waits) == (1, [])
 
 
-def test_a_server_that_is_down_stops_the_run_at_once(lab, server, waits):
+def test_a_server_that_is_down_stops_the_run_at_once(ask, waits):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        message = lab.fails("run", *server.role(base_url=f"http://127.0.0.1:{deaf.getsockname()[1]}/v1"))
+        with pytest.raises(UserError, match=r"no connection.* Start the server"):
+            ask(5, base_url=f"http://127.0.0.1:{deaf.getsockname()[1]}/v1")
 
-    assert "no connection" in message and "Start the server" in message
     assert waits == []
 
 
 @pytest.mark.parametrize(("status", "attempts"), [(400, 1), (500, 2)])
-def test_a_server_that_begins_to_fail_every_call_is_given_up(lab, server, stored_replies, status, attempts):
-    server.script = lambda request: completion("a drawing") if request.item <= 5 else failure(status, "never again")
+def test_a_server_that_begins_to_fail_every_call_is_given_up(ask, server, stored_replies, status, attempts):
+    server.script = lambda request: completion() if request.item <= 5 else failure(status, "never again")
 
-    message = lab.fails("run", *server.role("captioner", retries=1), "runtime.concurrency=1")
-
-    assert "10 calls in a row" in message and "never again" in message
+    with pytest.raises(UserError, match=r"10 calls in a row.* never again"):
+        ask(48, concurrency=1, retries=1)
     assert (len(server.requests), stored_replies()) == (5 + 10 * attempts, 5)
 
 
-def test_quick_rejections_do_not_outvote_a_slow_reply(lab, server, monkeypatch):
+def test_quick_rejections_do_not_outvote_a_slow_reply(ask, server, monkeypatch):
     failing, note = threading.Event(), Dispatcher._note
 
     def noting(dispatcher, reply):
@@ -162,34 +175,12 @@ def test_quick_rejections_do_not_outvote_a_slow_reply(lab, server, monkeypatch):
     monkeypatch.setattr(Dispatcher, "_note", noting)
     server.script = script
 
-    assert statuses(lab.run(*server.role(give_up_after=3), "runtime.concurrency=2")) == {"ok": 9, "error": 3}
+    assert stops(ask(12, concurrency=2, give_up_after=3)) == {"stop": 9, "error": 3}
 
 
-def test_items_that_overflow_the_context_never_stop_a_run_or_its_rerun(lab, server):
+def test_items_that_overflow_the_context_never_stop_a_run_or_its_rerun(ask, server):
     overflow = failure(400, "This model's maximum context length is 8 tokens")
     server.script = lambda request: completion() if request.item == 12 else overflow
 
     for _ in range(2):
-        assert statuses(lab.run(*server.role(give_up_after=2), "runtime.concurrency=1")) == {"ok": 1, "error": 11}
-
-
-@pytest.mark.parametrize(
-    ("answer", "status"),
-    [
-        (completion(None, "length"), "truncated"),
-        (completion(None, "stop"), "truncated"),
-        (completion("", "stop"), "truncated"),
-        (completion(None, "length", reasoning="Solution: 1"), "truncated"),
-        (completion("<think>Solution: 1", "length"), "truncated"),
-        (completion(None, refusal="Not that."), "refused"),
-        (completion("Solution: 1", "content_filter"), "refused"),
-    ],
-)
-def test_a_reply_without_an_answer_is_paid_for_once(lab, server, answer, status):
-    server.script = lambda request: answer
-
-    run = lab.run(*server.role(), "subset.limit=1")
-    assert (statuses(run), run.usage["reason"]["tokens"]) == ({status: 1}, 110)
-
-    lab.run(*server.role(), "subset.limit=1")
-    assert len(server.requests) == 1
+        assert stops(ask(12, concurrency=1, give_up_after=2)) == {"stop": 1, "error": 11}

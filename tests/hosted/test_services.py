@@ -74,6 +74,10 @@ def test_an_answer_in_parts_is_read_apart_from_the_thinking(server, content, rea
         (gemini_quota("Day"), "day's quota"),
         (failure(403, "your account was flagged"), "Check `api_key_env`"),
         (failure(200, code=402), "Add credit"),
+        (failure(400, "`temperature` may only be set to 1 when thinking is enabled"), "`temperature` to null"),
+        (failure(400, '"thinking.type.enabled" is not supported for this model.'), r"extra_body\.thinking"),
+        (Answer([{"error": {"message": "Logprobs is not enabled for this model"}}], 400), "decide=generate"),
+        (Answer([{"error": {"message": 'Unknown name "logprobs": Cannot find field.'}}], 400), "decide=generate"),
         (failure(400, "`temperature` is deprecated for this model."), "anthropic_reasoning"),
         (failure(400, "Unsupported value: 'temperature' does not support 0"), "`temperature` to null"),
     ],
@@ -96,7 +100,6 @@ def test_a_wait_that_is_given_in_the_body_is_honoured(server, waits):
         ("ollama", "reasoning_effort", "medium", "none"),
         ("gemini", "reasoning_effort", "medium", "none"),
         ("openrouter", "reasoning", {"enabled": True}, {"enabled": False}),
-        ("anthropic_reasoning", "thinking", {"type": "enabled", "budget_tokens": 8192}, {"type": "disabled"}),
     ],
 )
 def test_one_key_turns_thinking_on_or_off(server, tmp_path, preset, field, on, off):
@@ -115,3 +118,16 @@ def test_thinking_keeps_the_templates_other_arguments_and_says_when_it_is_ignore
 
     assert server.requests[0].body["chat_template_kwargs"]["style"] == "terse"
     assert "thinks although `thinking` is false" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("own", "sent"),
+    [
+        ({"type": "adaptive"}, {"type": "adaptive"}),
+        ({"budget_tokens": 2000}, {"type": "enabled", "budget_tokens": 2000}),
+    ],
+)
+def test_the_users_own_thinking_fields_win(server, own, sent):
+    call(server, completion(), thinking=True, thinking_field="thinking", extra_body={"thinking": own})
+
+    assert server.requests[0].body["thinking"] == sent

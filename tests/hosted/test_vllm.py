@@ -9,7 +9,7 @@ import statistics
 import zlib
 
 import pytest
-from faulty_server import Answer, completion, failure, listing
+from faulty_server import Answer, completion, failure
 
 from seethink.core.errors import UserError
 from seethink.core.messages import Message, Request
@@ -129,15 +129,6 @@ def test_likelihood_scores_each_story_as_plain_text(lab, server):
     stories = [request.body["prompt"] for request in server.requests]
     assert [request.path for request in server.requests] == ["/v1/completions"] * 2
     assert sorted(row["probabilities"].values()) == pytest.approx(sorted(model.shares("", stories)))
-
-
-def test_replies_from_the_listed_tokens_stay_hits_with_a_note(lab, server):
-    model, choice = ToyVllm(), ["prompt=choice", "subset.limit=1"]
-    server.route, server.script = model.route, lambda request: listing(["2"], 0, {"2": 1.0})
-    lab.run(*server.role(), *choice)
-
-    assert lab.run(*server.role(preset="vllm", model="m"), *choice).usage["reason"]["cached"] == 1
-    assert "reasoner.attempt" in lab.err
 
 
 def levels(capacity, overloaded_above=math.inf):

@@ -5,10 +5,12 @@ import re
 import pytest
 
 
-def test_each_model_is_tried_on_the_pictures_that_its_role_allows(lab):
+def test_each_model_is_tried_on_the_pictures_that_the_experiment_shows_it(lab):
     printed = lab.seethink("check")
-
     calls = lab.calls()
+    lab.seethink("check", "modality=image")
+    calls += lab.calls()[1:3]
+
     assert [(call["model"], len(set(call["pictures"]))) for call in calls] == [
         ("captioner", 1),
         ("reasoner", 0),
@@ -19,8 +21,8 @@ def test_each_model_is_tried_on_the_pictures_that_its_role_allows(lab):
     assert re.search(r"reasoner fake\n  0 pictures: 'Solution: \d' \(stop, 10 \+ 2 tokens, [\d.]+ s\)", printed)
 
 
-def test_a_text_reasoner_gets_no_picture_and_an_unused_captioner_is_not_loaded(lab):
-    lab.seethink("check", "modality=text", "reasoner.sees_pictures=false")
+def test_an_experiment_without_pictures_tries_none_and_an_unused_captioner_is_not_loaded(lab):
+    lab.seethink("check", "modality=text")
 
     assert [(entry["event"], entry["model"], entry.get("pictures")) for entry in lab.calls("any")] == [
         ("load", "reasoner", None),
@@ -34,7 +36,7 @@ def test_it_touches_neither_the_store_nor_the_dataset(lab, monkeypatch):
 
     for _ in range(2):
         lab.seethink("check", "dataset=flip")
-        assert len(lab.calls()) == 4
+        assert len(lab.calls()) == 2
 
     assert set(lab.root.rglob("*")) == before
 
@@ -53,7 +55,7 @@ def test_a_failed_call_is_named_and_the_other_models_are_still_tried(stop, lab):
     message = lab.fails("check", f"captioner.stop={stop}")
 
     assert message == "error: captioner fake failed: on 1 picture, scripted failure."
-    assert "4 pictures: 'Solution" in lab.out
+    assert "0 pictures: 'Solution" in lab.out
 
 
 def test_a_reply_that_is_cut_off_passes(lab):

@@ -79,5 +79,7 @@ class BatchService:
             file = "output_file_id" if answer and answer.status == 200 else "error_file_id"
             row = {"custom_id": line["custom_id"], "response": response, "error": error}
             results[file] = results.get(file, b"") + json.dumps(row, ensure_ascii=False).encode() + b"\n"
+        done = results.get("output_file_id", b"").count(b"\n")
+        batch["request_counts"] = {"total": len(lines), "completed": done, "failed": len(lines) - done}
         batch |= {"status": ending} | {file: self._keep(content) for file, content in results.items()}
         return batch

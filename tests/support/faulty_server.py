@@ -68,7 +68,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         content = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        if not (answer := self.server.route(self.command, self.path, self.headers, content)):
+        if self.path in ("/v1/models", "/props", "/api/tags", "/health"):
+            answer = self.server.pages.get(self.path) or failure(404)
+        elif not (answer := self.server.route(self.command, self.path, self.headers, content)):
             answer = self.server.script(self.server.receive(self, content))
             self.server.leave()
         if answer is DRIP:
@@ -101,11 +103,12 @@ class FaultyServer(ThreadingHTTPServer):
 
     request_queue_size = 256
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.script = lambda request: completion()
         self.route = lambda method, path, headers, content: None
+        self.pages = {}  # what the server says about itself, by path
         self.closing = threading.Event()
         self.requests, self.most_in_flight = [], 0
         self._attempts, self._items, self._in_flight = Counter(), {}, 0

@@ -1,41 +1,90 @@
-"""Models behind an OpenAI-compatible server. The SDK is imported only when a call must be made."""
+"""Models behind an OpenAI-compatible server. The HTTP client is imported only when a server must be asked."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from seethink.core.errors import UserError, announce
 from seethink.core.messages import Reply, Request
 from seethink.core.schema import DEFAULT_CONCURRENCY, ModelConfig, RuntimeConfig
 from seethink.files.digests import digest
+from seethink.models.hosted import served
 from seethink.models.hosted.concurrency import ConcurrencyLimit
-from seethink.models.hosted.dispatch import Dispatcher
-from seethink.models.hosted.settings import HostedSettings
+from seethink.models.hosted.settings import PORT, HostedSettings
 from seethink.models.protocol import Backend
 from seethink.models.thinking_guard import DEFAULT_ROOM
 
+if TYPE_CHECKING:
+    from seethink.models.budget import Budget
+    from seethink.models.hosted.payload import Payloads
 
-class OpenAIBackend(Backend):
+
+class ServedBackend(Backend):
+    """A model that is called over HTTP, on a server that is started here if the settings have a `serve` command."""
+
+    def __init__(
+        self,
+        runtime: RuntimeConfig,
+        settings: HostedSettings,
+        payloads: Callable[[HostedSettings], "Payloads"],
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
+        from seethink.models.hosted import serving
+        from seethink.models.hosted.connection import Connection
+        from seethink.models.hosted.dispatch import Dispatcher
+        from seethink.models.hosted.server import Server
+
+        command, port, process = settings.serve, 0, None
+        if command:
+            port = serving.free_port()
+            settings = settings.model_copy(update={"base_url": settings.url.replace(PORT, str(port)), "serve": None})
+        with ExitStack() as stack:
+            connection = Connection(settings)
+            stack.callback(connection.close)
+            if command:
+                variables = serving.environment_for(runtime.device) | dict(environment or {})
+                process = serving.ServerProcess(command, port, variables, settings.model)
+                stack.callback(process.stop)
+            self._server = Server(payloads(settings), connection, process)
+            if process:
+                process.await_answer(connection, settings.serve_timeout)
+            self._open = stack.pop_all()
+        most = runtime.concurrency or settings.max_concurrency or DEFAULT_CONCURRENCY
+        first = min(runtime.concurrency or DEFAULT_CONCURRENCY, most)
+        self._dispatcher = Dispatcher(self._server, ConcurrencyLimit(first, most))
+
+    def generate(self, requests: Sequence[Request]) -> Iterable[tuple[Request, Reply]]:
+        return self._dispatcher.dispatch(requests)
+
+    def generate_within(self, requests: Sequence[Request], budget: "Budget") -> Iterable[tuple[Request, Reply]]:
+        return self._dispatcher.dispatch(requests, budget)
+
+    def drain(self) -> Iterable[tuple[Request, Reply]]:
+        return self._dispatcher.drain()
+
+    def close(self) -> None:
+        """Stop the server, if it was started here."""
+        self._open.close()
+
+
+class OpenAIBackend(ServedBackend):
     Settings = HostedSettings
     name = "openai"
     version = 1
     transient = frozenset(
         {"api_key_env", "unsupported", "timeout", "retries", "requests_per_minute", "give_up_after", "max_concurrency"}
-        | {"batch", "batch_timeout"}
+        | {"batch", "batch_timeout", "serve_timeout", "cuts_prompts"}
         | {"exact_logprobs"}  # it changes only some replies, which `store_key` tells apart
     )
 
     def __init__(self, runtime: RuntimeConfig, **settings: Any) -> None:
         from seethink.models.hosted.batches import Batches
-        from seethink.models.hosted.server import Server
+        from seethink.models.hosted.payload import Payloads
 
-        self._settings = HostedSettings(**settings)
-        server = Server(self._settings)
-        self._batches = Batches(server, self._settings)
-        most = runtime.concurrency or self._settings.max_concurrency or DEFAULT_CONCURRENCY
-        concurrency = ConcurrencyLimit(min(runtime.concurrency or DEFAULT_CONCURRENCY, most), most)
-        self._dispatcher = Dispatcher(server.answer, self._settings, concurrency)
+        super().__init__(runtime, HostedSettings(**settings), Payloads)
+        self._batches = Batches(self._server)
 
     @classmethod
     def check(cls, config: ModelConfig, role: str) -> None:
@@ -46,7 +95,7 @@ class OpenAIBackend(Backend):
     @classmethod
     def check_decides(cls, config: ModelConfig, way: str) -> None:
         settings = HostedSettings(**config.settings)
-        if way == "likelihood" and not settings.exact_logprobs:
+        if way == "likelihood" and settings.exact_logprobs is not True:
             raise UserError("prompt.decide=likelihood needs more than a chat API. Choose vllm or a local reasoner.")
         if settings.exact_logprobs and settings.batch:
             raise UserError(f"prompt.decide={way} with `exact_logprobs` cannot go in a batch. Set `batch` to false.")
@@ -60,7 +109,8 @@ class OpenAIBackend(Backend):
             # Only a note: a run whose replies are all stored needs no key.
             announce(f"{checked.api_key_env} is not set, so the run will stop at the first {role} call not stored")
         room = checked.thinking_tokens or (DEFAULT_ROOM if checked.thinking else 0)
-        return settings | {"base_url": checked.base_url.rstrip("/"), "thinking_tokens": room}
+        weights = served.named_weights(checked.serve) if checked.serve else served.served_weights(checked)
+        return settings | {"base_url": checked.url, "thinking_tokens": room, "served": weights}
 
     @classmethod
     def identity(cls, settings: dict[str, Any]) -> dict[str, Any]:
@@ -87,9 +137,3 @@ class OpenAIBackend(Backend):
         self, folder: Path, requests: Mapping[str, Request], keep: Callable[[dict[str, Reply]], None]
     ) -> None:
         self._batches.collect(folder, requests, keep)
-
-    def generate(self, requests: Sequence[Request]) -> Iterable[tuple[Request, Reply]]:
-        return self._dispatcher.dispatch(requests)
-
-    def drain(self) -> Iterable[tuple[Request, Reply]]:
-        return self._dispatcher.drain()

@@ -31,7 +31,7 @@ class BatchRecord(BaseModel):
 
 
 def records_with(folder: Path, keys: Collection[str]) -> Iterator[tuple[Path, BatchRecord]]:
-    """The batches that hold any of these keys, oldest first."""
+    """Yield the batches that hold any of these keys, oldest first."""
     for path in sorted(folder.glob("*.json")):
         try:
             record = validated(BatchRecord, read_mapping(path), "")

@@ -22,7 +22,7 @@ def first_choice(body: Any) -> dict[str, Any]:
 
 
 def _text(value: Any, kinds: tuple[str | None, ...] = _ANSWER_PARTS) -> str:
-    """Content is a string, a typed part or a list of those."""
+    """Return the text of a message's content, which is a string, a typed part or a list of those."""
     if isinstance(value, list):
         return "".join(_text(part, kinds) for part in value)
     if isinstance(value, dict):
@@ -36,12 +36,15 @@ def _count(value: Any) -> int:
 
 
 def read_usage(body: Any) -> Reply:
-    """A reply that holds only the token counts and the model's id."""
+    """Return a reply that holds only the token counts and the model's id."""
     usage = mapping(mapping(body).get("usage"))
     prompt_tokens = _count(usage.get("prompt_tokens") or usage.get("input_tokens"))
     completion_tokens = _count(usage.get("completion_tokens") or usage.get("output_tokens"))
+    details = mapping(usage.get("prompt_tokens_details") or usage.get("input_tokens_details"))
     return Reply(
         prompt_tokens=prompt_tokens,
+        cache_read_tokens=_count(details.get("cached_tokens")) or None,
+        cache_write_tokens=_count(details.get("cache_write_tokens")) or None,
         # Some services bill thinking as output, but count it only in the total.
         completion_tokens=max(completion_tokens, _count(usage.get("total_tokens")) - prompt_tokens),
         served_model=_text(mapping(body).get("model")) or None,
@@ -49,7 +52,7 @@ def read_usage(body: Any) -> Reply:
 
 
 def read_completion(body: Any) -> Reply | None:
-    """None if the body is not a finished completion."""
+    """Return the reply in a body, or None if it is not a finished completion."""
     choice = first_choice(body)
     finish = _text(choice.get("finish_reason")).lower()
     if not choice or body.get("error") or choice.get("error") or finish in _BROKEN_OFF:
@@ -74,6 +77,6 @@ def read_completion(body: Any) -> Reply | None:
 
 
 def _has_unknown_part(content: Any) -> bool:
-    """It may hold the answer, so the reply must not be stored as empty."""
+    """Return whether a part is of a type that we cannot read. It may hold the answer, so the reply is not empty."""
     parts = content if isinstance(content, list) else [content]
     return any(not isinstance(part, dict) or part.get("type") not in _ANSWER_PARTS + _THINKING_PARTS for part in parts)

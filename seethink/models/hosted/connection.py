@@ -1,101 +1,81 @@
-"""HTTP requests to one server, with their deadline and retries. The only module that holds the key."""
+"""HTTP requests to one server, with their deadline. This is the only module that holds the key."""
 
 import asyncio
 import contextlib
-import dataclasses
-import ipaddress
 import json
-import os
 import re
+import ssl
 import threading
 import urllib.request
 import weakref
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Coroutine
+from concurrent.futures import Future
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import httpx2
-import openai
-import tenacity
 
 from seethink.core.errors import UserError, one_line
-from seethink.core.messages import Reply
+from seethink.files import secrets
 from seethink.models.hosted.faults import Fault, read_fault
-from seethink.models.hosted.rate_limit import RateLimiter
-from seethink.models.hosted.settings import HostedSettings
+from seethink.models.hosted.settings import HostedSettings, is_this_machine
+
+Result = TypeVar("Result")
 
 _CONNECT_TIMEOUT = 10
-_POOL = httpx2.Limits(max_connections=None, max_keepalive_connections=None)  # the dispatcher bounds the calls
-_BACKOFF = tenacity.wait_exponential(max=60)
-_JITTER = tenacity.wait_random_exponential(0.25, max=15)  # calls that failed together do not come back together
-_HIDDEN = "[key]"
 _HALF_MASKED_KEY = re.compile(r"[\w-]+\*{4,}[\w-]*")
-
-
-@contextlib.contextmanager
-def _without_openai_variables() -> Iterator[None]:
-    """A new client takes keys, ids and headers from them, and would send those to any server."""
-    hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("OPENAI_")}
-    try:
-        yield
-    finally:
-        os.environ.update(hidden)
 
 
 def _checked_key(settings: HostedSettings) -> str:
     name, key = settings.api_key_env, settings.key
     if name and not key:
         raise UserError(f"{settings.where} needs a key, and {name} is not set. Export it and run again.")
-    if not re.fullmatch(r"[!-~]*", key):
+    if not (key.isascii() and key.isprintable()) or " " in key:
         raise UserError(f"{name} holds spaces or characters that no key has. Export the key alone and run again.")
     return key
 
 
-def _is_this_machine(host: str) -> bool:
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host.rpartition(".")[2] == "localhost"
-    return address.is_loopback or address.is_unspecified
-
-
-def _proxy_variable(url: str) -> str | None:
-    """The environment variable that sends this address through a proxy."""
+def _proxy(url: str) -> tuple[str | None, httpx2.Proxy | None]:
+    """Return the environment variable that sends this address through a proxy, and that proxy."""
     parts, proxies = urlsplit(url), urllib.request.getproxies()
-    if _is_this_machine(parts.hostname or "") or urllib.request.proxy_bypass(parts.netloc):
-        return None
-    return next((f"{scheme.upper()}_PROXY" for scheme in (parts.scheme, "all") if proxies.get(scheme)), None)
-
-
-def _http_client(url: str) -> httpx2.AsyncClient:
+    scheme = next((scheme for scheme in (parts.scheme, "all") if proxies.get(scheme)), None)
+    if scheme is None or is_this_machine(url) or urllib.request.proxy_bypass(parts.netloc):
+        return None, None
+    variable, address = f"{scheme.upper()}_PROXY", proxies[scheme]
     try:
-        # A client that is given its transport reads no proxy variable.
-        is_local = _is_this_machine(urlsplit(url).hostname or "")
-        return httpx2.AsyncClient(transport=httpx2.AsyncHTTPTransport(limits=_POOL) if is_local else None, limits=_POOL)
+        return variable, httpx2.Proxy(address if "://" in address else f"http://{address}")
+    except (ValueError, httpx2.InvalidURL):  # its message may hold the proxy's password
+        raise UserError(
+            f"{variable} cannot be used. Give an http://, https:// or socks5:// address, or unset it."
+        ) from None
+
+
+def _certificates(url: str) -> ssl.SSLContext:
+    try:
+        # Reading the authorities' certificates takes 40 ms, which a plain address does not need.
+        return httpx2.create_ssl_context() if url.startswith("https") else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     except OSError as error:
         raise UserError(
             f"the certificates that SSL_CERT_FILE or SSL_CERT_DIR names cannot be read ({one_line(error)}). "
             "Point it at a PEM file, or unset it."
         ) from error
-    except (ImportError, ValueError, httpx2.InvalidURL) as error:  # its message may hold the proxy's password
-        names = ", ".join(f"{scheme.upper()}_PROXY" for scheme in urllib.request.getproxies() if scheme != "no")
-        raise UserError(
-            f"a proxy variable ({names}) cannot be used. Give an http://, https:// or socks5:// address, or unset it."
-        ) from error
 
 
-def _run_loop(loop: asyncio.AbstractEventLoop, client: openai.AsyncOpenAI) -> None:
+def _run_loop(loop: asyncio.AbstractEventLoop, idle: list[httpx2.AsyncHTTPTransport]) -> None:
+    async def close() -> None:
+        abandoned = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in abandoned:
+            task.cancel()
+        await asyncio.gather(*abandoned, return_exceptions=True)
+        await asyncio.gather(*(transport.aclose() for transport in idle))
+
     with contextlib.closing(loop):
         loop.run_forever()
-        loop.run_until_complete(client.close())
-
-
-def _outcome(state: tenacity.RetryCallState) -> Any:
-    return state.outcome and state.outcome.result()
+        loop.run_until_complete(close())
 
 
 def parsed(content: bytes) -> Any:
-    """The JSON, or the text if it is not JSON."""
+    """Return the JSON, or the text if it is not JSON."""
     text = content.decode(errors="replace")
     try:
         return json.loads(text)
@@ -104,91 +84,89 @@ def parsed(content: bytes) -> Any:
 
 
 class Connection:
-    """Its methods block, and any thread may call them, also one whose event loop is running.
-
-    Requests run on an event loop of its own, since only an asynchronous one can be ended at a deadline.
-    """
+    """Requests run on an event loop in a thread of its own, so they also work under a notebook's running loop."""
 
     def __init__(self, settings: HostedSettings) -> None:
-        self._settings = settings
-        self._key = _checked_key(settings)
-        self._was_reached = False
-        with _without_openai_variables():
-            self._client = openai.AsyncOpenAI(
-                base_url=settings.base_url,
-                api_key=self._key or "unused",  # the SDK insists on one; without a key the header is left out
-                timeout=openai.Timeout(None, connect=_CONNECT_TIMEOUT),
-                max_retries=0,  # its own retries cannot be halted or paced, and would wait on a spent quota
-                http_client=_http_client(settings.base_url),
-            )
-        self._loop = asyncio.new_event_loop()
-        threading.Thread(target=_run_loop, args=(self._loop, self._client), daemon=True).start()
-        weakref.finalize(self, self._loop.call_soon_threadsafe, self._loop.stop).atexit = False
+        self._settings, self._was_reached = settings, False
+        key = _checked_key(settings)
+        self._headers = {"Accept": "application/json", "User-Agent": "seethink"}
+        self._headers |= {"Authorization": f"Bearer {key}"} if key else {}
+        self._secrets = [*secrets.known(), *filter(None, [key])]
+        self._proxy_variable, self._proxy = _proxy(settings.url)
+        self._certificates = _certificates(settings.url)
+        # Each call in flight has a pool of its own. A shared pool looks at all of its connections for every request.
+        self._idle: list[httpx2.AsyncHTTPTransport] = []
+        self.loop = asyncio.new_event_loop()
+        threading.Thread(target=_run_loop, args=(self.loop, self._idle), daemon=True).start()
+        self.close = weakref.finalize(self, self.loop.call_soon_threadsafe, self.loop.stop)
+        self.close.atexit = False
 
-    def _options(self, **headers: Any) -> openai.RequestOptions:
-        return {"follow_redirects": False, "headers": headers | ({} if self._key else {"Authorization": openai.Omit()})}
+    def start(self, work: Coroutine[Any, Any, Result]) -> Future[Result]:
+        return asyncio.run_coroutine_threadsafe(work, self.loop)
 
-    def get(self, path: str) -> bytes | Fault:
-        return self._send(self._client.get(path, cast_to=bytes, options=self._options()))
-
-    def post(self, path: str, body: dict[str, Any]) -> Any:
-        """The parsed answer, or a Fault."""
-        content = json.dumps(body).encode()  # the SDK's own encoding fails on a lone surrogate
-        answer = self._send(self._client.post(path, cast_to=bytes, content=content, options=self._options()))
-        return answer if isinstance(answer, Fault) else parsed(answer)
-
-    def upload(self, path: str, fields: dict[str, str], name: str, content: bytes) -> Any:
-        """The parsed answer, or a Fault."""
-        options, files = self._options(**{"Content-Type": "multipart/form-data"}), [("file", (name, content))]
-        answer = self._send(self._client.post(path, cast_to=bytes, body=fields, files=files, options=options))
-        return answer if isinstance(answer, Fault) else parsed(answer)
-
-    def retrying(self, attempt: Callable[[], Any], limiter: RateLimiter) -> Any:
-        """The first outcome that is not a retryable Fault, or the last one."""
-        return tenacity.Retrying(
-            retry=tenacity.retry_if_result(lambda outcome: isinstance(outcome, Fault) and outcome.retryable),
-            stop=tenacity.stop_after_attempt(self._settings.retries + 1),
-            wait=lambda state: max(_outcome(state).wait, _BACKOFF(state)) + _JITTER(state),
-            before=lambda state: limiter.await_turn(),
-            sleep=limiter.back_off,
-            retry_error_callback=_outcome,
-        )(attempt)
-
-    def _send(self, request: Any) -> bytes | Fault:
-        timeout = self._settings.timeout
+    def wait(self, work: Coroutine[Any, Any, Result]) -> Result:
+        """Run a coroutine to its end, and cancel it on Ctrl-C."""
+        future = self.start(work)
         try:
-            content: bytes = asyncio.run_coroutine_threadsafe(asyncio.wait_for(request, timeout), self._loop).result()
-        except TimeoutError:
-            return Fault(f"no reply within the `timeout` of {timeout:g} s", retryable=True)
-        except openai.APIStatusError as error:
-            self._was_reached = True
-            return read_fault(error.status_code, error.response.headers, parsed(error.response.content))
-        except openai.APIConnectionError as error:
-            return self._connection_fault(error.__cause__ or error)
-        self._was_reached = True
-        return content
+            return future.result()
+        finally:
+            future.cancel()
 
-    def _connection_fault(self, cause: BaseException) -> Fault:
+    async def download(self, path: str, timeout: float | None = None) -> bytes | Fault:
+        return await self._send("GET", path, timeout)
+
+    async def get(self, path: str, timeout: float | None = None) -> Any:
+        """Return the parsed answer, or a Fault."""
+        answer = await self.download(path, timeout)
+        return answer if isinstance(answer, Fault) else parsed(answer)
+
+    async def post(self, path: str, body: dict[str, Any], file: tuple[str, bytes] | None = None) -> Any:
+        """Send the body as JSON, or as a form if it comes with a file. Return the parsed answer, or a Fault."""
+        if file:
+            answer = await self._send("POST", path, data=body, files={"file": file})
+        else:  # httpx's own encoding of JSON fails on a lone surrogate
+            answer = await self._send("POST", path, content=json.dumps(body).encode())
+        return answer if isinstance(answer, Fault) else parsed(answer)
+
+    async def _send(self, method: str, path: str, timeout: float | None = None, **content: Any) -> bytes | Fault:
+        """A path that begins with `../` lies beside the API, as a server's own `/tokenize` lies beside `/v1`."""
+        root, timeout = self._settings.url, timeout or self._settings.timeout
+        url = root.removesuffix("/v1") + path.removeprefix("..") if path.startswith("../") else root + path
+        headers = self._headers | ({"Content-Type": "application/json"} if "content" in content else {})
+        limits = {"timeout": {"connect": min(_CONNECT_TIMEOUT, timeout)}}
+        request = httpx2.Request(method, url, headers=headers, extensions=limits, **content)
+        transport = self._idle.pop() if self._idle else httpx2.AsyncHTTPTransport(self._certificates, proxy=self._proxy)
+        try:
+            async with asyncio.timeout(timeout):
+                response = await transport.handle_async_request(request)
+                try:
+                    await response.aread()
+                finally:
+                    await response.aclose()
+        except TimeoutError:
+            return Fault(f"no reply within the `timeout` of {timeout:g} s", retryable=True, may_be_billed=True)
+        except (httpx2.RequestError, OSError) as error:
+            return self._connection_fault(error)
+        finally:
+            self._idle.append(transport)
+        self._was_reached = True
+        if response.is_success:
+            return response.content
+        return read_fault(response.status_code, response.headers, parsed(response.content))
+
+    def _connection_fault(self, cause: Exception) -> Fault:
         if not isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
-            return Fault(f"a broken connection ({one_line(cause)})", retryable=True)
+            return Fault(f"a broken connection ({one_line(cause)})", retryable=True, may_be_billed=True)
         message = f"no connection ({one_line(cause)})"
         if self._was_reached:
             return Fault(message, retryable=True)
         if "certificate" in str(cause).lower():
             return Fault(message, fix="If a private authority signed it, set SSL_CERT_FILE to that one's PEM file")
-        if variable := _proxy_variable(self._settings.base_url):
+        if variable := self._proxy_variable:
             return Fault(message, fix=f"It goes through a proxy: correct {variable}, or add the host to NO_PROXY")
         return Fault(message, fix="Start the server or correct `base_url`")
 
     def quotable(self, message: str) -> str:
-        """The key goes before the message is shortened, or a part of it could stay."""
-        message = message.replace(self._key, _HIDDEN) if self._key else message
-        return one_line(Exception(_HALF_MASKED_KEY.sub(_HIDDEN, message[:2000])), 500)
-
-    def without_key(self, reply: Reply) -> Reply:
-        # A stand-in such as "1" or "EMPTY" is no secret, and may well be part of an answer.
-        if len(self._key) < (16 if self._key.isalpha() else 8):
-            return reply
-        texts = {name: value for name, value in dataclasses.asdict(reply).items() if isinstance(value, str)}
-        hidden: dict[str, Any] = {name: text.replace(self._key, _HIDDEN) for name, text in texts.items()}
-        return dataclasses.replace(reply, **hidden)
+        """Return a server's message as one short line. Secrets go first, or a part of one could survive the cut."""
+        message = secrets.redacted(message, self._secrets)
+        return one_line(Exception(_HALF_MASKED_KEY.sub(secrets.HIDDEN, message[:2000])), 500)

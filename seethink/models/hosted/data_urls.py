@@ -12,7 +12,7 @@ _SMALL_PIXELS = 256 * 256  # so few are cheap to send without loss
 _QUALITY = 90
 
 
-def _encoded(picture: PictureFile, longest_side: int | None) -> tuple[str, bytes]:
+def _encoded(picture: PictureFile, longest_side: int | None, is_lossless: bool) -> tuple[str, bytes]:
     image, content = picture.open(), picture.path.read_bytes()
     is_scaled = longest_side is not None and max(image.size) > longest_side
     if longest_side and is_scaled:
@@ -30,13 +30,13 @@ def _encoded(picture: PictureFile, longest_side: int | None) -> tuple[str, bytes
         elif file.format == "WEBP" and b"VP8 " in content[:4096]:  # the chunk of a lossy one
             jpeg = {"quality": _QUALITY}
     buffer = io.BytesIO()
-    if jpeg and image.width * image.height > _SMALL_PIXELS:
+    if jpeg and not is_lossless and image.width * image.height > _SMALL_PIXELS:
         image.save(buffer, "JPEG", **jpeg)
         return "jpeg", buffer.getvalue()
     image.save(buffer, "PNG", compress_level=3)
     return "png", buffer.getvalue()
 
 
-def data_url(picture: PictureFile, longest_side: int | None) -> str:
-    kind, content = _encoded(picture, longest_side)
+def data_url(picture: PictureFile, longest_side: int | None, *, is_lossless: bool = False) -> str:
+    kind, content = _encoded(picture, longest_side, is_lossless)
     return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"

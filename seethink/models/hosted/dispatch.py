@@ -1,118 +1,99 @@
 """Keeping a bounded number of calls in flight, and losing none of them when the run stops."""
 
-import contextlib
-import math
 import queue
 import random
-import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, as_completed
 
 from seethink.core.errors import UserError, announce
 from seethink.core.messages import Reply, Request
+from seethink.models.budget import Budget
 from seethink.models.hosted.concurrency import ConcurrencyLimit
 from seethink.models.hosted.faults import is_about_the_item
-from seethink.models.hosted.rate_limit import Halted, RateLimiter
-from seethink.models.hosted.settings import HostedSettings
+from seethink.models.hosted.pacing import Halted, Pacer
+from seethink.models.hosted.server import Server
 from seethink.models.thinking_guard import is_cut_off_thinking
 
-Answer = Callable[[Request, RateLimiter], Reply]
 Replies = Iterator[tuple[Request, Reply]]
 
 _MOST_BEFORE_AN_ANSWER = 32  # calls in flight, so that a model which never answers is stopped cheaply
 
 
-class _Call(threading.Thread):
-    """A daemon and not a pool's worker, so that a second Ctrl-C need not wait for it."""
-
-    def __init__(self, request: Request, answer: Answer, limiter: RateLimiter, on_end: Callable[[None], None]) -> None:
-        super().__init__(daemon=True)
-        self.request = request
-        self.reply: Reply | None = None
-        self.error: Exception | None = None
-        self._answer, self._limiter, self._on_end = answer, limiter, on_end
-        self._ended = False
-
-    @property
-    def is_finished(self) -> bool:
-        return self._ended or self.ident is None  # Ctrl-C can come before it starts
-
-    def run(self) -> None:
-        try:
-            self.reply = self._answer(self.request, self._limiter)
-        except Halted:
-            pass
-        except Exception as error:
-            self.error = error
-            self._limiter.halted.set()
-        self._ended = True
-        self._on_end(None)
-
-
 class Dispatcher:
     """A call starts only once an earlier reply has been taken, so the taker can stop the spending at any reply."""
 
-    def __init__(self, answer: Answer, settings: HostedSettings, concurrency: ConcurrencyLimit) -> None:
-        self._answer, self._settings, self._concurrency = answer, settings, concurrency
-        self._limiter = RateLimiter(settings.requests_per_minute)
-        self._calls: list[_Call] = []
-        self._endings: queue.SimpleQueue[None] = queue.SimpleQueue()
+    def __init__(self, server: Server, concurrency: ConcurrencyLimit) -> None:
+        self._server, self._settings, self._concurrency = server, server.settings, concurrency
+        self._pacer = Pacer(self._settings)
+        self._calls: dict[Future[Reply | None], Request] = {}
+        self._finished: queue.SimpleQueue[Future[Reply | None]] = queue.SimpleQueue()
         self._failures_in_a_row: list[Reply] = []
         self._has_answered = False
-        self.affordable = math.inf  # the calls in flight that a spending cap covers
 
-    def dispatch(self, requests: Sequence[Request]) -> Replies:
-        self._limiter.halted.clear()
+    def dispatch(self, requests: Sequence[Request], budget: Budget | None = None) -> Replies:
+        """Yield each request with its reply, and end early if the budget runs out."""
+        self._pacer, self._finished = self._pacer.renewed(budget), queue.SimpleQueue()
         self._failures_in_a_row.clear()
         # Shuffled, so that a row of failures speaks of the server and not of one corner of the dataset.
         for request in random.Random(0).sample(requests, len(requests)):
             # Rejections come back sooner than replies, so the calls in flight are heard before giving up.
             while self._calls and (self._is_full or self._is_failing):
-                yield from self._take_finished()
+                yield from self._take(self._finished.get())
             if self._is_failing:
                 raise UserError(
                     f"{self._settings.where} failed {len(self._failures_in_a_row)} calls in a row, the last with "
                     f"{self._failures_in_a_row[-1].error}. Fix that and run again, or raise `give_up_after` "
                     "if only these items are at fault. Finished calls are kept."
                 )
-            self._calls.append(_Call(request, self._answer, self._limiter, self._endings.put))
-            self._calls[-1].start()
+            if self._pacer.is_halted:
+                break
+            call = self._server.connection.start(self._call(request, self._pacer))
+            self._calls[call] = request
+            call.add_done_callback(self._finished.put)
         while self._calls:
-            yield from self._take_finished()
+            yield from self._take(self._finished.get())
 
     def drain(self) -> Replies:
+        """Send no further attempt, and yield the replies of those in flight."""
         if not self._calls:
             return
-        self._limiter.halted.set()
-        if in_flight := sum(not call.is_finished for call in self._calls):
+        self._server.connection.loop.call_soon_threadsafe(self._pacer.halt)
+        if in_flight := sum(not call.done() for call in self._calls):
             announce(f"stopping once the {in_flight} calls in flight are stored; Ctrl-C abandons them")
-        while self._calls:
-            yield from self._take_finished(draining=True)
+        try:
+            for call in as_completed(list(self._calls)):
+                if not call.exception():
+                    yield from self._take(call)
+        finally:
+            while self._calls:
+                self._calls.popitem()[0].cancel()
+
+    async def _call(self, request: Request, pacer: Pacer) -> Reply | None:
+        try:
+            return await self._server.answer(request, pacer)
+        except Halted:
+            return None
+        except Exception:
+            pacer.halt()
+            raise
 
     @property
     def _is_full(self) -> bool:
-        level = min(self._concurrency.level, self.affordable)
+        level = self._concurrency.level
         return len(self._calls) >= (level if self._has_answered else min(level, _MOST_BEFORE_AN_ANSWER))
 
     @property
     def _is_failing(self) -> bool:
         return len(self._failures_in_a_row) >= self._settings.give_up_after
 
-    def _take_finished(self, *, draining: bool = False) -> Replies:
-        finished = [call for call in self._calls if call.is_finished]
-        if not finished:
-            with contextlib.suppress(queue.Empty):
-                self._endings.get(timeout=0.5)
-        for call in finished:
-            if call.error and not draining:
-                raise call.error
-            if call.reply:
-                self._note(call.reply)
-                yield call.request, call.reply
-            # Only now, so that a reply whose storing was interrupted is offered again.
-            self._calls.remove(call)
+    def _take(self, call: Future[Reply | None]) -> Replies:
+        if reply := call.result():
+            self._note(reply)
+            yield self._calls[call], reply
+        del self._calls[call]  # only now, so that `drain` offers a reply again if Ctrl-C interrupted its storing
 
     def _note(self, reply: Reply) -> None:
-        self._concurrency.note_finished(self._limiter.retries)
+        self._concurrency.note_finished(self._pacer.retries)
         if not reply.failed:
             self._has_answered |= not is_cut_off_thinking(reply)
             self._failures_in_a_row.clear()

@@ -11,8 +11,10 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any
 
+from seethink.core.messages import Stop
 from seethink.models.hosted.completions import first_choice, mapping
 
+_LOST_AT_A_GATEWAY = (502, 504, 524)
 _LONGEST_WAIT = 600  # seconds; a server that asks for more has run out of a quota
 
 _CHECK_KEY = "Check `api_key_env` and the key in that variable"
@@ -25,11 +27,17 @@ _FIX_BY_WORDS = {
     r"insufficient_quota|billing_not_active|billing_hard_limit|credit balance is too low": _CHECK_QUOTA,
     r"model_not_found": _CHECK_ADDRESS,
     r'"quotaid": "[\w-]*perday|models-per-day': "The day's quota is spent. Run again when it is renewed",
-    r"temperature\W.{0,40}(deprecated|not support)|unsupported \w+: .temperature": (
+    r"temperature\W.{0,40}(deprecated|not support|only be set to 1)|unsupported \w+: .temperature": (
         "Set `temperature` to null, as the presets openai_reasoning and anthropic_reasoning do"
     ),
     r"no endpoints found that can handle the requested param": (
         "No provider of this model applies all the settings. Set those that it lacks, often `temperature`, to null"
+    ),
+    r"(thinking\.type|adaptive thinking).{0,40}(not supported|not available)": (
+        "Set `thinking` to null, or give the form that this model takes in `extra_body.thinking`"
+    ),
+    r"logprobs\W.{0,30}not (supported|enabled|allowed)|(unknown name|unsupported \w+:|support) \W*(top_)?logprobs": (
+        "This model gives no logprobs, which prompt.decide=choice needs. Use prompt.decide=generate"
     ),
     r"use .max_completion_tokens. instead": "Set `token_limit_key` to max_completion_tokens",
 }
@@ -49,17 +57,23 @@ class Fault:
     retryable: bool = False
     wait: float = 0  # what the server asked for, in seconds
     fix: str | None = None  # given when no other request can work either
-    refused: bool = False  # by a content filter, which would do so again
+    stop: Stop | None = None  # given when it is the model's answer: a filter's refusal, or the end of the token limit
     status: int | None = None
+    may_be_billed: bool = False  # the model may have done the work although no reply came
+
+    @property
+    def is_rejection(self) -> bool:
+        """Whether the server found something wrong with this one request."""
+        return self.status in (400, 413, 422) and not (self.fix or self.stop)
 
 
 def is_about_the_item(error: str) -> bool:
-    """Whether a rejection says nothing about the server's health, however many of them come in a row."""
+    """Return whether a rejection says nothing about the server's health, however many of them come in a row."""
     return bool(_ABOUT_THE_ITEM.search(error))
 
 
 def _message(body: Any) -> str:
-    """Servers nest it in several ways, Gemini inside a list."""
+    """Return the message of an error's body. Servers nest it in several ways, Gemini inside a list."""
     if isinstance(body, list) and body:
         return _message(body[0])
     if isinstance(body, dict):
@@ -70,7 +84,7 @@ def _message(body: Any) -> str:
 
 
 def _inner_error(body: Any) -> tuple[int, Any] | None:
-    """The status and body of an error that a gateway sends inside a 200."""
+    """Return the status and body of an error that a gateway sends inside a 200."""
     outer = body[0] if isinstance(body, list) and body else body
     error = mapping(mapping(outer).get("error") or first_choice(outer).get("error"))
     code = str(error.get("code"))
@@ -90,16 +104,19 @@ def _asked_wait(headers: Mapping[str, str], whole: str) -> float:
 
 
 def read_fault(status: int, headers: Mapping[str, str], body: Any, what: str | None = None) -> Fault:
-    """`body` is the parsed JSON, or the text if it is not JSON. `what` names the fault in place of its status."""
+    """Return what an answer with this status and parsed body means. `what` names the fault in place of its status."""
     if status < 300 and (inner := _inner_error(body)):
         status, body = inner
     what = what or ("not a chat completion" if status < 300 else f"HTTP {status}")
     if 300 <= status < 400:
         return Fault(f"{what}: moved to {headers.get('location')}", fix="Set `base_url` to the new address")
     fault = functools.partial(Fault, f"{what}: {_message(body).strip() or 'no message'}", status=status)
+    fault = functools.partial(fault, may_be_billed=status < 300 or status in _LOST_AT_A_GATEWAY)
     whole = json.dumps(body).lower()
     if status in (400, 403, 451) and _FILTERED.search(whole):
-        return fault(refused=True)
+        return fault(stop="refusal")
+    if "model output limit was reached" in whole:  # OpenAI's answer when thinking takes the whole limit
+        return fault(stop="length", may_be_billed=True)
     by_words = next((fix for words, fix in _FIX_BY_WORDS.items() if re.search(words, whole)), None)
     if fix := by_words or _FIX_BY_STATUS.get(status):
         return fault(fix=fix)

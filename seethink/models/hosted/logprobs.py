@@ -31,14 +31,14 @@ def listed_tokens(value: Any) -> list[dict[str, Any]]:
 
 
 def _first_after_thinking(texts: list[str], reply: Reply) -> int:
-    """A server may list the thought's tokens though it returns the thought apart, and may leave out its markers."""
+    """Return the index of the answer's first token. A server may list the thought's tokens too, even unmarked."""
     whole, answer = "".join(texts), (after_thinking(reply.text) or "").strip()
     start = whole.rfind(answer) if answer in whole else (answer_bounds(whole) or (len(whole),))[0]
     return bisect.bisect_right(list(itertools.accumulate(map(len, texts))), start)
 
 
 def _answer_token(tokens: list[dict[str, Any]], reply: Reply, request: Request) -> dict[str, Any] | None:
-    """A server cannot be made to begin with the lead, so the answer may stand after it or without it."""
+    """Return the token that chooses an option. A service cannot be made to write the lead, so it may be absent."""
     options, lead = {option.strip() for option in request.options}, _bare(request.lead)
     texts = [token["token"] for token in tokens]
     before = ""
@@ -52,7 +52,7 @@ def _answer_token(tokens: list[dict[str, Any]], reply: Reply, request: Request) 
 
 
 def option_logprobs(body: Any, reply: Reply, request: Request, where: str) -> list[float | None]:
-    """All are None if the reply does not begin with one of the options."""
+    """Return each option's log-probability. All are None if the reply does not begin with one of the options."""
     tokens = listed_tokens(mapping(first_choice(body).get("logprobs")).get("content"))
     if not any(listed_tokens(token.get("top_logprobs")) for token in tokens):
         raise UserError(f"{where} returns no logprobs, which prompt.decide=choice needs. Use prompt.decide=generate.")

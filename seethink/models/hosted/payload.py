@@ -1,61 +1,95 @@
 """A request as the body of a chat completion. Only what the config sets is sent."""
 
+import asyncio
 import zlib
+from collections.abc import Callable
 from typing import Any
 
-from seethink.core.messages import Message, Part, Request
+from seethink.core.messages import Message, Part, Reply, Request
+from seethink.core.thinking import CLOSE, OPEN, split_thinking
+from seethink.models.hosted import claude
 from seethink.models.hosted.data_urls import data_url
 from seethink.models.hosted.logprobs import TOP_LOGPROBS
 from seethink.models.hosted.settings import SAMPLING, HostedSettings
-from seethink.store.replies import without_unset
+
+Body = dict[str, Any]
 
 
-def _part(part: Part, settings: HostedSettings) -> dict[str, Any]:
-    if isinstance(part, str):
-        return {"type": "text", "text": part}
-    return {"type": "image_url", "image_url": {"url": data_url(part, settings.max_picture_side)}}
+def thinking_of(reply: Reply) -> str:
+    return (reply.reasoning or split_thinking(reply.text)[0]).strip()
 
 
-def _message(message: Message, settings: HostedSettings) -> dict[str, Any]:
-    # Text-only servers want a string, and some services reject a text part that is blank.
-    if all(isinstance(part, str) for part in message.parts):
-        return {"role": message.role, "content": message.text}
-    parts = [_part(part, settings) for part in message.parts if not isinstance(part, str) or part.strip()]
-    return {"role": message.role, "content": parts}
+class Payloads:
+    """The bodies that one model is sent. An engine's subclass writes the prompt itself."""
 
+    is_local = False  # true keeps to a local model's ways: pictures lose nothing, and any limit shrinks to the context
 
-def _thinking_value(settings: HostedSettings) -> Any:
-    thinks = settings.thinking
-    return {
-        "chat_template_kwargs": {"enable_thinking": thinks, "thinking": thinks},  # templates differ in the name
-        "reasoning_effort": (settings.reasoning_effort or "medium") if thinks else "none",
-        "reasoning": {"enabled": thinks},
-        "thinking": {"type": "enabled", "budget_tokens": settings.thinking_tokens} if thinks else {"type": "disabled"},
-    }[settings.thinking_field]
+    def __init__(self, settings: HostedSettings) -> None:
+        self.settings = settings
 
+    async def build(self, method: Callable[..., Body], request: Request, *rest: Any) -> Body:
+        """Call one of the methods below. Encoding pictures is slow, so it must not hold up the event loop."""
+        return await asyncio.to_thread(method, request, *rest) if request.pictures else method(request, *rest)
 
-def request_body(request: Request, settings: HostedSettings) -> dict[str, Any]:
-    limit = request.generation.max_new_tokens
-    body = without_unset(
-        {
-            "model": settings.model,
-            "messages": [_message(message, settings) for message in request.messages],
-            settings.token_limit_key: limit and limit + settings.thinking_tokens,
-            "reasoning_effort": settings.reasoning_effort,
-            **{name: getattr(request.generation, name) for name in SAMPLING},
-            **({"logprobs": True, "top_logprobs": TOP_LOGPROBS} if request.options else {}),
-        }
-    )
-    if request.draw and "seed" in body:  # one seed and one prompt would give every draw the same reply
-        body["seed"] = zlib.crc32(f"{body['seed']} {request.draw}".encode(errors="replace")) >> 1
-    body |= settings.extra_body or {}
-    if settings.thinking is not None:
-        given, value = body.get(settings.thinking_field), _thinking_value(settings)
-        body[settings.thinking_field] = given | value if isinstance(given, dict) else value
-    return body
+    def chat(self, request: Request) -> Body:
+        """Return the body that asks for a reply, without its token limit."""
+        settings = self.settings
+        given = {"reasoning_effort": settings.reasoning_effort}
+        given |= {name: getattr(request.generation, name) for name in SAMPLING}
+        body: Body = {"model": settings.model, "messages": list(map(self._message, request.messages))}
+        body |= {name: value for name, value in given.items() if value is not None}
+        if request.options:
+            body |= {"logprobs": True, "top_logprobs": TOP_LOGPROBS}
+        if request.draw and "seed" in body:  # one seed and one prompt would give every draw the same reply
+            body["seed"] = zlib.crc32(f"{body['seed']} {request.draw}".encode(errors="replace")) >> 1
+        extra, field = settings.extra_body or {}, settings.thinking_field
+        if settings.thinking is None:
+            return body | extra
+        switch, own = self._thinking_switch(), extra.get(field)
+        # The user's fields win. Those of another type of thinking would not go with ours.
+        if isinstance(own, dict) and isinstance(switch, dict) and own.get("type") in (None, switch.get("type")):
+            extra = extra | {field: switch | own}
+        return body | {field: switch} | extra
 
+    def with_limit(self, body: Body, limit: int | None) -> Body:
+        if not limit:
+            return body
+        body = body | {self.settings.token_limit_key: limit}
+        if isinstance(switch := body.get("thinking"), dict) and switch.get("budget_tokens", 0) >= limit:
+            body["thinking"] = switch | {"budget_tokens": limit // 2}  # the limit was lowered, and must hold the answer
+        return body
 
-def prefilled_body(request: Request, prefill: str, settings: HostedSettings) -> dict[str, Any]:
-    """vLLM's form of a chat whose reply has begun, with no sampling settings."""
-    chat = Request((*request.messages, Message("assistant", (prefill,))))
-    return request_body(chat, settings) | {"add_generation_prompt": False, "continue_final_message": True}
+    def prefilled(self, request: Request, text: str, thought: Reply | None = None) -> Body:
+        """Return the body of a chat whose reply has begun with the thought and text, without sampling settings."""
+        start = f"{OPEN}\n{thinking}\n{CLOSE}\n\n" if thought and (thinking := thinking_of(thought)) else ""
+        chat = Request((*request.messages, Message("assistant", (start + text,))))
+        return self.chat(chat) | {"add_generation_prompt": False, "continue_final_message": True}
+
+    def finished(self, reply: Reply, request: Request) -> Reply:
+        """Return a server's reply as it is stored."""
+        return reply
+
+    def _part(self, part: Part) -> Body:
+        if isinstance(part, str):
+            return {"type": "text", "text": part}
+        url = data_url(part, self.settings.max_picture_side, is_lossless=self.is_local)
+        return {"type": "image_url", "image_url": {"url": url}}
+
+    def _message(self, message: Message) -> Body:
+        # Text-only servers want a string, and some services reject a text part that is blank.
+        if all(isinstance(part, str) for part in message.parts):
+            return {"role": message.role, "content": message.text}
+        parts = [self._part(part) for part in message.parts if not isinstance(part, str) or part.strip()]
+        return {"role": message.role, "content": parts}
+
+    def _thinking_switch(self) -> Any:
+        settings, thinks = self.settings, self.settings.thinking
+        is_current = claude.is_current(settings.model)
+        is_adaptive = "temperature" in settings.unsupported if is_current is None else is_current
+        on = {"type": "adaptive"} if is_adaptive else {"type": "enabled", "budget_tokens": settings.thinking_tokens}
+        return {
+            "chat_template_kwargs": {"enable_thinking": thinks, "thinking": thinks},  # templates differ in the name
+            "reasoning_effort": (settings.reasoning_effort or "medium") if thinks else "none",
+            "reasoning": {"enabled": thinks},
+            "thinking": on if thinks else {"type": "disabled"},
+        }[settings.thinking_field]

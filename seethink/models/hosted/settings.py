@@ -1,12 +1,13 @@
 """A hosted model's settings. No message here repeats a value that may hold a secret."""
 
 import dataclasses
+import ipaddress
 import os
 import re
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from seethink.core.errors import UserError
 from seethink.core.messages import Generation
@@ -16,6 +17,7 @@ Positive = Annotated[float, Field(gt=0)]
 Parameter = Literal["temperature", "top_p", "top_k", "repetition_penalty", "seed", "reasoning_effort", "logprobs"]
 ThinkingField = Literal["chat_template_kwargs", "reasoning_effort", "reasoning", "thinking"]
 
+PORT = "{port}"
 SAMPLING = ("temperature", "top_p", "top_k", "repetition_penalty", "seed")
 _SET_ELSEWHERE = {"model", "messages", "max_tokens", "max_completion_tokens", "reasoning_effort", *SAMPLING}
 
@@ -28,8 +30,22 @@ def _is_web_address(url: str) -> bool:
         return False
 
 
+def is_this_machine(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.rpartition(".")[2] == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
+def _with_quoted_port(command: Any) -> Any:
+    """Return the command with the port's mark as text. Without quotes, YAML reads it as a map."""
+    return [PORT if word == {"port": None} else word for word in command] if isinstance(command, list) else command
+
+
 class HostedSettings(Strict):
-    base_url: str
+    base_url: str | None = None
     model: Annotated[str, Field(min_length=1)]
     api_key_env: str | None = None
     token_limit_key: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
@@ -39,7 +55,11 @@ class HostedSettings(Strict):
     reasoning_effort: str | None = None
     extra_body: dict[str, Any] | None = None
     max_picture_side: Count | None = None
-    exact_logprobs: bool = False
+    exact_logprobs: bool | Literal["llama_cpp"] = False
+    serve: Annotated[list[str] | None, BeforeValidator(_with_quoted_port)] = None
+    serve_timeout: Positive = 1_800
+    served: str | None = None  # the weights behind `model`; pinning fills it in
+    cuts_prompts: bool = False
     unsupported: list[Parameter] = Field(default_factory=list)
     timeout: Annotated[Positive, Field(le=86_400)] = 600
     retries: Annotated[Integer, Field(ge=0)] = 6
@@ -54,22 +74,34 @@ class HostedSettings(Strict):
         return os.environ.get(self.api_key_env, "").strip() if self.api_key_env else ""
 
     @property
+    def url(self) -> str:
+        """The root of the API. A server that we start has its own port, whichever address its preset gives."""
+        is_own = self.serve and PORT not in (self.base_url or "")
+        return f"http://127.0.0.1:{PORT}/v1" if is_own else (self.base_url or "").rstrip("/")
+
+    @property
     def where(self) -> str:
-        return f"{self.model} at {self.base_url}"
+        return f"{self.model} at {self.url}"
 
     def check(self, role: str) -> None:
-        """Not validators, since their messages quote the value."""
-        if re.search(r"api-version=|/openai/deployments/|\.openai\.azure\.com(/openai)?/?$", self.base_url):
+        """Raise UserError for settings that cannot work. These are no validators, since those quote the value."""
+        if self.serve and not any(PORT in word for word in self.serve):
+            raise UserError(f"{role}.serve must pass the port to its command. Write '{PORT}' where it goes.")
+        if self.serve and self.batch:
+            raise UserError(f"{role}.batch needs a service, and {role}.serve starts a server. Set `batch` to false.")
+        if not self.url:
+            raise UserError(f"{role}.base_url is not set. Give the server's address, or its command in {role}.serve.")
+        if re.search(r"api-version=|/openai/deployments/|\.openai\.azure\.com(/openai)?/?$", self.url):
             raise UserError(
                 f"{role}.base_url is not Azure's plain address. Give https://RESOURCE.openai.azure.com/openai/v1, "
                 f"with no api-version, and the deployment's name as {role}.model."
             )
-        if any(mark in self.base_url for mark in "@?#"):
+        if any(mark in self.url for mark in "@?#"):
             raise UserError(
                 f"{role}.base_url holds credentials or a query, which the run folder would record. "
                 f"Give the plain address, and name the variable that holds the key in {role}.api_key_env."
             )
-        if not _is_web_address(self.base_url) or self.base_url.rstrip("/").endswith("/chat/completions"):
+        if not _is_web_address(self.url.replace(PORT, "1")) or self.url.endswith("/chat/completions"):
             raise UserError(f"{role}.base_url is not the root of an API. Give one such as http://127.0.0.1:8000/v1.")
         name = self.api_key_env
         if name and name not in os.environ and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
@@ -86,7 +118,7 @@ class HostedSettings(Strict):
         self.check_generation(Generation())
 
     def check_generation(self, generation: Generation) -> None:
-        """A setting that the service ignores would be recorded as if it had applied."""
+        """Raise UserError for a setting that the service ignores, which would be recorded as if it had applied."""
         values = dataclasses.asdict(generation) | {"reasoning_effort": self.reasoning_effort}
         for name in self.unsupported:
             if values.get(name) is not None:

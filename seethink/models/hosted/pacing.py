@@ -1,0 +1,102 @@
+"""When an attempt may be sent: under the rate limit, within the cost cap, and after a retry's wait."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import tenacity
+
+from seethink.core.messages import Reply, Request
+from seethink.models.budget import POLL_SECONDS, Budget
+from seethink.models.hosted.faults import Fault
+from seethink.models.hosted.settings import HostedSettings
+
+_BACKOFF = tenacity.wait_exponential(max=60)
+_JITTER = tenacity.wait_random_exponential(0.25, max=15)  # calls that failed together do not come back together
+
+
+class Halted(Exception):
+    """The run is stopping, so this attempt was not sent."""
+
+
+def _outcome(state: tenacity.RetryCallState) -> Any:
+    return state.outcome and state.outcome.result()
+
+
+async def _wait(event: asyncio.Event, seconds: float) -> None:
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(event.wait(), seconds)
+
+
+class Pacer:
+    """The waits of one series of calls, all of which end early on `halt`. It lives on the connection's event loop."""
+
+    def __init__(self, settings: HostedSettings, budget: Budget | None = None) -> None:
+        self._settings, self.budget, self.retries = settings, budget, 0
+        self._interval = 60 / settings.requests_per_minute if settings.requests_per_minute else 0
+        self._next_turn = time.monotonic()
+        self._halted, self._settled, self._queue_for_money = asyncio.Event(), asyncio.Event(), asyncio.Lock()
+        self._retrying = tenacity.AsyncRetrying(
+            retry=tenacity.retry_if_result(lambda outcome: isinstance(outcome, Fault) and outcome.retryable),
+            stop=tenacity.stop_after_attempt(settings.retries + 1),
+            wait=lambda state: max(_outcome(state).wait, _BACKOFF(state)) + _JITTER(state),
+            sleep=self._back_off,
+            retry_error_callback=_outcome,
+        )
+
+    def renewed(self, budget: Budget | None) -> "Pacer":
+        """Return the pacer of the next series of calls, which goes on where this one's rate limit stands."""
+        pacer = Pacer(self._settings, budget)
+        pacer._next_turn, pacer.retries = self._next_turn, self.retries
+        return pacer
+
+    @property
+    def is_halted(self) -> bool:
+        return self._halted.is_set()
+
+    def halt(self) -> None:
+        self._halted.set()
+
+    async def sleep(self, seconds: float) -> None:
+        """Wait so long, and raise Halted if the run is stopping."""
+        if seconds > 0:
+            await _wait(self._halted, seconds)
+        if self.is_halted:
+            raise Halted
+
+    async def retrying(self, attempt: Callable[[], Awaitable[Any]]) -> Any:
+        """Return the first outcome that is not a retryable Fault, or the last one."""
+
+        async def awaited() -> Any:  # tenacity awaits only what it can see to be a coroutine function
+            return await attempt()
+
+        return await self._retrying.copy()(awaited)
+
+    async def _back_off(self, seconds: float) -> None:
+        self.retries += 1
+        await self.sleep(seconds)
+
+    async def admit(self, request: Request) -> None:
+        """Wait until an attempt may be sent, and set its ceiling aside. Raise Halted if a cap is reached."""
+        now = time.monotonic()
+        turn = max(now, self._next_turn)
+        self._next_turn = turn + self._interval
+        await self.sleep(turn - now)
+        if self.budget is None:
+            return
+        async with self._queue_for_money:
+            while not self.is_halted and not self.budget.reserve([request]):
+                if self.budget.is_exhausted:
+                    self.halt()
+                else:
+                    self._settled.clear()
+                    await _wait(self._settled, POLL_SECONDS)  # money that other jobs give back comes without a signal
+        await self.sleep(0)
+
+    def settle(self, request: Request, bill: Reply | None) -> None:
+        """Tell the cap what an admitted attempt cost. None stands for one that went unanswered."""
+        assert self.budget
+        self.budget.settle(request, bill)
+        self._settled.set()
