@@ -1,4 +1,4 @@
-"""`export` and `wording`: files for a benchmark's own tools, and from them."""
+"""`export` and `wording`: writing files for a benchmark's own tools, and reading their prompts."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,10 +21,12 @@ _KINDS = {"captions": ("caption", "captioner"), "summaries": ("summary", "summar
 
 @dataclass(frozen=True)
 class Exported:
+    """A file that was written."""
+
     path: Path
     count: int  # of texts, questions or templates
-    out_of: int | None = None  # a submission's: the questions in the dataset, if it is here to be counted
-    warnings: dict[str, str] = field(default_factory=dict)  # the run's
+    out_of: int | None = None  # for a submission: the number of questions in the dataset, if they could be counted
+    warnings: dict[str, str] = field(default_factory=dict)  # those of the exported run
 
 
 def _knows_the_question(run: Run) -> bool:
@@ -34,7 +36,7 @@ def _knows_the_question(run: Run) -> bool:
 
 
 def export_texts(run: str | Path, kind: str, path: str | Path, workspace: Workspace | None = None) -> Exported:
-    """Writes a run's `captions`, `summaries` or `ocr` as a file that another run can read."""
+    """Write a run's `captions`, `summaries` or `ocr` as a file that another run can read."""
     chosen, (key, role) = open_run(run, workspace or Workspace.current()), _KINDS[kind]
     if role != "ocr" and _knows_the_question(chosen):
         raise UserError(
@@ -66,11 +68,11 @@ def _dataset_size(run: Run, workspace: Workspace) -> int | None:
 
 
 def export_submission(run: str | Path, path: str | Path | None = None, workspace: Workspace | None = None) -> Exported:
-    """Writes a run in the form that its benchmark's leaderboard takes."""
+    """Write a run in the form that its benchmark's leaderboard takes."""
     workspace = workspace or Workspace.current()
     chosen = open_run(run, workspace)
     path = Path(path or workspace.root / "outputs/exports" / f"{chosen.name}.zip")
-    find_benchmark(chosen.benchmark)  # says so if its package is not here
+    find_benchmark(chosen.benchmark)  # stops with a clear message if the benchmark is not installed
     submission_writer(chosen.benchmark)(chosen, path)
     answered = sum(result.status != "missing" for result in chosen.results.values())
     return Exported(path, answered, _dataset_size(chosen, workspace), chosen.warnings)
@@ -79,7 +81,7 @@ def export_submission(run: str | Path, path: str | Path | None = None, workspace
 def write_wording(
     source: str | Path, path: str | Path, language: str | None = None, benchmark: str | None = None
 ) -> Exported:
-    """Writes a wording file from a copy of a benchmark's official code, which is read and never run."""
+    """Write a wording file from a copy of a benchmark's official code, which is read and never run."""
     if Path(path).suffix.lower() not in (".yaml", ".yml"):
         raise UserError(f"{path}: a wording file is YAML. End its name in .yaml.")
     wording = official_wording(Path(source), language or "", benchmark)

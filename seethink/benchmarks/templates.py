@@ -17,12 +17,12 @@ def placeholders(template: str) -> set[str]:
 
 
 def escaped(text: str) -> str:
-    """A template that gives exactly this text."""
+    """Return a template that gives exactly this text."""
     return re.sub(r"\{[a-z_]{1,40}\}", r"{\g<0>}", text)
 
 
 def joined(pieces: Iterable[Part]) -> Parts:
-    """Neighbouring texts become one, and empty ones go."""
+    """Return the pieces with neighbouring texts joined and empty ones dropped."""
     parts: list[Part] = []
     for piece in pieces:
         if isinstance(piece, str) and parts and isinstance(parts[-1], str):
@@ -38,14 +38,14 @@ def between(separator: str, blocks: Iterable[Parts]) -> Parts:
 
 @functools.lru_cache(maxsize=256)
 def _split(template: str) -> tuple[tuple[str, str | None], ...]:
-    """Each stretch of text, with the placeholder that follows it."""
+    """Return each stretch of the template's text, with the placeholder that follows it."""
     pieces = _PLACEHOLDER.split(template)
     found = zip(pieces[0::3], [*pieces[1::3], None], [*pieces[2::3], None], strict=True)
     return tuple((f"{text}{{{braced}}}" if braced else text, name) for text, braced, name in found)
 
 
 def fill(template: str, /, **values: str | Parts) -> Parts:
-    """Values are never read as templates, so braces inside a caption stay text."""
+    """Fill a template with texts and pictures. Braces inside a value stay as they are."""
     pieces: list[Part] = []
     for text, name in _split(template):
         value = values[name] if name else ""

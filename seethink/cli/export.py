@@ -1,6 +1,7 @@
 """Write a run as its leaderboard's submission zip, or its captions or OCR text as a file.
 
-A text file named .json is an object by picture name; any other has lines of `path,text`.
+Captions and OCR text go into a JSON object by picture name if FILE ends in .json, and otherwise into lines of
+`path,text`.
 
 examples:
   seethink export current
@@ -16,9 +17,9 @@ _KINDS = ("captions", "summaries", "ocr")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", metavar="RUN", help="a run's folder or name")
-    parser.add_argument("-o", "--output", type=Path, metavar="ZIP", help="default: outputs/exports/<name>.zip")
+    parser.add_argument("-o", "--output", type=Path, metavar="ZIP", help="by default outputs/exports/<name>.zip")
     for option in _KINDS:
-        parser.add_argument(f"--{option}", type=Path, metavar="FILE", help=f"write the run's {option} instead")
+        parser.add_argument(f"--{option}", type=Path, metavar="FILE", help=f"write the run's {option}, and no zip")
 
 
 def run(arguments: argparse.Namespace) -> None:

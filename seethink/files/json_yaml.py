@@ -1,5 +1,6 @@
 """Users' JSON and YAML files. A duplicate key is never settled in silence."""
 
+import functools
 import json
 import math
 from collections.abc import Hashable
@@ -15,13 +16,21 @@ from seethink.files.decoding import read_text
 _SURROGATES = dict.fromkeys(range(0xD800, 0xE000), "\ufffd")
 
 
-def _refuse_conflicting_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _object(without: tuple[str, ...], pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     merged = dict(pairs)
     if len(merged) < len(pairs):
         for key, value in pairs:
             if merged[key] != value:
                 raise ValueError(f"duplicate key '{key}' with different values")
+    for key in without:
+        merged.pop(key, None)
     return merged
+
+
+@functools.cache
+def _decoder(numbers_as_text: bool, without: tuple[str, ...]) -> json.JSONDecoder:
+    number = str if numbers_as_text else None
+    return json.JSONDecoder(object_pairs_hook=functools.partial(_object, without), parse_int=number, parse_float=number)
 
 
 def _check_shape(content: Any, where: object, most_values: float = math.inf) -> None:
@@ -41,11 +50,13 @@ def _too_deep(where: object) -> UserError:
     return UserError(f"{where}: nested deeper than the limit of {limits.NESTING} levels. Flatten it.")
 
 
-def parse_json(text: str, where: object, numbers_as_text: bool = False) -> Any:
-    """Return the content of JSON text. With `numbers_as_text`, 1.50 stays "1.50"."""
-    number = str if numbers_as_text else None
+def parse_json(text: str, where: object, numbers_as_text: bool = False, without: tuple[str, ...] = ()) -> Any:
+    """Return the content of JSON text. With `numbers_as_text`, 1.50 stays "1.50".
+
+    The keys in `without` are dropped from each object as it is read, so their values never fill the memory.
+    """
     try:
-        content = json.loads(text, object_pairs_hook=_refuse_conflicting_keys, parse_int=number, parse_float=number)
+        content = _decoder(numbers_as_text, without).decode(text)
     except RecursionError as error:
         raise _too_deep(where) from error
     except ValueError as error:

@@ -1,13 +1,15 @@
 """Choosing the adapter for a result file."""
 
+import gzip
 import itertools
+import zlib
 from collections.abc import Sequence, Set
+from contextlib import suppress
 from pathlib import Path
 
 from seethink.benchmarks.protocol import Recording, import_export
 from seethink.core.errors import UserError
 from seethink.files.archives import is_archive
-from seethink.files.decoding import open_text
 from seethink.files.json_yaml import read_json
 from seethink.files.tables import column_name, is_table, read_keyed_rows, read_table, records_in_object
 from seethink.importers import batch_outputs, inspect_logs, lmms_eval_logs
@@ -15,14 +17,18 @@ from seethink.importers.answer_columns import EXPECTED
 from seethink.importers.answer_tables import read_answer_table
 from seethink.importers.answers import AnswerSet, Stated
 
-_START_CHARACTERS = 2000
+_START_BYTES = 2000
 
 
 def _json_log(path: Path, encoding: str | None) -> list[AnswerSet] | None:
     """Read a JSON object if it is a log of Inspect, or of an early release of lmms-eval."""
-    with open_text(path, encoding=encoding) as file:
-        start = file.read(_START_CHARACTERS)
-    if '"eval"' in start or '"args"' in start:
+    start = b""  # a file that cannot be read is reported by the next reader
+    with (
+        suppress(OSError, EOFError, zlib.error),
+        gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file,
+    ):
+        start = file.read(_START_BYTES)
+    if b'"eval"' in start or b'"args"' in start:
         if inspect_logs.is_log(content := read_json(path, encoding)):
             return inspect_logs.read_log(content, content.get("samples") or (), path)
         if isinstance(content, dict) and isinstance(samples := content.get("logs"), list):

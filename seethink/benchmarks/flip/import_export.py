@@ -1,4 +1,4 @@
-"""Answers recorded by the authors' scripts. Their `acc` marks are never read."""
+"""Reading the result files of the FLIP authors' scripts. Their own `acc` marks are never used."""
 
 import functools
 from pathlib import Path
@@ -17,7 +17,7 @@ _ANSWERS = {"left": SIDES[0], "1": SIDES[0], "right": SIDES[1], "2": SIDES[1]}
 
 @functools.lru_cache(maxsize=64)
 def recorded_response(guess: str) -> Response:
-    """A side, a note of failure, or a model's whole reply."""
+    """Return the response for a recorded guess, which is a side, a note of failure or a model's whole reply."""
     word = guess.strip().lower()
     if word in _ANSWERS:
         return Response(guess, answer=_ANSWERS[word])
@@ -44,6 +44,7 @@ def _recording(reasoner: str, texts: str, results: Any, path: Path) -> Recording
 
 
 def read_recordings(path: Path) -> list[Recording]:
+    """Return a run for each reasoner and captioner in the file."""
     content = read_json(path)
     recordings = [
         _recording(reasoner, texts, run["flips_res"], path)

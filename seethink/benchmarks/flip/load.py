@@ -1,4 +1,4 @@
-"""FLIP's files: `<split>/tasks/*.json` beside `<split>/images/`, or the hub's parquet shards."""
+"""Loading FLIP's files: `<split>/tasks/*.json` beside `<split>/images/`, or the hub's parquet shards."""
 
 import dataclasses
 import hashlib
@@ -38,13 +38,14 @@ def _picture_bytes(row: dict[str, Any]) -> bytes | None:
 
 
 def embedded_pictures(files: Sequence[HashedFile], needs: Needs) -> Iterator[bytes]:
+    """Yield the pictures inside the parquet shards."""
     for file in files:
         if file.path.suffix.lower() == ".parquet":
             yield from filter(None, map(_picture_bytes, parquet_records(file.path, file.relative, ["image"])))
 
 
 class _Collection:
-    """Tasks and pictures as they turn up. Sources may overlap, and a flip may straddle shards."""
+    """Collects tasks and pictures. Two sources may hold the same flip, and a flip may be spread over two shards."""
 
     def __init__(self) -> None:
         self.tasks: dict[str, tuple[Task, str, str]] = {}
@@ -111,6 +112,8 @@ def load(files: Sequence[HashedFile], needs: Needs) -> Dataset:
             "Expected <split>/tasks/_flip_<id>.json or <split>-*.parquet, in a folder or an archive."
         )
     if found.replaced:
-        announce(f"{len(found.replaced):,} pictures stand in the sources twice and differ; the later file wins")
+        announce(
+            f"{len(found.replaced):,} pictures are in the sources twice with different content. The later file is used"
+        )
     examples = [found.example(flip_id) for flip_id in sorted(found.tasks)]
     return Dataset(examples, {name: _named_set(name) for name in needs.named_sets})

@@ -12,6 +12,7 @@ from seethink.files.digests import digest
 
 
 def _description(picture: Picture, context: PromptContext) -> str:
+    """Return the text that stands for a picture: its caption, its OCR text or both."""
     wording, modality = context.wording, context.modality
     text = context.captions[picture.name] if modality.captions else wording["unseen_picture"]
     if modality.ocr and (ocr := context.ocr[picture.name]):
@@ -45,7 +46,7 @@ def stories(item: Item, context: PromptContext) -> Parts:
 
 
 def _reframed(item: Item, context: PromptContext) -> Parts:
-    """The letters follow a hash of the captions alone, so they are the same whichever order is the story."""
+    """Return the question with lettered captions. The letters follow a hash, so they do not reveal the right order."""
     left, right = ([_description(picture, context) for picture in stack] for stack in _stacks(item))
     captions = sorted({*left, *right}, key=lambda caption: digest([context.prompt.seed, item.id, caption]))
     letters = dict(zip(captions, string.ascii_uppercase, strict=False))
@@ -99,6 +100,7 @@ def _as_plain_text(stack: tuple[Picture, ...], context: PromptContext) -> str:
 
 
 def conversations(item: Item, context: PromptContext) -> list[Conversation]:
+    """Return the one conversation that asks about this flip."""
     wording = context.wording
     if context.prompt.decide == "likelihood":
         orders = {side: _as_plain_text(stack, context) for side, stack in zip(SIDES, _stacks(item), strict=True)}

@@ -23,12 +23,12 @@ def _last_step(path: str) -> str:
 
 
 def item_id(written: str) -> str:
-    """`/flip/<id>`, `_flip_<id>` and `_flip_<id>.json` all mean `<id>`."""
+    """Return the `<id>` in `/flip/<id>`, `_flip_<id>` or `_flip_<id>.json`."""
     return _last_step(written).removeprefix("_flip_").removesuffix(".json")
 
 
 def picture_name(written: str) -> str:
-    """A blob address, a bare uuid and a path all mean `<uuid>.png`, whatever the real format."""
+    """Return `<uuid>.png` for a blob address, a bare uuid or a path, whatever the picture's real format."""
     name = _last_step(written)
     stem, dot, suffix = name.rpartition(".")
     return f"{stem if dot + suffix.lower() in SUFFIXES else name}.png"
@@ -37,7 +37,7 @@ def picture_name(written: str) -> str:
 def _stacks(task: dict[str, Any]) -> list[list[Any]]:
     if "left_stack" in task:
         return [[task["images"][str(index)] for index in task[key]] for key in ("left_stack", "right_stack")]
-    # By position, since a JSON object's own order means nothing.
+    # The keys give the positions, since the order of a JSON object means nothing.
     return [[task[key][str(row)] for row in range(len(task[key]))] for key in ("image_lst1", "image_lst2")]
 
 
@@ -54,7 +54,9 @@ def _author(task: dict[str, Any]) -> str | None:
     return author if author.removeprefix("0x").strip("0-") else None
 
 
-def _parse(task: dict[str, Any]) -> Task:
+def _parse(task: object) -> Task:
+    if not isinstance(task, dict):
+        raise ValueError("it is not a JSON object")
     stacks = _stacks(task)
     names = [name for stack in stacks for name in stack]
     if any(len(stack) != STACK_SIZE for stack in stacks) or not all(isinstance(n, str) and n for n in names):
@@ -70,9 +72,8 @@ def _parse(task: dict[str, Any]) -> Task:
 
 
 def parse_task(content: object, where: str) -> Task:
+    """Return the task in a file's or a row's JSON, or say what is wrong with it."""
     try:
-        if not isinstance(content, dict):
-            raise ValueError("it is not a JSON object")
         return _parse(content)
     except (KeyError, ValueError, TypeError, AttributeError) as error:
         cause = f"the key {error} is missing" if isinstance(error, KeyError) else error

@@ -16,12 +16,16 @@ SUBJECT_LEVELS = {"驾考": "Driv", "行测": "AAT"}  # the leaderboard counts t
 
 
 class Options(Strict):
+    """MULTI's own keys under `dataset`."""
+
     answer_position: Position | None = None
     problem_file: str | None = None
     knowledge_file: str | None = None
 
 
 class PromptSettings(Strict):
+    """MULTI's own keys under `prompt`."""
+
     language: Literal["zh", "en"] | None = None
     system: Literal["separate", "merged", "none"] = "separate"
     background: bool = True
@@ -33,6 +37,7 @@ class PromptSettings(Strict):
 
 
 def _refine(experiment: Experiment) -> Experiment:
+    """Refuse the settings that only FLIP takes, and fill in the language and the answer's position."""
     prompt, modality = experiment.prompt, experiment.modality
     if modality.pictures == "stacked":
         raise UserError(
@@ -42,7 +47,7 @@ def _refine(experiment: Experiment) -> Experiment:
     if prompt.decide == "likelihood":
         raise UserError("prompt.decide=likelihood compares FLIP's two orders. Valid choices here: generate, choice.")
     if prompt.decide == "choice" and experiment.questions.types != ["SA"]:
-        announce("prompt.decide=choice applies to single-choice questions; the others' replies are generated")
+        announce("prompt.decide=choice applies only to single-choice questions. The other replies are generated")
     applies = {
         "in_turn": modality.pictures != "none",
         "blank_picture": modality.pictures != "none",
@@ -50,7 +55,7 @@ def _refine(experiment: Experiment) -> Experiment:
     }
     settled: dict[str, Any] = {"language": prompt.language or "zh"}
     for key in sorted(prompt.options.keys() & applies.keys()):
-        if not applies[key]:  # back to its default, so that a sweep runs this experiment once
+        if not applies[key]:  # the key is reset, so that a sweep over it runs this experiment only once
             announce(f"prompt.{key} changes nothing with modality={modality.choice}")
             settled[key] = PromptSettings.model_fields[key].default
     position = experiment.dataset.options.get("answer_position") or ("end" if prompt.reasoning else "start")

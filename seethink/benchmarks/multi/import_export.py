@@ -1,4 +1,4 @@
-"""The official tool's prediction.json, and the submission zip that holds it."""
+"""Reading and writing the official tool's prediction.json, and the submission zip that holds it."""
 
 import zipfile
 import zlib
@@ -11,13 +11,16 @@ from seethink.benchmarks.protocol import Recording, Response, Status
 from seethink.core.errors import UserError, one_line
 from seethink.core.items import PICTURE_SLOT
 from seethink.files.archives import check_size
-from seethink.files.json_yaml import parse_json, read_json
+from seethink.files.decoding import read_text
+from seethink.files.json_yaml import parse_json
 from seethink.files.writing import encode_json, staged
 from seethink.runs.folder import Run
 
 RESULT_SUFFIXES = (".json", ".json.gz", ".zip")
 # Replies that were not graded are exported empty, so that the official scorer gives them nothing either.
 _UNGRADED: tuple[Status, ...] = ("truncated", "error", "missing", "refused")
+_UNUSED_KEYS = ("input_message", "image_list")  # the prompts, which are most of the file
+_GROUPS = {name: {"pictures": name} for name in PICTURE_CLASSES}
 
 
 def _response(record: dict[str, Any], where: str) -> Response:
@@ -32,7 +35,7 @@ def _response(record: dict[str, Any], where: str) -> Response:
 
 
 def _recording(content: Any, args: Any, path: Path) -> Recording:
-    if not isinstance(content, dict) or not content or not all(isinstance(row, dict) for row in content.values()):
+    if not isinstance(content, dict) or {*map(type, content.values())} != {dict}:
         raise UserError(f"{path}: not MULTI's prediction.json, which is an object of records by question id.")
     responses, groups = {}, {}
     for key, record in content.items():
@@ -42,7 +45,7 @@ def _recording(content: Any, args: Any, path: Path) -> Recording:
         responses[question] = _response(record, f"{path}, {question}")
         # The official scorer takes a question's picture class from this file, not from the dataset.
         if isinstance(count := record.get("question_image_number"), int) and count >= 0:
-            groups[question] = {"pictures": picture_class(count)}
+            groups[question] = _GROUPS[picture_class(count)]
     args = args if isinstance(args, dict) else {}
     model, ours = args.get("model_version") or args.get("model"), args.get("seethink")
     position = ours.get("answer_position") if isinstance(ours, dict) else "end" if args.get("cot") else None
@@ -72,7 +75,10 @@ def _from_zip(path: Path) -> Recording:
 
 
 def read_recordings(path: Path) -> list[Recording]:
-    return [_from_zip(path) if path.suffix.lower() == ".zip" else _recording(read_json(path), None, path)]
+    """Return the one run in a prediction file or a submission zip."""
+    if path.suffix.lower() == ".zip":
+        return [_from_zip(path)]
+    return [_recording(parse_json(read_text(path), path, without=_UNUSED_KEYS), None, path)]
 
 
 def _record(row: dict[str, Any], item: dict[str, Any]) -> dict[str, Any]:
@@ -87,7 +93,7 @@ def _record(row: dict[str, Any], item: dict[str, Any]) -> dict[str, Any]:
 
 
 def _args(run: Run) -> dict[str, Any]:
-    """The run in the official tool's flags. Only listed settings go in, so no address or key can."""
+    """Return the run's settings as the official tool's flags. No address or key is among the ones listed here."""
     config = run.config
     prompt, modality, subset = config["prompt"], config["modality"], config["subset"]
     groups = [row["groups"] for row in run.predictions()]
@@ -119,6 +125,7 @@ def _args(run: Run) -> dict[str, Any]:
 
 
 def write_submission(run: Run, path: Path) -> None:
+    """Write the zip that MULTI's leaderboard takes."""
     records = {row["id"]: _record(row, item) for row, item in zip(run.predictions(), run.items(), strict=True)}
     with staged(path) as partial, zipfile.ZipFile(partial, "w") as archive:
         for name, content in (("prediction.json", records), ("args.json", _args(run))):

@@ -1,4 +1,4 @@
-"""MULTI's release, whose files are found by role whatever their version suffix."""
+"""Loading MULTI's release. Its files are found by the start of their names, whatever their version."""
 
 from collections.abc import Sequence
 from pathlib import PurePath
@@ -17,12 +17,15 @@ from seethink.files.pictures import SUFFIXES
 
 __all__ = ["hub_patterns", "load", "picture_name", "spellings", "text_files"]
 
+_UNUSED_KEYS = ("problem_analysis_list",)  # the worked solutions, which are half of the file
+
 
 def hub_patterns(needs: Needs) -> list[str]:
     return ["MULTI_v1.3.1_20251016_release.zip"]
 
 
 def spellings(item: Item, group: str) -> list[str]:
+    """Return every value of `subset.<group>` that selects the item, such as `SI`, `one` and `1`."""
     value = item.groups[group]
     if group == "pictures":
         return [value, PICTURE_WORDS[PICTURE_CLASSES.index(value)], str(PICTURE_CLASSES.index(value))]
@@ -37,7 +40,7 @@ def _in_role(files: Sequence[HashedFile], prefix: str, suffix: str) -> list[Hash
 
 
 def text_files(files: Sequence[HashedFile], role: str) -> dict[str, HashedFile]:
-    """By the last word of the name, as in `blip`, or by the whole name where that is not enough."""
+    """Return the caption or OCR files by the last word of their names, or by whole names if two share that word."""
     found = _in_role(files, {"captioner": "caption", "ocr": "ocr"}[role], ".csv")
     by_word = {file.path.stem.rpartition("_")[2]: file for file in found}
     return by_word if len(by_word) == len(found) else {file.path.stem: file for file in found}
@@ -64,17 +67,13 @@ def _chosen_file(files: Sequence[HashedFile], what: str, needs: Needs) -> Hashed
 
 
 def _read_object(file: HashedFile, needs: Needs) -> dict[str, Any]:
-    content = parse_json(read_text(file.path, encoding=needs.encoding), file.relative)
+    content = parse_json(read_text(file.path, encoding=needs.encoding), file.relative, without=_UNUSED_KEYS)
     if isinstance(content, list) and all(isinstance(problem, dict) and "problem_id" in problem for problem in content):
         keyed = {str(problem["problem_id"]): problem for problem in content}
         if len(keyed) < len(content):
-            raise UserError(f"{file.relative}: a problem_id is a duplicate. Remove one.")
+            raise UserError(f"{file.relative}: two problems have the same problem_id. Remove one.")
         content = keyed
-    if (
-        not isinstance(content, dict)
-        or not content
-        or not all(isinstance(problem, dict) for problem in content.values())
-    ):
+    if not isinstance(content, dict) or {*map(type, content.values())} != {dict}:
         raise UserError(f"{file.relative}: expected an object of entries by id, as in MULTI's release.")
     return content
 
@@ -97,14 +96,14 @@ def load(files: Sequence[HashedFile], needs: Needs) -> Dataset:
         elite=None if elite is None else frozenset(elite),
     )
     if not release.has_answers:
-        announce(f"{file.path.name} has no answers: this run can predict and export, but cannot score")
+        announce(f"{file.path.name} has no answers, so this run can be exported but gets no score")
     examples: list[Example] = []
-    for problem_id, problem in problems.items():
+    for problem_id in list(problems):
         try:
-            examples += release.examples(problem_id, problem)
+            examples += release.examples(problem_id, problems.pop(problem_id))  # popped, to free its memory
         except (KeyError, ValueError, TypeError, AttributeError) as error:
             cause = f"the key {error} is missing" if isinstance(error, KeyError) else error
             raise UserError(f"{file.relative}: the problem {problem_id} is damaged ({cause}). Fix it.") from error
     if unanswered := [example.item.id for example in examples if "unanswered" in example.label.details]:
-        announce(f"{file.path.name} lists no answer for {first_few(unanswered)}: each counts 0 of 0 points")
+        announce(f"{file.path.name} lists no answer for {first_few(unanswered)}, so each of them counts 0 of 0 points")
     return Dataset(examples, {"elite": elite} if elite and needs.named_sets else {})

@@ -1,4 +1,4 @@
-"""The scoring rules of MULTI's leaderboard, quirks included: changing one breaks comparability."""
+"""The scoring rules of MULTI's leaderboard. Their quirks are kept, so that scores can be compared with it."""
 
 import re
 
@@ -17,7 +17,7 @@ _LETTER_RUN = re.compile("[A-Za-z][A-Za-z ,]*")
 
 
 def clean(prediction: str) -> str:
-    """The part of a reply that the official rules score."""
+    """Return the part of a reply that the official rules score."""
     text = prediction.strip()
     for cut in _KEEP_WHAT_FOLLOWS:
         text = cut.split(text)[-1].strip()

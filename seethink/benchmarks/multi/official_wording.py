@@ -21,7 +21,7 @@ _GUIDES = ("image", "image_in_turn", "caption", "no_image", "pure_text", "pure_t
 
 
 def _constants(path: Path) -> dict[str, Any]:
-    """Top-level literals, and names that only point at one."""
+    """Return the file's top-level literals by name, including aliases of them. The code is never run."""
     try:
         with warnings.catch_warnings(action="ignore"):  # its regular expressions hold invalid escapes
             module = ast.parse(read_text(path))
@@ -37,7 +37,7 @@ def _constants(path: Path) -> dict[str, Any]:
 
 
 def _find(constants: dict[str, Any], pattern: str, language: str, *keys: str) -> str | None:
-    """The first string under a constant whose name fits, since the names have changed between commits."""
+    """Return the first string under a constant whose name fits the pattern, since the names differ by commit."""
     for name, value in constants.items():
         if re.fullmatch(pattern, name) and isinstance(value, dict):
             entry = value.get(language)
@@ -54,7 +54,7 @@ def _strings(value: Any) -> list[str]:
 
 
 def _roles(constants: dict[str, Any], language: str) -> dict[str, str | None]:
-    """The one sentence with slots for the topic and the type. A last slot, for the format rule, is dropped."""
+    """Return the role sentence, which is the one with slots for the topic and the type. Any third slot is dropped."""
     texts = (text for value in constants.values() if isinstance(value, dict) for text in _strings(value.get(language)))
     template = next((escaped(text) for text in texts if text.count("%s") in (2, 3)), None)
     if template is None:
@@ -64,6 +64,7 @@ def _roles(constants: dict[str, Any], language: str) -> dict[str, str | None]:
 
 
 def official_wording(path: Path, language: str) -> dict[str, str]:
+    """Return the templates found in the official repository or its prompts.py, and announce those that are not."""
     language = language or "zh"
     if language not in ("zh", "en"):
         raise unknown("language", language, ("zh", "en"))
@@ -91,6 +92,8 @@ def official_wording(path: Path, language: str) -> dict[str, str]:
     if not found:
         raise UserError(f"{path}: holds none of MULTI's prompt constants. Give the repository's eval/prompts.py.")
     if lacking := [name for name in wording if name not in found]:
-        announce(f"{path} has no '{language}' text for {first_few(lacking, shown=30)}; ours stays in use for those")
+        announce(
+            f"{path} has no '{language}' text for {first_few(lacking, shown=30)}, so seethink's own is used for those"
+        )
     # The official tool names the type in Chinese in both languages.
     return found | ({f"type_{kind}": names[0] for kind, names in _TYPES.items()} if "role" in found else {})

@@ -11,16 +11,17 @@ from seethink.core.items import PICTURE_SLOT, Example, Item, Label, Picture, slo
 
 
 def picture_name(written: str) -> str:
-    """The release's own spelling, from the folder and file that any other path ends in."""
+    """Return a picture's path as the release spells it, from the last folder and the file's name."""
     return "../data/images/" + "/".join(written.strip().replace("\\", "/").split("/")[-2:])
 
 
 def picture_class(count: int) -> str:
+    """Return the leaderboard's class for a question with this many pictures."""
     return PICTURE_CLASSES[min(count, 2)]
 
 
 def _renumbered(text: str, paths: Sequence[str], names: list[str]) -> str:
-    """Numbers the tags by first appearance, going on from `names`, to which it adds their pictures."""
+    """Number the text's picture tags in the order in which they first appear, and add their pictures to `names`."""
 
     def renumber(tag: re.Match[str]) -> str:
         if not 1 <= int(tag[1]) <= len(paths):
@@ -34,7 +35,7 @@ def _renumbered(text: str, paths: Sequence[str], names: list[str]) -> str:
 
 
 def _first(value: Any) -> str:
-    """Some problems give a bare string where the others give a list."""
+    """Return a list's first entry. Some problems give a bare string in place of the list."""
     return value if isinstance(value, str) else str(value[0]) if value else ""
 
 
@@ -49,7 +50,7 @@ def _strings(problem: Mapping[str, Any], key: str, count: int | None = None) -> 
 
 @dataclass(frozen=True)
 class Release:
-    """What the other files add to a problem."""
+    """What the release's other files add to each problem: its pictures, its knowledge and the Elite list."""
 
     has_answers: bool
     picture_hashes: Mapping[str, str]
@@ -66,6 +67,7 @@ class Release:
             raise UserError(f"the knowledge file's entry '{topic}' is damaged ({error}). Fix it.") from error
 
     def examples(self, problem_id: str, problem: Mapping[str, Any]) -> Iterator[Example]:
+        """Yield an example for each of the problem's sub-questions."""
         texts = _strings(problem, "problem_content_list")
         kinds = _strings(problem, "problem_type_list", len(texts))
         is_unanswered = self.has_answers and problem.get("problem_answer_list") == []

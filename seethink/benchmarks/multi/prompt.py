@@ -13,7 +13,7 @@ _OPTION = re.compile(r"(?<!\S)\(?([A-Z])[.、:)]")
 
 
 def _letters(item: Item) -> str:
-    """The options that the text lists from A on, or the usual four where they stand in a picture."""
+    """Return the letters of the options that the text lists, or ABCD if the options are in a picture."""
     listed = set(_OPTION.findall(normalised("NFKC", item.text)))
     letters = "".join(itertools.takewhile(listed.__contains__, string.ascii_uppercase))
     return letters if len(letters) > 1 else "ABCD"
@@ -28,10 +28,11 @@ def _takes_turns(item: Item, context: PromptContext) -> bool:
 
 
 def _guide(item: Item, context: PromptContext) -> str:
+    """Return the name of the sentence that tells the model what it gets of the pictures."""
     modality = context.modality
     if modality.pictures != "none" and item.pictures:
         return "image_in_turn" if _takes_turns(item, context) else "image"
-    # Pictures in the knowledge alone are no reason to invite a refusal.
+    # A question whose only pictures are in its knowledge entry can be answered, so it must not invite a refusal.
     if item.groups["pictures"] == "NI":
         return "pure_text_with_blank_image" if context.prompt.blank_picture else "pure_text"
     return "caption" if modality.captions or modality.ocr else "no_image"
@@ -58,7 +59,7 @@ def _description(name: str, context: PromptContext) -> str:
 
 
 def _with_pictures(text: str, item: Item, context: PromptContext, shown: set[int]) -> list[Part]:
-    """Each picture, or its description, goes in once: at its first tag, or in a list after the text."""
+    """Return the text with each picture or its description once: at its first tag, or in a list after the text."""
     modality = context.modality
     parts: list[Part] = []
     appended = []
@@ -82,7 +83,7 @@ def _with_pictures(text: str, item: Item, context: PromptContext, shown: set[int
 
 
 def _one_picture_a_turn(parts: Parts) -> list[Parts]:
-    """`parts` alternate between a text that ends in a tag and that tag's picture, and end with text."""
+    """Split a question into turns. `parts` alternate between a text that ends in a tag and that tag's picture."""
     turns: list[Parts] = []
     for text, picture in zip(parts[0::2], parts[1::2], strict=False):
         before, bracket, tag = str(text).rpartition("[")
@@ -92,6 +93,7 @@ def _one_picture_a_turn(parts: Parts) -> list[Parts]:
 
 
 def conversations(item: Item, context: PromptContext) -> list[Conversation]:
+    """Return the one conversation that asks this question."""
     prompt, wording = context.prompt, context.wording
     instruction = "" if prompt.system == "none" else _instruction(item, context)
     shown: set[int] = set()

@@ -16,7 +16,7 @@ _PIECE = 5040
 
 
 def rouge_l(prediction: str, label: str) -> float:
-    """The F measure. The official smoothing term keeps a perfect answer just below 1."""
+    """Return ROUGE-L's F measure. The official smoothing term keeps a perfect answer just below 1."""
     if not prediction.strip() or not label.strip():
         return 0.0
     predicted, expected = tokens(prediction), tokens(label)
@@ -26,7 +26,7 @@ def rouge_l(prediction: str, label: str) -> float:
 
 
 def tokens(text: str) -> list[str]:
-    """Words and punctuation marks, plus the empty token that the official rules count for a blank line."""
+    """Return the words and punctuation marks, with the empty token that the official rules count for a blank line."""
     spaced = " ".join(map(_segmented, _pieces(text)))
     lines = _SENTENCE_END.sub(r"\1\n\2", spaced).rstrip().split("\n")
     return [word for line in lines if line for word in line.split() or [""]]

@@ -86,7 +86,7 @@ class Artefact(Generic[Row]):
         write_json_lines(work / self.name, lines, default=_fields)
 
     def _lines(self, work: Path) -> Iterator[Any]:
-        path = work / self.name
+        path, adapter = work / self.name, self._adapter
         fix = "Run `dvc pull`, or `dvc repro --force` to make it again from the stored replies."
         try:
             with path.open("rb") as file:
@@ -95,7 +95,9 @@ class Artefact(Generic[Row]):
                     raise UserError(f"{path}: written by another release of seethink. {fix}")
                 yield header
                 for line in file:
-                    yield self._adapter.validate_python(json.loads(line))
+                    # pydantic's parser shares equal strings between rows, but refuses half a surrogate pair.
+                    is_plain = b"\\ud" not in line
+                    yield adapter.validate_json(line) if is_plain else adapter.validate_python(json.loads(line))
         except (FileNotFoundError, ValueError, KeyError) as error:
             raise UserError(f"{path}: missing or damaged. {fix}") from error
 

@@ -22,7 +22,7 @@ class AlwaysLeft(Predictor):
 
 
 class SeededRandom(Predictor):
-    """A coin for each flip and order, which no other flip can move."""
+    """Tosses a seeded coin for each flip and order. The result does not depend on which other flips are run."""
 
     benchmark = FLIP
 
@@ -32,14 +32,14 @@ class SeededRandom(Predictor):
 
 
 def _permutation(item: Item) -> tuple[int, ...]:
-    """Where in the left stack each picture of the right one stands."""
+    """Return the position in the left stack of each picture of the right one."""
     left, right = item.pictures[:STACK_SIZE], item.pictures[STACK_SIZE:]
     names = [picture.name for picture in left]
     return tuple(names.index(picture.name) if picture.name in names else _NOT_IN_LEFT for picture in right)
 
 
 class Permutation(Predictor):
-    """How often the right stack was the story among the training flips that are permuted in the same way."""
+    """Predicts from how often the right stack was the story in training flips with the same permutation."""
 
     benchmark = FLIP
     learns = True
@@ -52,6 +52,6 @@ class Permutation(Predictor):
 
     def predict(self, items: Sequence[Item], vectors: Vectors, weights: Weights) -> list[dict[str, float]]:
         counts = weights["counts"]
-        overall = counts[..., 1].sum() / counts.sum()  # stands in for one more flip of every permutation
+        overall = counts[..., 1].sum() / counts.sum()  # a prior worth one flip, for rare permutations
         seen = (counts[_permutation(item)] for item in items)
         return [by_side((right + overall) / (left + right + 1)) for left, right in seen]

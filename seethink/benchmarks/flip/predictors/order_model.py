@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from seethink.benchmarks.flip import SIDES, STACK_SIZE
-from seethink.benchmarks.flip.predictors.sides import FLIP, having, is_right, stacks
+from seethink.benchmarks.flip.predictors.sides import FLIP, is_right, stacks
 from seethink.benchmarks.flip.predictors.story_score import learn, story_score
 from seethink.benchmarks.flip.predictors.whitening import learn_whitening, whitened
 from seethink.core.items import Example, Item
@@ -41,10 +41,10 @@ class OrderModel(Predictor):
     def fit(self, examples: Sequence[Example], vectors: Vectors) -> Weights:
         weights: Weights = {}
         for kind, by_name in vectors.items():
-            usable = having(examples, by_name)
+            usable = [row for row in examples if all(picture.name in by_name for picture in row.item.pictures)]
             both, side = stacks([example.item for example in usable], by_name), is_right(usable).astype(int)
             if self.has_shuffled_labels:
-                # Its label is one of 24 orders. With only the sides shuffled, half of them would still be stories.
+                # If only the sides were shuffled, half of the training stacks would still be in a story's order.
                 generator = np.random.default_rng(self.seed)
                 both = np.array([flip[:, generator.permutation(STACK_SIZE)] for flip in both])
             rows, settings = np.arange(len(usable)), getattr(self.settings, kind)

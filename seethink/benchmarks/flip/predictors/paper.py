@@ -38,7 +38,7 @@ class Mlp(Predictor):
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             model.fit(_rows([example.item for example in examples], vectors), is_right(examples))
         if len(model.classes_) < 2:
-            raise UserError("every support item has the same answer. Choose more of them.")
+            raise UserError("every support item has the same answer, so nothing can be learned. Raise support.limit.")
         return {
             f"{name}.{layer}": array
             for name, arrays in (("weight", model.coefs_), ("bias", model.intercepts_))
@@ -50,9 +50,8 @@ class Mlp(Predictor):
 
         values = _rows(items, vectors)
         for layer in range(len(weights) // 2):
-            values = (np.maximum(values, 0) if layer else values) @ weights[f"weight.{layer}"] + weights[
-                f"bias.{layer}"
-            ]
+            inputs = np.maximum(values, 0) if layer else values
+            values = inputs @ weights[f"weight.{layer}"] + weights[f"bias.{layer}"]
         return [by_side(right) for right in expit(values[:, 0].astype(float))]
 
 
@@ -61,7 +60,7 @@ class NeighbourSettings(Strict):
 
 
 class Neighbours(Predictor):
-    """The share of the k nearest training flips. The nearest one breaks a tie."""
+    """Predicts by the vote of the k nearest training flips. The nearest one breaks a tie."""
 
     benchmark = FLIP
     Settings = NeighbourSettings

@@ -14,15 +14,13 @@ Floats = NDArray[np.floating[Any]]
 
 
 def by_side(right: float) -> dict[str, float]:
+    """Return both sides' probabilities, given that of the right one."""
     return dict(zip(SIDES, (1 - float(right), float(right)), strict=True))
 
 
 def is_right(examples: Sequence[Example]) -> NDArray[np.bool_]:
+    """Return for each flip whether its story is the stack on the right."""
     return np.array([example.label.answer == SIDES[1] for example in examples])
-
-
-def having(examples: Sequence[Example], vectors: Mapping[str, Floats]) -> list[Example]:
-    return [example for example in examples if all(picture.name in vectors for picture in example.item.pictures)]
 
 
 def unit(vectors: Floats) -> Floats:
@@ -31,6 +29,6 @@ def unit(vectors: Floats) -> Floats:
 
 
 def stacks(items: Sequence[Item], vectors: Mapping[str, Floats]) -> Floats:
-    """By item, side, position and dimension."""
+    """Return the pictures' vectors in an array indexed by item, side, position and dimension."""
     rows = np.array([[vectors[picture.name] for picture in item.pictures] for item in items])
     return rows.reshape(len(items), len(SIDES), STACK_SIZE, -1)

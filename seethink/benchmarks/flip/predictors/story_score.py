@@ -20,7 +20,7 @@ _SETTLED = 1e-9  # a fit that stops sooner can stop at another step on another p
 
 
 def _counted(rows: np.ndarray, columns: np.ndarray) -> Floats:
-    """Which cells of a flattened 4 x 4 table each order adds up."""
+    """Return a matrix that says which cells of a flattened 4 x 4 table each order adds up."""
     return np.eye(STACK_SIZE**2, dtype=np.float32)[rows * STACK_SIZE + columns].sum(axis=1).T  # type: ignore[no-any-return]
 
 
@@ -30,7 +30,7 @@ _BEFORE = (_counted(_ORDERS[:, _FIRST], _ORDERS[:, _SECOND]) - _counted(_ORDERS[
 
 
 class _Stacks:
-    """The scores of every order of some stacks. They are linear in the weights."""
+    """Scores all 24 orders of each of some stacks. The scores are linear in the weights."""
 
     def __init__(self, stacks: Floats, mean: Floats, components: Floats) -> None:
         vectors = unit(stacks)
@@ -50,7 +50,7 @@ class _Stacks:
         return placed + paired + self._cosines @ weights["cosine"]  # type: ignore[no-any-return]
 
     def gradients(self, slopes: Floats) -> Weights:
-        """`slopes` is the loss's gradient by stack and order."""
+        """Return the loss's gradient for each weight, given its gradient for each stack and order."""
 
         def of_pairs(counted: Floats) -> Floats:
             table = (slopes @ counted.T).reshape(self._count, STACK_SIZE, STACK_SIZE)
@@ -65,14 +65,17 @@ class _Stacks:
 
 
 def story_score(stack: Floats, weights: Weights) -> float:
-    """One stack at a time, so that its score is the same to the last bit on either side and in any company."""
+    """Return one stack's score. Stacks are not batched, so that rounding never depends on the other flips."""
     return float(_Stacks(stack[None], weights["mean"], weights["components"]).scores(weights)[0, 0])
 
 
 def learn(
     stories: Floats, wrong: Floats, *, penalty: float, other_orders: float, components: int, interaction: float
 ) -> Weights:
-    """Logistic loss of each story against its flip's wrong stack and, by `other_orders`, its 23 other orders."""
+    """Return the weights that minimise the logistic loss of each story against its flip's wrong stack.
+
+    `other_orders` is the share of the loss that instead sets each story against its own 23 other orders.
+    """
     from scipy.optimize import minimize
     from scipy.special import expit
 

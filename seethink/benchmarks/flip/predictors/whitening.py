@@ -12,7 +12,7 @@ _FLOOR = 0.1  # of the mean variance; it keeps directions without any from being
 
 
 def learn_whitening(vectors: Floats, power: float) -> Weights:
-    """A power of 0 only centres, and 1 gives every direction about the same variance."""
+    """Return the centre and the whitening matrix. A power of 0 only centres, and 1 evens out all variances."""
     rows = unit(vectors).reshape(-1, vectors.shape[-1])
     centre = rows.mean(axis=0)
     variances, axes = np.linalg.eigh((rows - centre).T @ (rows - centre) / len(rows))
