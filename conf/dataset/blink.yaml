@@ -1,11 +1,13 @@
-# BLINK: 14 tasks of visual perception, many with several pictures. See docs/benchmarks.md.
+# BLINK: 14 tasks of visual perception, many with several pictures.
+# Checked: Columns against its evaluation script and lmms-eval's task.
+# Differs: The official script has a model read unclear replies. Its disclaimer about people in pictures is not sent.
 defaults: [table, _self_]
 repo: BLINK-Benchmark/BLINK
 revision: a3666eb249237ba3d5eca8db21176cc47967e040
 config: all  # or tasks, as in [Counting, Jigsaw]
 split: val   # or test, whose answers are not public
 # `prompt` says what each picture is for, which `question` leaves out. It ends with the options.
-columns: {id: "idx?", question: "prompt?", answer: answer}
+columns: {id: "idx?", question: "prompt?", answer: answer, unused: all}
 answer_is: letter
 options_in: question
 breakdowns: ["sub_task?"]

@@ -1,10 +1,12 @@
-# MMBench, with each question in every order of its options, in the LMMs-Lab's copy. See docs/benchmarks.md.
+# MMBench, with each question in every order of its options, in the LMMs-Lab's copy.
+# Checked: Columns against lmms-eval's task. The 4,377 real rows of a VLMEvalKit result file loaded, without pictures.
+# Differs: The official script has a model read unclear replies. This is version 1.0, and most reports use 1.1, which is VLMEvalKit's MMBench_DEV_EN_V11.tsv.
 defaults: [table, _self_]
-repo: lmms-lab/MMBench
+repo: lmms-lab-encoder/MMBench
 revision: 56ba1af8954932c4804bd3f522e05ed96e63b654
 config: en  # or cn
 split: dev  # or test, whose answers are not public
-columns: {id: "index?", question: question, answer: "answer?"}
+columns: {id: "index?", question: question, answer: "answer?", unused: all}
 answer_is: letter
 empty: ["nan"]
 breakdowns: ["category?", "l2_category?"]

@@ -1,10 +1,12 @@
-# MMStar: 1,500 questions chosen so that the picture is needed. See docs/benchmarks.md.
+# MMStar: 1,500 questions chosen so that the picture is needed.
+# Checked: Columns against its card and lmms-eval's task.
+# Differs: The whole reply is read, not only its start. The options are taken out of the question and listed anew.
 defaults: [table, _self_]
 repo: Lin-Chen/MMStar
 revision: bc98d668301da7b14f648724866e57302778ab27
 config: val
 split: val
-columns: {id: "index?", question: question, answer: answer}
+columns: {id: "index?", question: question, answer: answer, unused: all}
 answer_is: letter
 options_in: question
 breakdowns: ["category?", "l2_category?"]

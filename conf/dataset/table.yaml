@@ -3,7 +3,14 @@ benchmark: seethink.benchmarks.table
 source: null     # a table, a folder or archive with one, a list of them and of picture folders, or hf://datasets/OWNER/NAME
 languages: [en]  # for OCR
 encoding: null   # of its text files; by default detected
+
+# The file's format. Each is found from the file unless it is set.
 sheet: null      # of an xlsx file with several
+rows: null       # the key under which a JSON object holds its list of rows
+separator: null  # one character, or tab
+header: null     # the number of the header's row; with 0 there is none, and the columns are column_1, column_2 and so on
+skip_rows: null  # how many rows under the header are no questions, such as one that describes the columns
+empty: null      # texts that stand for an empty cell, such as nan
 
 # Of a hub dataset, or of a folder that is a copy of one.
 config: null    # one, several or all
@@ -11,28 +18,38 @@ split: null
 repo: null      # a preset's dataset, which `source` replaces
 revision: null  # a branch, tag or commit; the run records the commit
 
-# Needed only where a column has no usual name. `none` means that there is no such column.
+# Which column holds what. `none` says that there is no such column, and `name?` that it may be absent.
+# `seethink inspect FILE` shows what is proposed for each key that is not set.
 columns:
-  id: null
+  id: null             # without one, the rows count from 1
   question: null
-  hint: null      # one column or several, shown before the question
-  pictures: null  # one column or several
-  caption: null   # for captioner=reference: a column for each picture, or one that lists them
-  options: null   # a column for each, or one that lists them
-  answer: null
-  type: null
-  cluster: null   # rows that share a value are not independent; by default those that share their first picture
-  unit: null      # that a short answer is asked in
-  decimals: null  # that a short answer is rounded to
-breakdowns: null  # columns; by default every other one with 2 to 30 short values
-id_pattern: null  # a regular expression for the ids, whose named groups serve as columns
+  hint: null           # one column or several, shown before the question; by default context, passage and hint
+  pictures: null       # one column or several, of paths, base64 or bytes
+  picture_bytes: null  # the content of the pictures whose paths are in `pictures`
+  caption: null        # for captioner=reference: a column for each picture, or one that lists them
+  options: null        # a column for each, or one that lists them
+  distractors: null    # wrong options, which are shuffled with the answer in a fixed order
+  answer: null         # the right options, or a short answer, or a list of accepted ones
+  type: null           # says single or multiple
+  cluster: null        # rows that share a value are not independent; by default those that share their first picture
+  unit: null           # that a short answer is asked in
+  decimals: null       # that a short answer is rounded to
+  probe_of: null       # the id of the item whose picture this row asks a simple question about, for `seethink diagnose`
+  unused: null         # long texts that no prompt should show, or all for every column that is not named
+breakdowns: null   # columns, or `file` for each table's name; by default every other column with a few short values
+id_pattern: null   # a regular expression for the ids, whose named groups serve as columns
+instruction: null  # a sentence that says what form a short answer takes, shown after the question
 
-# Needed only where the table could be read in two ways.
-answer_is: null       # letter, text, index0 or index1
+# How the table writes things. Each is proposed from the whole table unless it is set.
+answer_is: null       # the right option's letter, its text, or its number from 0 (index0) or from 1 (index1)
+answer_in: null       # cell, or solution where the cell is a worked solution that marks its result with ####, \boxed or <answer>
+answer_names: null    # the short answers that each code stands for, as in {"1": "yes", "0": "no"}
+choose: null          # one option or several, in the rows that state no type
 option_letters: null  # strip or keep the `B.` of `B. subtilis`
-options_in: null      # columns, question or picture
-picture_folder: null  # relative to the table
-empty: null           # texts that stand for an empty cell, such as nan
+options_in: null      # columns; question, to take them out and list them anew; or picture, to list none where the question is empty
+question_in: null     # column, or picture if a row with a picture may have no question
+picture_tags: null    # <image 1> counts from1 or from0, or names parts of the row's one picture
+picture_folder: null  # the one folder in which pictures are looked for, relative to the table
 
 bad_rows: null   # skip leaves them out and counts them; by default one stops the run
 

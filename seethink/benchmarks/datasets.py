@@ -69,6 +69,18 @@ def local_fingerprint(dataset: DatasetConfig, workspace: Workspace) -> str:
     return digest([own, linked]) if linked else own
 
 
+def shots_file_of(experiment: Experiment) -> str | None:
+    """Return the file that few-shot examples come from. Without a suffix, `prompt.shots_from` names a split."""
+    source = experiment.prompt.options.get("shots_from")
+    return source if source and PurePosixPath(source).suffix else None
+
+
+def as_source(path: str, dataset: DatasetConfig, workspace: Workspace) -> DatasetConfig:
+    """Return the dataset with the file of its few-shot examples as its source."""
+    workspace.locate(path, "prompt.shots_from")
+    return dataset.model_copy(update={"source": [path]})
+
+
 def dataset_needs(experiment: Experiment) -> Needs:
     benchmark = find_benchmark(experiment.dataset.benchmark)
 
@@ -81,12 +93,15 @@ def dataset_needs(experiment: Experiment) -> Needs:
     splits = {split for selection in selections for split in splits_of(selection)}
     if experiment.prompt.run and not experiment.support.names_items:  # exemplars could lie anywhere
         splits = set(benchmark.splits)
+    shots_file = shots_file_of(experiment)
     captioner = experiment.text_files.get("captioner")
     return Needs(
         reference_captions=captioner is not None and captioner.in_dataset and captioner.key == REFERENCE,
         knowledge=experiment.prompt.knowledge,
         options=experiment.dataset.options,
         encoding=experiment.dataset.encoding,
+        shots_split=None if shots_file else experiment.prompt.options.get("shots_from"),
+        shots_file=(shots_file, experiment.files.get(shots_file, "")) if shots_file else None,
         prompts=not isinstance(experiment.reasoner, RecordedConfig),
         splits=() if splits == set(benchmark.splits) else tuple(sorted(splits)),
         named_sets=tuple(sorted({name for selection in selections for name in selection.named})),
@@ -98,7 +113,10 @@ def dataset_files(dataset: DatasetConfig, needs: Needs, workspace: Workspace) ->
     if not sources:
         assert dataset.repo and dataset.revision, "compose pins the hub dataset"
         sources = hub_sources(dataset.repo, dataset.revision, hub_patterns(dataset, needs))
-    return source_files(sources, workspace.store) + _linked_files(dataset, workspace)
+    files = source_files(sources, workspace.store) + _linked_files(dataset, workspace)
+    if needs.shots_file:
+        files += dataset_files(as_source(needs.shots_file[0], dataset, workspace), Needs(), workspace)
+    return files
 
 
 def fetch_pictures(experiment: Experiment, workspace: Workspace, pictures: Collection[PictureFile]) -> None:

@@ -17,6 +17,7 @@ from seethink.files.digests import HashedFile
 
 Status = Literal["ok", "unparsed", "refused", "truncated", "error", "missing"]
 MAIN = "main"  # the variant that is the item as the dataset has it
+SHOT = "shot"  # the key of `Item.details` that marks an item which is loaded only to be shown as an example
 REFERENCE = "reference"  # the `captioner.key` that stands for the items' own reference captions
 
 
@@ -68,6 +69,8 @@ class Needs:
     reference_captions: bool = False
     encoding: str | None = None  # of its text files, where the user has stated it
     prompts: bool = True  # false for an import, which asks no model
+    shots_split: str | None = None  # the split that few-shot examples come from
+    shots_file: tuple[str, str] | None = None  # or else their file, with its fingerprint
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from seethink.core.errors import exit_on_fault
 _COMMANDS = {
     "init": "init",
     "list": "listing",
+    "inspect": "inspecting",
     "run": "run",
     "plan": "plan",
     "checkpoints": "checkpoints",

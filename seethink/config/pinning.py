@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from seethink.benchmarks.datasets import local_fingerprint, local_sources, with_hub_source
+from seethink.benchmarks.datasets import as_source, local_fingerprint, local_sources, shots_file_of, with_hub_source
 from seethink.benchmarks.protocol import find_benchmark
 from seethink.config.wording_files import load_wording
 from seethink.core.errors import UserError
@@ -45,6 +45,8 @@ def _outside_files(experiment: Experiment, workspace: Workspace) -> dict[str, st
             if not found.is_file():
                 raise UserError(f"{setting}: '{path}' is a folder. Give a file.")
             digests[path] = (history_digest if setting == "prompt.run" else file_digest)(found)
+    if path := shots_file_of(experiment):
+        digests[path] = local_fingerprint(as_source(path, experiment.dataset, workspace), workspace)
     return digests
 
 

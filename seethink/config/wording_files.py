@@ -36,6 +36,8 @@ def load_wording(workspace: Workspace, name: str, own_file: str | None, optional
     """The packaged templates, with those of the workspace's conf/ and then of `own_file` in their place."""
     base, *others = workspace.overlays(f"conf/wording/{name}.yaml")
     wording = read_mapping(base)
+    if parent := wording.pop("extends", None):
+        wording = load_wording(workspace, parent, None, optional) | wording
     for path in [*others, *([workspace.locate(own_file, "prompt.wording")] if own_file else [])]:
         _replace(wording, read_mapping(path), str(path), optional)
     return wording

@@ -4,7 +4,6 @@ import codecs
 import gzip
 import io
 import zlib
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import IO
 
@@ -15,10 +14,6 @@ from seethink.files import archives
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig")
 _CANDIDATES = (*_UNICODE, "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252", "cp1251", "cp932", "cp949", "big5")
-
-
-def stated_encoding(encoding: str | None, key: str) -> AbstractContextManager[None]:
-    return nullcontext()
 
 
 def _read_bytes(path: Path, where: object) -> bytes:

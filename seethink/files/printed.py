@@ -11,43 +11,50 @@ from seethink.files.json_yaml import parse_json
 from seethink.files.tables import plain_cell
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-VALUE = rf"{_QUOTED}|-?\d[\d.]*+"
-_FLAT_LIST = rf"\[\s*+(?:(?:{VALUE})\s*+(?:,\s*+|(?=[]'\"])|(?<=\s)))*+\]"  # NumPy prints no commas
+_VALUE = re.compile(rf"{_QUOTED}|-?\d[\d.]*+")
+_FLAT_LIST = rf"\[\s*+(?:(?:{_VALUE.pattern})\s*+(?:,\s*+|(?=[]'\"])|(?<=\s)))*+\]"  # NumPy prints no commas
 _LIST = re.compile(rf"{_FLAT_LIST}|\[\s*+{_FLAT_LIST}\s*+\]")
-_RECORD = re.compile(r"""\s*+(?:\[\s*+)?[{(]\s*+['"]""")
 _NUMPY_MARKS = re.compile(rf"({_QUOTED})|\barray(?=\()|,\s*+dtype=[^()]{{1,20}}(?=\))|(\}})\s++(?=\{{)")
 _LONGEST_RECORD = 100_000
 
 
-def as_list(cell: Any, where: str) -> list[Any] | None:
-    """A list, or the text that JSON, Python or NumPy writes for one. None for any other cell."""
+def listed_values(text: str) -> list[str]:
+    """Return the numbers and quoted texts of a printed list, with their quotes."""
+    return _VALUE.findall(text)
+
+
+def as_list(cell: Any, where: str = "") -> list[Any] | None:
+    """Return the list that the cell is, or that JSON, Python or NumPy printed into it. Any other cell gives None."""
     if isinstance(cell, list):
         return list(cell[0]) if len(cell) == 1 and isinstance(cell[0], list) else cell
     if not isinstance(cell, str) or not _LIST.fullmatch(text := cell.strip()):
         return None
+    with suppress(UserError):
+        return as_list(parse_json(text, where, numbers_as_text=True))
     try:
-        return as_list(parse_json(text, where, numbers_as_text=True), where)
-    except UserError:
-        try:
-            with warnings.catch_warnings(action="ignore"):  # about a Windows path's backslashes
-                return [ast.literal_eval(value) if value[0] in "'\"" else value for value in re.findall(VALUE, text)]
-        except (ValueError, SyntaxError) as error:
-            raise UserError(f"{where}: a list cannot be read. Write it as JSON, with \\\\ for a backslash.") from error
+        with warnings.catch_warnings(action="ignore"):  # about a Windows path's backslashes
+            return [ast.literal_eval(value) if value[0] in "'\"" else value for value in listed_values(text)]
+    except (ValueError, SyntaxError) as error:
+        place = f"{where}: " if where else ""
+        raise UserError(f"{place}a list cannot be read. Write it as JSON, with \\\\ for a backslash.") from error
 
 
 def literal(text: str) -> Any:
-    """What JSON, Python or NumPy has printed, or the text itself if it is none of theirs."""
+    """Return what JSON, Python or NumPy printed, or the text itself if it is none of theirs."""
     with suppress(UserError):
         return plain_cell(parse_json(text, "", numbers_as_text=True))
     python = _NUMPY_MARKS.sub(lambda mark: mark[1] or ("}," if mark[2] else ""), text.strip())
     try:
         with warnings.catch_warnings(action="ignore"):
-            return plain_cell(ast.literal_eval(python))
+            value = ast.literal_eval(python)
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return text
+    return text if isinstance(value, set) else plain_cell(value)  # a set's order would change from run to run
 
 
 def as_record(cell: Any) -> Any:
-    """A map, a list of maps or a tuple that a CSV file holds as text. Any other cell stays as it is."""
-    is_printed = isinstance(cell, str) and len(cell) < _LONGEST_RECORD and _RECORD.match(cell)
-    return literal(cell) if is_printed else cell
+    """Return the map, list of maps or tuple that a text cell holds. Any other cell stays as it is."""
+    if not isinstance(cell, str) or len(cell) > _LONGEST_RECORD:
+        return cell
+    start = "".join(cell[:40].split()).removeprefix("[")
+    return literal(cell) if start.startswith(("{'", '{"', "('", '("')) else cell

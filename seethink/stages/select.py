@@ -4,10 +4,10 @@ import hashlib
 import itertools
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from seethink.benchmarks.protocol import find_benchmark, loader
+from seethink.benchmarks.protocol import SHOT, find_benchmark, loader
 from seethink.core.errors import UserError, announce, first_few, unknown
 from seethink.core.items import Example, Item
 from seethink.core.schema import Experiment, PerturbConfig, SelectionConfig, SubsetConfig, TextFileConfig
@@ -17,6 +17,7 @@ from seethink.stages.shared.artefacts import EVALUATED, LABELS, MANIFEST, SUPPOR
 from seethink.stages.shared.context import Context
 from seethink.stages.shared.controls import for_condition, perturbed, without_probes
 from seethink.stages.shared.exemplars import History, exemplars, history_of
+from seethink.stages.shared.shots import draw_shots
 from seethink.stages.shared.text_files import read_text_files
 
 
@@ -33,6 +34,8 @@ class Section:
     uses_pictures: bool  # or texts about them
     perturb: PerturbConfig | None
     condition: str | None
+    shots: int | None = None
+    shots_from: str | None = None
 
 
 def configure(experiment: Experiment) -> Section:
@@ -45,7 +48,9 @@ def configure(experiment: Experiment) -> Section:
     benchmark, reads_pictures = experiment.dataset.benchmark, experiment.reads_pictures
     uses = reads_pictures or bool(experiment.text_sources)
     filters, controls = experiment.filters, (experiment.perturb, experiment.condition)
-    return Section(benchmark, subset, support, filters, covering, reads_pictures, history, files, uses, *controls)
+    section = Section(benchmark, subset, support, filters, covering, reads_pictures, history, files, uses, *controls)
+    own = experiment.prompt.options
+    return replace(section, shots=own.get("shots"), shots_from=own.get("shots_from"))
 
 
 def plugins(section: Section) -> list[str]:
@@ -85,7 +90,7 @@ class Selector:
         self._section, self._context = section, context
         self._header = MANIFEST.header(context.work)
         self.all_rows = list(MANIFEST.read(context.work))
-        self.examples = without_probes(self.all_rows)
+        self.examples = [example for example in without_probes(self.all_rows) if SHOT not in example.item.details]
         self._known = {example.item.id for example in self.examples}
 
     def _named_ids(self, names: Collection[str]) -> set[str]:
@@ -168,8 +173,23 @@ class Selector:
             announce(f"subset.limit gives {len(sample):,} items, since the score needs whole groups and every category")
         return sample
 
+    def _shots(self, count: int, evaluated: list[Example]) -> list[Example]:
+        """Return few-shot examples: of the rows loaded for that purpose, or else of the dataset's own items."""
+        section, split = self._section, self._section.shots_from
+        pool = [example for example in without_probes(self.all_rows) if SHOT in example.item.details]
+        if not pool:
+            split = "validation" if split in ("val", "valid") else split
+            pool = self.matching(
+                section.support.model_copy(update={"split": split or section.support.split}), "support"
+            )
+        if section.needs_pictures:
+            pool = [example for example in pool if all(picture.sha256 for picture in example.item.pictures)]
+        return draw_shots(count, section.support.seed, pool, evaluated)
+
     def support(self, evaluated: list[Example]) -> list[Example]:
         selection = self._section.support
+        if self._section.shots:
+            return self._shots(self._section.shots, evaluated)
         if not selection.names_items and not self._section.history:
             return []
         taken = {example.item.id for example in evaluated}

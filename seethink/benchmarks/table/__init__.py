@@ -1,46 +1,23 @@
 """A user's own questions, from a table: single choice, multiple choice and short answer."""
 
-from re import Pattern
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from seethink.benchmarks.protocol import REFERENCE, Benchmark
+from seethink.benchmarks.table.spec import TableSpec
 from seethink.core.errors import UserError
-from seethink.core.schema import DatasetConfig, Experiment, Strict, Strings
+from seethink.core.schema import Count, DatasetConfig, Experiment, Strict, Strings
 
 SINGLE, MULTIPLE, SHORT = "SA", "MA", "FB"  # as in MULTI, so that the `questions` choices select them
 LETTERS = "ABCDEFGHIJKLM"
 
 
-class ColumnNames(Strict):
-    id: str | None = None
-    question: str | None = None
-    hint: Strings = Field(default_factory=list)
-    pictures: Strings = Field(default_factory=list)
-    caption: Strings = Field(default_factory=list)
-    options: Strings = Field(default_factory=list)
-    answer: str | None = None
-    type: str | None = None
-    cluster: str | None = None
-    unit: str | None = None
-    decimals: str | None = None
+class Options(TableSpec):
+    """The table's spec, with the keys that choose its files, mark its answers and credit it."""
 
-
-class Options(Strict):
-    columns: ColumnNames = Field(default_factory=ColumnNames)
-    breakdowns: Strings = Field(default_factory=list)
-    answer_is: Literal["letter", "text", "index0", "index1"] | None = None
-    option_letters: Literal["strip", "keep"] | None = None
-    options_in: Literal["columns", "question", "picture"] | None = None
-    picture_folder: str | None = None
-    empty: Strings = Field(default_factory=list)
-    id_pattern: Pattern[str] | None = None
-    bad_rows: Literal["stop", "skip"] | None = None
-    sheet: str | None = None
     config: Strings = Field(default_factory=list)
     split: Strings = Field(default_factory=list)
-    match: Literal["value", "exact"] | None = None
     tolerance: Annotated[float, Field(ge=0)] | None = None
     absolute_tolerance: Annotated[float, Field(ge=0)] | None = None
     metric: str | None = None
@@ -54,6 +31,15 @@ class Options(Strict):
     name: str | None = None
     paper: str | None = None
     citation: str | None = None
+
+
+class Shots(Strict):
+    """The keys of few-shot prompts, under `prompt`."""
+
+    shots: Count | None = Field(None, description="How many answered examples are shown before each question.")
+    shots_from: str | None = Field(
+        None, description="The split or the table file that the examples come from; by default support.split, or train."
+    )
 
 
 # Experiment ids hold these keys even when they are unset. Any other key enters an id only once it is set.
@@ -78,17 +64,24 @@ def _refine(experiment: Experiment) -> Experiment:
         if source.in_dataset and (role, source.key) != ("captioner", REFERENCE):
             other = ", or use captioner=reference for the table's own column" * (role == "captioner")
             raise UserError(f"{role}.path is not set. Give the file to read, as in {role}.path=texts.json{other}.")
+    prompt, support = experiment.prompt, experiment.support
+    shots, origin = prompt.options.get("shots"), prompt.options.get("shots_from")
+    if origin and not shots:
+        raise UserError("prompt.shots_from says where examples come from. Say how many with prompt.shots.")
+    if shots and not origin and not support.ids:
+        prompt = prompt.model_copy(update={"shots_from": support.split or "train"})
     dataset = DatasetConfig(**_without_unset(experiment.dataset.model_dump()))
-    return experiment.model_copy(update={"dataset": dataset})
+    return experiment.model_copy(update={"dataset": dataset, "prompt": prompt})
 
 
 BENCHMARK = Benchmark(
-    wording=lambda prompt: "table",
+    wording=lambda prompt: "table_shots" if prompt.options.get("shots") else "table",
     short_reply_tokens=lambda prompt: 1024 if prompt.reasoning else 64,
     splits=("train", "validation", "test"),
     filters={"type": (SINGLE, MULTIPLE, SHORT), "subject": ()},
     options=Options,
     prompt_options=frozenset({"decide", "swap"}),
+    prompt_settings=Shots,
     ships_texts=True,
     refine=_refine,
     scoring=(

@@ -1,39 +1,75 @@
-"""A table's answers as option letters. The notation is settled for the whole table, never row by row."""
+"""A row's right answers: as its cell writes them, and as the letters of its options."""
 
 import itertools
+import math
 import re
+import struct
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from seethink.benchmarks.table import LETTERS
+from seethink.benchmarks.table.options import letter_and_text, marked_options
 from seethink.core.errors import UserError
-from seethink.core.guesses import settle
+from seethink.files.printed import as_list, as_record
 from seethink.files.unicode_forms import normalised
 
 # For each right option, its positions: more than one where its text stands among the options twice.
 Positions = list[list[int]]
 Parser = Callable[[Sequence[str], Sequence[str]], Positions | None]
 
-_LETTER_AND_TEXT = re.compile(r"\(?([A-M])[.):、]\s*(.+)", re.S)
+_BETWEEN_LETTERS = re.compile(r"OPTION|\bAND\b|[\s,;、|/().&]")
+# How a worked solution marks its result: as in GSM8K, in MATH, and in data for training by rewards.
+_RESULT = re.compile(
+    r"\s#### *(\S.*)\Z|\\boxed\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})++)\}|<answer>\s*+([^<]++)</answer>"
+)
 _MOST_ALTERNATIVES = 64
 
 
-def _whole(number: str) -> str:
-    """pandas writes 2 as 2.0 in a column that has a gap."""
-    return number.removesuffix(".0")
+def read_answers(cell: Any, beside_options: bool = False) -> list[str]:
+    """Return the answers in a cell as they are written, repeats included. SQuAD and VQA keep theirs in records."""
+    if isinstance(cell, str) and "'" not in cell and '"' not in cell:  # [0, 1] is likelier an interval than a list
+        return [cell.strip()] if cell.strip() else []
+    held = as_record(cell)
+    if isinstance(held, dict) and isinstance(held.get("text"), list):
+        cell = held["text"]
+    elif beside_options and (marked := marked_options(held)) is not None:
+        cell = marked
+    elif isinstance(held, list) and held and all(isinstance(entry, dict) for entry in held):
+        key = "text" if "answer_start" in held[0] else "answer"
+        cell = [entry[key] for entry in held] if all(key in entry for entry in held) else cell
+    listed = as_list(cell)
+    answers = [cell] if listed is None else listed
+    if strays := [answer for answer in answers if not isinstance(answer, str)]:
+        raise UserError(f"the answer is a {type(strays[0]).__name__.lower()}. Give it as text, or as a list of texts.")
+    return [text for answer in answers if (text := answer.strip())]
 
 
-def _words(text: str) -> list[str]:
-    return text.casefold().split()
+def marked_result(solution: str) -> str | None:
+    """Return the one result that a worked solution marks."""
+    return "".join(found[0]).strip() if len(found := _RESULT.findall(solution)) == 1 else None
+
+
+def without_noise(answer: str) -> str | None:
+    """Return 0.3 for the 0.30000000000000004 of a sum or the 0.300000011920929 of a float32, and otherwise None."""
+    whole, _, places = answer.removeprefix("-").partition(".")
+    if not (len(places) > 7 and len(whole) < 10 and (whole + places).isdecimal()):
+        return None
+    short = float(f"{float(answer):.6g}")
+    stored = (short, *struct.unpack("f", struct.pack("f", short)))
+    is_noise = short != float(answer) and any(math.isclose(number, float(answer), rel_tol=1e-14) for number in stored)
+    return f"{short:g}" if is_noise else None
 
 
 def _by_letter(answers: Sequence[str], options: Sequence[str]) -> Positions | None:
     known = {letter: index for index, letter in enumerate(LETTERS[: len(options)]) if options[index]}
+    if len(answers) == 1 and answers[0] in known:
+        return [[known[answers[0]]]]
     written = [normalised("NFKC", answer) for answer in answers]
-    if len(written) == 1 and (found := _LETTER_AND_TEXT.fullmatch(written[0])) and found[1] in known:
-        option = normalised("NFKC", options[known[found[1]]])
-        if option.casefold() in (found[2].casefold(), written[0].casefold()):
-            return [[known[found[1]]]]
-    text = re.sub(r"OPTION|\bAND\b|[\s,;、|/().&]", "", "".join(written).upper())
+    if len(written) == 1 and (parts := letter_and_text(written[0])) and parts[0] in known:
+        option = normalised("NFKC", options[known[parts[0]]])
+        if option.casefold() in (parts[1].strip().casefold(), written[0].casefold()):
+            return [[known[parts[0]]]]
+    text = _BETWEEN_LETTERS.sub("", "".join(written).upper())
     is_letters = set(text) <= known.keys() and len(set(text)) == len(text)
     return [[known[letter]] for letter in text] if text and is_letters else None
 
@@ -41,58 +77,39 @@ def _by_letter(answers: Sequence[str], options: Sequence[str]) -> Positions | No
 def _by_text(answers: Sequence[str], options: Sequence[str]) -> Positions | None:
     found = []
     for answer in answers:
-        answer = answer if answer in options else _whole(answer)
-        twins = [index for index, option in enumerate(options) if option == answer]
-        in_any_case = [index for index, option in enumerate(options) if _words(option) == _words(answer)]
-        if not twins and len({options[index] for index in in_any_case}) != 1:  # `AA` is not `Aa`
+        answer = answer if answer in options else answer.removesuffix(".0")  # pandas writes 2.0 beside a gap
+        if not (places := [index for index, option in enumerate(options) if option == answer]):
+            words = answer.casefold().split()
+            places = [index for index, option in enumerate(options) if option.casefold().split() == words]
+        if len({options[index] for index in places}) != 1:  # `aa` could be `AA` or `Aa`
             return None
-        found.append(twins or in_any_case)
+        found.append(places)
     return found
 
 
 def _by_index(first: int) -> Parser:
     def parse(answers: Sequence[str], options: Sequence[str]) -> Positions | None:
         known = {str(first + index): index for index, option in enumerate(options) if option}
-        numbers = [_whole(number.strip("[] ")) for answer in answers for number in re.split("[,;]", answer)]
-        fits = set(numbers) <= known.keys() and len(set(numbers)) == len(numbers)  # [0, 1, 0] marks, and does not count
-        fits = fits and not (numbers == ["1", "0"] and len(options) == 2)  # and so does this
-        return [[known[number]] for number in numbers] if fits else None
+        numbers = [number.strip("[] ").removesuffix(".0") for number in ",".join(answers).replace(";", ",").split(",")]
+        # [0, 1, 0] and [1, 0] mark the right option, and do not count it.
+        are_marks = len(set(numbers)) < len(numbers) or (numbers == ["1", "0"] and len(options) == 2)
+        return [[known[number]] for number in numbers] if set(numbers) <= known.keys() and not are_marks else None
 
     return parse
 
 
-_PARSERS: dict[str, Parser] = {"letter": _by_letter, "text": _by_text, "index0": _by_index(0), "index1": _by_index(1)}
-_WORDS = {"letter": "letter", "text": "text", "index0": "number from 0", "index1": "number from 1"}
+NOTATIONS: dict[str, Parser] = {"letter": _by_letter, "text": _by_text, "index0": _by_index(0), "index1": _by_index(1)}
+NOTATION_WORDS = {"letter": "letter", "text": "text", "index0": "number from 0", "index1": "number from 1"}
 
 
-def answer_notation(rows: Sequence[tuple[Sequence[str], Sequence[str]]], where: str, skips_bad_rows: bool) -> str:
-    """The notation that fits the most rows, each given as its answers and options."""
-    parsed = {name: [parse(answers, options) for answers, options in rows] for name, parse in _PARSERS.items()}
-    misfits = {name: results.count(None) for name, results in parsed.items()}
-    best = min(misfits, key=misfits.__getitem__)
-    # Once misfits may be left out, a row that rules out a rival could itself be a bad one.
-    tolerated = max(misfits[best], len(rows) // 2) if skips_bad_rows and misfits[best] else misfits[best]
-    rivals = [
-        name
-        for name, results in parsed.items()
-        if misfits[name] <= tolerated
-        and any(own and other and own != other for own, other in zip(results, parsed[best], strict=True))
-    ]
-    if rows:
-        settle("answer notation", [best, *rivals], key="dataset.answer_is", where=where)
-    return best
-
-
-def right_letters(answers: Sequence[str], options: Sequence[str], notation: str, where: str) -> list[str]:
-    """The answer as letters, and then the answers that twin options make equally right."""
-    if not (positions := _PARSERS[notation](answers, options)):
+def right_letters(answers: Sequence[str], options: Sequence[str], notation: str) -> list[str]:
+    """Return the answer as letters, and then the answers that two options with one text make equally right."""
+    if not (positions := NOTATIONS[notation](answers, options)):
         raise UserError(
-            f"{where}: the answer '{', '.join(answers)}' is not the {_WORDS[notation]} of one of its "
-            f"{sum(map(bool, options))} options. Fix it, or set dataset.answer_is: {', '.join(_PARSERS)}."
+            f"the answer '{', '.join(answers)}' is not the {NOTATION_WORDS[notation]} of one of its "
+            f"{sum(map(bool, options))} options. Fix it, or set dataset.answer_is: {', '.join(NOTATIONS)}."
         )
+    if len(positions) == len(positions[0]) == 1:
+        return [LETTERS[positions[0][0]]]
     choices = itertools.islice(itertools.product(*positions), _MOST_ALTERNATIVES)
     return list(dict.fromkeys("".join(LETTERS[index] for index in sorted(set(choice))) for choice in choices))
-
-
-def fitting_notation(answers: Sequence[str], options: Sequence[str], notations: Sequence[str]) -> str | None:
-    return next((name for name in notations if _PARSERS[name](answers, options)), None)

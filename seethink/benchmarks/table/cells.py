@@ -1,48 +1,43 @@
-"""What a table's cells hold: text, lists, and pictures as paths or as content."""
+"""A table's rows, and what their cells hold: text, lists, and pictures as paths or as content."""
 
 import base64
 import binascii
 import hashlib
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from seethink.core.errors import UserError
 from seethink.core.items import Picture
+from seethink.files.digests import HashedFile
 from seethink.files.pictures import SUFFIXES
-from seethink.files.printed import VALUE, as_list, literal
+from seethink.files.printed import as_list, listed_values, literal
 from seethink.files.tables import Row, column_name
 
-_PRINTED_PICTURE = re.compile(r"""\[?(?:\{['"](?:bytes|path)['"]:|b['"](?:\\x89PNG|\\xff\\xd8))""")
-_DATA_URL = re.compile(r"\Adata:image/\w{1,10};base64,")
+_PRINTED_PICTURES = tuple(
+    start + text
+    for start in ("", "[")
+    for text in ("{'bytes':", "{'path':", '{"bytes":', '{"path":', "b'\\x89PNG", "b'\\xff\\xd8", 'b"\\x89PNG')
+)
 # How PNG, JPEG, GIF, WebP, BMP and TIFF begin in base64.
 _BASE64 = re.compile(r"(?:iVBORw0K|/9j/|R0lGOD|UklGR|Qk|SUkq|TU0A)[A-Za-z0-9+/\n]{30,}+={0,2}")
-_BETWEEN_PATHS = re.compile(rf"({'|'.join(map(re.escape, SUFFIXES))}) {{0,4}}[;,|\n]\s*", re.I)
+_BETWEEN_PATHS = re.compile(rf"({'|'.join(SUFFIXES)}) {{0,4}}[;,|\n]\s*", re.I)
 _SIGNATURES = (b"\x89PNG", b"\xff\xd8", b"GIF8", b"BM", b"II*", b"MM\0")
 _NO_PICTURE = ("", "-", "none", "null", "nan", "n/a")
 _SHORTEST_PICTURE = 32
 
 
-def _unprinted(cell: Any) -> Any:
-    """pandas writes a picture's bytes into a CSV file as Python prints them."""
-    return literal(cell) if isinstance(cell, str) and _PRINTED_PICTURE.match(cell) else cell
-
-
-def as_text(cell: Any, column: str, where: str) -> str:
-    if not isinstance(cell, str):
-        raise UserError(f"{where}: '{column}' holds a {type(cell).__name__.lower()}. Give it as text.")
-    return cell.strip()
-
-
 def pictures_in(cell: Any) -> Iterator[str | bytes | Picture]:
-    """Reads a cell as pictures: each is a path, a file's content, or the Picture that stands for such content."""
-    cell = _unprinted(cell)
+    """Yield a cell's pictures: each is a path, a file's content, or the Picture that stands for such content."""
+    if isinstance(cell, str) and cell.startswith(_PRINTED_PICTURES):  # as pandas writes them into a CSV file
+        cell = literal(cell)
     try:
-        listed = as_list(cell, "")
+        listed = as_list(cell)
     except UserError:  # Windows paths such as C:\Users are no Python strings
-        listed = [value[1:-1] for value in re.findall(VALUE, cell)]
+        listed = [value[1:-1] for value in listed_values(cell)]
     if listed is not None:
         for entry in listed:
             yield from pictures_in(entry)
@@ -50,7 +45,7 @@ def pictures_in(cell: Any) -> Iterator[str | bytes | Picture]:
         yield from pictures_in(cell.get("bytes") or cell.get("path") or "")
     elif not isinstance(cell, str):
         yield cell
-    elif _BASE64.fullmatch(text := _DATA_URL.sub("", cell.strip())):
+    elif _BASE64.fullmatch(text := (cell.partition(",")[2] if cell.startswith("data:image/") else cell).strip()):
         try:
             yield base64.b64decode(text)
         except binascii.Error:
@@ -61,11 +56,13 @@ def pictures_in(cell: Any) -> Iterator[str | bytes | Picture]:
 
 
 def is_picture(entry: str | bytes | Picture) -> bool:
+    """Return whether the entry is a picture's content, or a path that ends as a picture's does."""
     name = entry.name if isinstance(entry, Picture) else entry
     return isinstance(name, str) and name.partition("?")[0].lower().endswith(SUFFIXES)
 
 
 def is_address(entry: object) -> bool:
+    """Return whether the entry is a web address, which is never fetched."""
     return isinstance(entry, str) and entry.startswith(("http://", "https://"))
 
 
@@ -75,67 +72,97 @@ def _hashed(content: bytes) -> Picture:
     return Picture(f"{sha256[:16]}.{'png' if is_known else 'bin'}", sha256)
 
 
-def _light(cell: Any) -> Any:
-    """The cell with a Picture in place of a picture's content, so that all the rows fit in memory."""
-    cell = _unprinted(cell)
+def _without_content(cell: Any) -> Any:
+    """Return the cell with a Picture in place of a picture's content, so that all the rows fit in memory."""
     if isinstance(cell, list):
-        return list(map(_light, cell))
-    if isinstance(cell, str) and (len(cell) < _SHORTEST_PICTURE or not _BASE64.search(cell, 0, 100)):
+        return list(map(_without_content, cell))
+    if isinstance(cell, str) and not (
+        len(cell) >= _SHORTEST_PICTURE and (cell.startswith(_PRINTED_PICTURES) or _BASE64.search(cell, 0, 100))
+    ):
         return cell
     found = list(pictures_in(cell))
     if all(isinstance(entry, str) for entry in found):
         return (cell["path"] or "") if isinstance(cell, dict) and cell.keys() == {"bytes", "path"} else cell
-    light = [_hashed(entry) if isinstance(entry, bytes) else entry for entry in found]
-    return light[0] if len(light) == 1 else light
+    hashed = [_hashed(entry) if isinstance(entry, bytes) else entry for entry in found]
+    return hashed[0] if len(hashed) == 1 else hashed
 
 
-def light_row(row: Row) -> Row:
-    """The fields of a nested record, such as `metadata`, also become columns: `metadata.task`."""
-    cells = {name: _light(cell) for name, cell in row.items()}
-    records = ((name, cell) for name, cell in cells.items() if isinstance(cell, dict))
-    return cells | {f"{name}.{column_name(key)}": field for name, cell in records for key, field in cell.items()}
+def _fields(cell: Any) -> Iterator[tuple[str, Any]]:
+    """Yield the fields of a record, or the turns of a chat as `user`, `assistant`, `user_2` and so on."""
+    if isinstance(cell, dict):
+        yield from cell.items()
+    elif cell and all(isinstance(turn, dict) and ("from" in turn or "role" in turn) for turn in cell):
+        seen = Counter[str]()
+        for turn in cell:
+            seen[speaker := str(turn.get("from") or turn.get("role"))] += 1
+            yield (
+                speaker if seen[speaker] == 1 else f"{speaker}_{seen[speaker]}",
+                turn.get("value", turn.get("content")),
+            )
+
+
+def flat_row(row: Row) -> Row:
+    """Return the row without its pictures' content, and with nested fields as columns such as `metadata.task`."""
+    if all(isinstance(cell, str) and (len(cell) < _SHORTEST_PICTURE or " " in cell[:8]) for cell in row.values()):
+        return row  # most rows are plain text
+    cells = {name: _without_content(cell) for name, cell in row.items()}
+    nested = [(name, cell) for name, cell in cells.items() if isinstance(cell, dict | list)]
+    return cells | {f"{name}.{column_name(key)}": field or "" for name, cell in nested for key, field in _fields(cell)}
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """One row, with the place that a message names."""
+
+    file: HashedFile
+    number: int
+    cells: Row
+
+    @property
+    def where(self) -> str:
+        return f"{self.file.relative}, row {self.number}"
 
 
 @dataclass(frozen=True)
 class Table:
-    name: str
-    rows: Mapping[int, Row]  # by row number; lines of JSON need not all have the same keys
+    """The rows that one spec reads. They need not all have the same columns."""
+
+    lines: list[Line]
 
     @cached_property
     def columns(self) -> dict[str, list[Any]]:
         """Each column's cells, without the empty ones."""
         columns: dict[str, list[Any]] = {}
-        for row in self.rows.values():
-            for name, cell in row.items():
+        for line in self.lines:
+            for name, cell in line.cells.items():
                 filled = columns.setdefault(name, [])
                 if cell.strip() if isinstance(cell, str) else cell:
                     filled.append(cell)
         return columns
 
-    def emptied(self, markers: Collection[str]) -> "Table":
-        """With no text in the cells that hold one of the markers."""
-        rows = {
-            number: {
-                name: "" if isinstance(cell, str) and cell.strip() in markers else cell for name, cell in row.items()
-            }
-            for number, row in self.rows.items()
-        }
-        return Table(self.name, rows)
-
     def merged(self, synonyms: Collection[str]) -> "Table":
-        """Where lines of JSON call one column by several names, with the first of them on every line."""
+        """Return the table with one name for a column that its rows call by several, as lines of JSON may."""
         present = [name for name in synonyms if name in self.columns]
-        if len(present) < 2 or any(sum(name in row for name in present) > 1 for row in self.rows.values()):
+        if len(present) < 2 or any(sum(name in line.cells for name in present) > 1 for line in self.lines):
             return self
-        rows = {
-            number: {present[0] if name in present else name: cell for name, cell in row.items()}
-            for number, row in self.rows.items()
-        }
-        return Table(self.name, rows)
+        rows = (
+            {present[0] if key in present else key: cell for key, cell in line.cells.items()} for line in self.lines
+        )
+        return Table([Line(line.file, line.number, row) for line, row in zip(self.lines, rows, strict=True)])
 
     def is_field(self, column: str) -> bool:
-        """Whether the column is part of a nested record."""
+        """Return whether the column is part of a nested record."""
         return "." in column and column.partition(".")[0] in self.columns
 
-    def texts(self, column: str) -> list[str]:
-        return [cell.strip() for cell in self.columns[column] if isinstance(cell, str)]
+    def texts(self, column: str | None) -> list[str]:
+        """Return the column's cells that are text and not empty."""
+        return [cell.strip() for cell in self.columns.get(column or "", ()) if isinstance(cell, str)]
+
+    def mean_length(self, column: str) -> float:
+        """Return the mean length of the column's texts."""
+        return sum(map(len, texts := self.texts(column))) / max(len(texts), 1)
+
+    def holds_categories(self, column: str) -> bool:
+        """Return whether the column repeats a few short texts, as one of topics does."""
+        texts = self.texts(column)
+        return bool(texts) and 2 * len(set(texts)) <= len(texts) and max(map(len, texts)) <= 60

@@ -2,11 +2,14 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from seethink.benchmarks.table.rows import Question
+from seethink.core.errors import first_few
+from seethink.core.guesses import record
+from seethink.core.items import Item
+from seethink.files.ids import is_id_name
 
-_MOST_GROUPS = 30
+_FEW_GROUPS, _MOST_GROUPS = 30, 200
 _LONGEST_GROUP = 60
 
 
@@ -14,36 +17,43 @@ def _group_key(value: str) -> str:
     return unicodedata.normalize("NFKC", value[: _LONGEST_GROUP * 4]).casefold().rstrip(".")
 
 
-def _breakdowns(questions: Sequence[Question], asked_for: Sequence[str] | None) -> dict[str, dict[str, str]]:
-    """For each column, the first spelling of each of its values: `Maths` and `maths.` are one group."""
-    values: dict[str, dict[str, str]] = defaultdict(dict)
-    for question in questions:
-        for column, value in (question.others | (question.fields if asked_for else {})).items():
-            values[column].setdefault(_group_key(value), value)
-    if asked_for is not None:
-        return {name: values[name] for name in asked_for}
-    most = min(_MOST_GROUPS, len(questions) - 1)
-    return {
-        name: seen for name, seen in values.items() if 1 < len(seen) <= most and max(map(len, seen)) <= _LONGEST_GROUP
-    }
+def _spellings(rows: Sequence[Mapping[str, str]], columns: Collection[str]) -> dict[str, dict[str, str]]:
+    """Return the first spelling of each column's values, by a key under which `Maths` and `maths.` are one."""
+    spellings: dict[str, dict[str, str]] = defaultdict(dict)
+    for column in columns:
+        for value in dict.fromkeys(row[column] for row in rows if column in row):
+            spellings[column].setdefault(_group_key(value), value)
+    return spellings
 
 
-class Grouper:
-    def __init__(self, questions: Sequence[Question], breakdowns: Sequence[str] | None) -> None:
-        self._breakdowns = _breakdowns(questions, breakdowns)
-        self._breakdowns.pop("split", None)
-        self._fields = {name for question in questions for name in question.fields}
-        splits = {question.split for question in questions}
-        # Beside a validation split, `dev` is one of its own.
-        has_validation = not splits.isdisjoint(("val", "valid", "validation"))
-        self._splits = dict.fromkeys(("val", "valid") if has_validation else ("dev",), "validation")
+def usual_breakdowns(rows: Sequence[Mapping[str, str]], columns: Collection[str]) -> list[str]:
+    """Return the columns with a few short values, or with more of them if they are words that repeat."""
+    chosen, too_many = [], []
+    for name in columns:
+        written = {row[name] for row in rows if name in row}
+        if len(written) == len(rows) or max(map(len, written), default=0) > _LONGEST_GROUP:
+            continue
+        count = len(set(map(_group_key, written)))
+        are_words = all(value[:1].isalpha() for value in written if value) and not is_id_name(name)
+        if 1 < count <= _FEW_GROUPS or (are_words and 1 < count <= _MOST_GROUPS and 3 * count <= 2 * len(rows)):
+            chosen.append(name)
+        elif are_words and count > 1:
+            too_many.append(f"{name} ({count:,} values)")
+    if too_many:
+        record("no breakdown by", f"{first_few(too_many)} (dataset.breakdowns)")
+    return chosen
 
-    def groups(self, question: Question) -> dict[str, str]:
-        groups = {"type": question.type}
-        if question.split:
-            groups["split"] = self._splits.get(question.split, question.split)
-        for column, spellings in self._breakdowns.items():
-            name = column.partition(".")[2] if column in self._fields else column
-            value = spellings.get(_group_key(question.others.get(column) or question.fields.get(column, "")))
-            groups[f"column_{name}" if name in groups else name] = value or "(empty)"
-        return groups
+
+def add_groups(items: Sequence[Item], rows: Sequence[Mapping[str, str]], breakdowns: Mapping[str, str]) -> None:
+    """Put each row's split and breakdowns into its item. `breakdowns` has each column's name as a group."""
+    splits = {row.get("split", "").casefold() for row in rows}
+    # Beside a validation split, `dev` is one of its own.
+    other_names = ("dev",) if splits.isdisjoint(("val", "valid", "validation")) else ("val", "valid")
+    spellings = _spellings(rows, breakdowns.keys() - {"split"})
+    for item, row in zip(items, rows, strict=True):
+        if split := row.get("split", "").casefold():
+            item.groups["split"] = "validation" if split in other_names else split
+        for column, name in breakdowns.items():
+            if column != "split":
+                value = spellings[column].get(_group_key(row.get(column, "")))
+                item.groups[f"column_{name}" if name in item.groups else name] = value or "(empty)"

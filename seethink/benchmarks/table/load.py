@@ -1,196 +1,245 @@
-"""Tables of questions, and the pictures that they name or hold."""
+"""Loads a source's tables: reads their rows, proposes the rest of the spec, makes each row an example, and checks."""
 
+import dataclasses
 import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from seethink.benchmarks.protocol import Dataset, Needs
-from seethink.benchmarks.table import Options, sources
+from seethink.benchmarks.protocol import SHOT, Dataset, Needs
+from seethink.benchmarks.table import Options, names, sources
 from seethink.benchmarks.table.aggregation import with_aggregate
-from seethink.benchmarks.table.cells import Table, is_address, pictures_in
-from seethink.benchmarks.table.choices import settle_choices
-from seethink.benchmarks.table.columns import Columns, caption_columns, expected_names, named_columns, unused_texts
-from seethink.benchmarks.table.groups import Grouper
-from seethink.benchmarks.table.options import split_inline
-from seethink.benchmarks.table.paths import FileIndex, PictureFinder, files_near, steps_of
-from seethink.benchmarks.table.pictures import PictureLookup, Sheet, rival_paths
-from seethink.benchmarks.table.rows import BadRows, Question, open_table, read_question
-from seethink.benchmarks.table.slots import PicturePlacer, Placed
-from seethink.core.errors import UserError, announce, first_few, unknown
-from seethink.core.guesses import LEFT_OUT, record
-from seethink.core.items import Example, Item, Label
+from seethink.benchmarks.table.cells import is_address, pictures_in
+from seethink.benchmarks.table.checks import BadRows, Loaded, good_rows, warn_of_odd_labels
+from seethink.benchmarks.table.groups import add_groups, usual_breakdowns
+from seethink.benchmarks.table.paths import FileIndex, PictureFinder, files_near
+from seethink.benchmarks.table.pictures import PictureLookup, loose_paths, paths_in
+from seethink.benchmarks.table.propose import named_columns, propose_columns
+from seethink.benchmarks.table.reading import Part, read_parts, read_rows, table_of
+from seethink.benchmarks.table.rows import to_example
+from seethink.benchmarks.table.tags import named_files
+from seethink.core.errors import UserError, announce
+from seethink.core.guesses import LEFT_OUT, Ambiguous, record
+from seethink.core.items import Example, Picture
+from seethink.files.decoding import read_text
 from seethink.files.digests import HashedFile, file_digest
-from seethink.files.tables import class_names, read_table
+from seethink.files.ids import ID_COLUMN, ROW_NUMBERS
+from seethink.files.picture_paths import PICTURE_WORDS, ends_alike, steps_of
+from seethink.files.pictures import SUFFIXES
+from seethink.files.tables import table_suffix
 
 _SHOWN_CAUSES = 10
+_HEADER_CHARACTERS = 5000
+_PICTURES, _FILE = "columns.pictures", "file"
 
 
 def picture_name(written: str) -> str:
+    """Return a picture's path in one spelling."""
     return "/".join(steps_of(written))
 
 
 def listed_hub_patterns(listing: Callable[[], tuple[list[str], str]], needs: Needs) -> list[str]:
-    return sources.hub_patterns(*listing(), Options(**needs.options))
-
-
-def _sheet(
-    file: HashedFile, table: Table, columns: Columns, captions: list[str], positions: Iterator[int], bad_rows: BadRows
-) -> Sheet:
-    names = class_names(file.path, columns.answer) if columns.answer else {}
-
-    def read(number: int) -> Question:
-        question = read_question(table, number, next(positions), columns, captions)
-        if names and not question.options and not split_inline(question.text):
-            question.answers[:0] = [names[answer] for answer in question.answers if answer in names]
-        return question
-
-    return Sheet(file, columns, bad_rows.map(read, table.rows), rival_paths(table, columns))
+    """Return the patterns of the hub files to fetch."""
+    return sources.hub_patterns(*listing(), Options(**needs.options), needs.shots_split)
 
 
 @functools.lru_cache(maxsize=16)
 def _written_paths(file: HashedFile, options_json: str, encoding: str | None) -> frozenset[str]:
-    """Cached by all that decides them, since a run asks three times and a sweep once more for each cell."""
-    if not (opened := open_table(file, Options.model_validate_json(options_json), encoding)):
+    """Return every path that could be one of the table's pictures. It is cached, since a run asks three times."""
+    options, candidates = Options.model_validate_json(options_json), list[str]()
+    if table_suffix(file.path.name) in (".csv", ".tsv") and not options.columns.pictures:
+        text = read_text(file.path, encoding=encoding).lower()  # a quick look spares most tables a second reading
+        names_pictures = any(word in text[:_HEADER_CHARACTERS] for word in (*PICTURE_WORDS, "file", "path"))
+        if not names_pictures and not any(suffix in text for suffix in SUFFIXES):
+            return frozenset()
+    if not (table := table_of(file, options, encoding)).lines:
         return frozenset()
-    sheet = _sheet(file, *opened, [], itertools.count(1), BadRows(are_skipped=True))  # `load` reports bad rows
-    return frozenset(itertools.filterfalse(is_address, sheet.column_paths | sheet.rival_paths | sheet.loose_paths))
+
+    def may_name_files(column: str) -> bool:
+        candidates.append(column)
+        return False
+
+    spec = propose_columns(table, options, may_name_files).spec
+    paths = {*paths_in(table.lines, [*spec.columns.pictures, *candidates]), *loose_paths(table.lines, spec)}
+    return frozenset(itertools.filterfalse(is_address, paths))
 
 
 def linked_files(source: Path, needs: Needs) -> list[Path]:
-    settings = Options(**needs.options)
-    if not source.is_file() or not sources.holds_rows(source, settings):
+    """Return the picture files beside a table that its rows name."""
+    options = Options(**needs.options)
+    if not source.is_file() or not sources.could_be_table(source):
         return []
     file = HashedFile(source, str(source), file_digest(source))
-    paths = set(_written_paths(file, settings.model_dump_json(), needs.encoding))
-    near = files_near(source.parent / (settings.picture_folder or ""), paths)
+    paths = _written_paths(file, options.model_dump_json(), needs.encoding)
+    near = files_near(source.parent / (options.picture_folder or ""), paths)
     index = FileIndex([HashedFile(path, str(path), "") for path in near])
-    refused = PictureFinder(index, file, settings.picture_folder).refused(paths)
+    refused = PictureFinder(index, file, options.picture_folder).refused(paths) if near else set()
     return [path for path in near if path not in refused]
 
 
 def embedded_pictures(files: Sequence[HashedFile], needs: Needs) -> Iterator[bytes]:
+    """Yield the content of each picture that a table holds itself."""
     options = Options(**needs.options)
-    for file in sources.local_tables(files, options):
-        for _, row in read_table(file.path, expected_names(options.columns), file.relative, options.sheet):
-            cells = [
-                *row.values(),
-                *(field for cell in row.values() if isinstance(cell, dict) for field in cell.values()),
-            ]
-            yield from (entry for cell in cells for entry in pictures_in(cell) if isinstance(entry, bytes))
+    for file in itertools.chain(*sources.local_tables(files, options, needs)):
+        for _, row in read_rows(file, options, needs.encoding):
+            fields = (field for cell in row.values() if isinstance(cell, dict) for field in cell.values())
+            for cell in (*row.values(), *fields):
+                yield from (entry for entry in pictures_in(cell) if isinstance(entry, bytes))
 
 
-def _add_groups(sheet: Sheet, options: Options) -> None:
-    """The split that the file's name gives, and the parts of each id. A column of the same name wins."""
-    split = sources.split_of(sheet.file.relative)
-    split = split if {split, "all"} & set(options.split) else ""
-    for question in sheet.questions:
-        parts = options.id_pattern and options.id_pattern.fullmatch(question.id)
-        question.others = ({"split": split} if split else {}) | (parts.groupdict("") if parts else {}) | question.others
+def _confirm(part: Part, needs: Needs) -> None:
+    """Stop at a doubt that bears on this run. `select` stops at one about pictures, if the run uses them."""
+    proposal, columns = part.proposal, part.proposal.spec.columns
+    ignored = {_PICTURES, *([] if needs.reference_captions else ["columns.caption"])}
+    ignored |= set() if needs.prompts else {"columns.hint", "columns.unused"}
+    if proposal.doubts.keys() - ignored:
+        raise Ambiguous(proposal.request())
+    if needs.reference_captions and not columns.caption:
+        listed = ", ".join(proposal.all_columns)
+        raise UserError(f"{proposal.table}: no column is called caption; it has {listed}. Set dataset.columns.caption.")
+    if not part.holds_shots:
+        record(ID_COLUMN, columns.id or ROW_NUMBERS)
+        for what, value in part.inferred.items():
+            record(what, value)
 
 
-def _keep_chosen_split(sheet: Sheet, options: Options) -> None:
-    """For a file that holds several splits itself."""
-    held, chosen = {question.split for question in sheet.questions}, {split.casefold() for split in options.split}
-    if len(held) > 1 and chosen - {"all"}:
-        if chosen.isdisjoint(held):
-            raise unknown("dataset.split", options.split[0], held, sheet.file.relative)
-        sheet.questions[:] = [question for question in sheet.questions if question.split in chosen]
-    elif chosen - {"all"} and chosen.isdisjoint(held) and any(held):
-        record("split", f"{held.pop()}, the only one in the file")
+def _find_pictures(part: Part, lookup: PictureLookup) -> str:
+    """Add the part's paths to the lookup, and return why it is unclear which pictures its rows have, if it is."""
+    spec, doubts = part.proposal.spec, [part.proposal.request()] if _PICTURES in part.proposal.doubts else []
+    for file, group in itertools.groupby(part.table.lines, lambda line: line.file.relative):
+        lines = list(group)
+        unfound = lookup.add(lines, spec, takes_loose_paths=part.options.columns.pictures != ["none"])
+        for line in lines if unfound else ():
+            own = paths_in([line], spec.columns.pictures)
+            holds_content = not own and any(map(line.cells.get, spec.columns.pictures))
+            for path in unfound.intersection(named_files(str(line.cells.get(spec.columns.question or "")))):
+                if not (is_address(path) or holds_content or any(ends_alike(path, other) for other in own)):
+                    fix = "If the tag is only text, set dataset.columns.pictures=none."
+                    doubts.append(f"{line.where}: {lookup.why_missing(file, path)} {fix}")
+    return next(iter(doubts), "")
 
 
-def _read_sheets(files: Sequence[HashedFile], needs: Needs, bad_rows: BadRows) -> tuple[list[Sheet], list[str] | None]:
-    """Also gives the columns of `dataset.breakdowns`, if that is set."""
-    options, positions = Options(**needs.options), itertools.count(1)
-    tables, sheets, breakdowns = sources.local_tables(files, options), [], list[str]()
-    for file in tables:
-        if not (opened := open_table(file, options, needs.encoding)):
+def _examples(part: Part, positions: Iterator[int], lookup: PictureLookup, needs: Needs, bad: BadRows) -> list[Loaded]:
+    rows, spec = [], part.proposal.spec
+    for line in part.table.lines:
+        position, split = next(positions), part.split_of(line)
+        if not part.keeps(split):
             continue
-        table, columns = opened
-        captions = caption_columns(table, options.columns) if needs.reference_captions else []
-        sheets.append(_sheet(file, table, columns, captions, positions, bad_rows))
-        _add_groups(sheets[-1], options)
-        _keep_chosen_split(sheets[-1], options)
-        from_ids = list(options.id_pattern.groupindex) if options.id_pattern else []
-        breakdowns += [name for name in options.breakdowns if name in from_ids]
-        breakdowns += named_columns([n for n in options.breakdowns if n not in from_ids], table, "breakdowns") or []
-        if unused := [name for name in unused_texts(table, columns, options.columns) if name not in captions]:
-            record("text that no prompt shows", f"{', '.join(unused)} (to show it, set dataset.columns.hint)")
-    if not sheets:
-        found = f"{first_few([file.relative for file in tables])} has no rows" if tables else "it holds no table"
-        raise UserError(f"dataset.source: {found}. Give a CSV, TSV, JSON, parquet or xlsx file of questions.")
-    return sheets, breakdowns if options.breakdowns else None
-
-
-def _with_unique_ids(questions: Sequence[Question], bad_rows: BadRows) -> list[Question]:
-    by_id = defaultdict(list)
-    for question in questions:
-        by_id[question.id].append(question)
-    for first, *others in by_id.values():
-        for question, twin in [*((other, first) for other in others), *((first, other) for other in others[:1])]:
-            bad_rows.reject(
-                f"{question.where}: the id '{question.id}' is a duplicate of the one in {twin.where}. Change one, or "
-                "number the rows with dataset.columns.id=none."
+        try:
+            example, tag = to_example(
+                line.cells, position, spec, lookup.found[line.file.relative], needs.reference_captions
             )
-    return [question for question in questions if len(by_id[question.id]) == 1]
+        except UserError as error:
+            bad.reject(line, error)
+            continue
+        unmatched = f"{tag} has no picture. Add it, or fix the text." if tag else ""
+        rows.append(Loaded(line, example, split, lookup.fault(example.item.pictures) or unmatched))
+    return rows
 
 
-def _example(question: Question, placed: Placed, grouper: Grouper) -> Example:
-    details = {"options": placed.options, "as_written": placed.as_written}
-    item = Item(
-        question.id,
-        placed.text,
-        placed.pictures,
-        grouper.groups(question),
-        placed.cluster,
-        {key: value for key, value in details.items() if value} | question.details,
-        tuple(question.captions),
+def _with_own_captions(examples: Sequence[Example]) -> Iterator[Example]:
+    """Give a picture that two rows describe differently a name for each, since texts go by the picture's name."""
+    seen: dict[str, str] = {}
+    for example in examples:
+        item = example.item
+        pictures = tuple(
+            Picture(f"{picture.name} ({item.id}-{number})", picture.sha256)
+            if caption and seen.setdefault(picture.name, caption) != caption
+            else picture
+            for number, (picture, caption) in enumerate(
+                itertools.zip_longest(item.pictures, item.reference_captions), 1
+            )
+        )
+        yield Example(dataclasses.replace(item, pictures=pictures), example.label)
+
+
+def _texts(row: Loaded, options: Options) -> dict[str, str]:
+    """Return all that a row can be grouped by: its texts, the parts of its id, its file's name and its split."""
+    found = options.id_pattern and options.id_pattern.fullmatch(row.example.item.id)
+    texts = (found.groupdict("") if found else {}) | {_FILE: row.line.file.path.name.partition(".")[0]}
+    for name, cell in row.line.cells.items():
+        if isinstance(cell, str) or (isinstance(cell, list) and options.breakdowns):
+            texts[name] = cell.strip() if isinstance(cell, str) else ", ".join(map(str, cell))
+    return texts | {"split": row.split}
+
+
+def _breakdowns(texts: Sequence[dict[str, str]], parts: Sequence[Part], options: Options) -> dict[str, str]:
+    """Return the columns to break the score down by, each with its name as a group."""
+    made = list(options.id_pattern.groupindex) if options.id_pattern else []
+    fields = {name for part in parts for name in part.table.columns if part.table.is_field(name)}
+    if options.breakdowns:
+        own = [name for name in options.breakdowns if name not in (*made, _FILE)]
+        made += [_FILE] if len({row[_FILE] for row in texts}) > 1 else []
+        columns = [name for name in options.breakdowns if name in made]
+        columns += [name for part in parts for name in named_columns(own, part.table, "breakdowns") or []]
+    else:
+        used = {name for part in parts for name in part.proposal.spec.columns.names("type", "unused")}
+        used |= fields | {*names.usual_names("answer"), "prediction"} - {"label"}  # these would give the answer away
+        every = dict.fromkeys(name for part in parts for name in (*made, *part.table.columns))
+        columns = usual_breakdowns(texts, [name for name in every if name not in used])
+    return {name: name.partition(".")[2] if name in fields else name for name in columns}
+
+
+def _with_groups(rows: Sequence[Loaded], parts: Sequence[Part], options: Options) -> list[Example]:
+    """Return the scored examples with their breakdowns and their place in the score, and then their probes."""
+    texts = [_texts(row, options) for row in rows]
+    add_groups([row.example.item for row in rows], texts, _breakdowns(texts, parts, options))
+    if isinstance(group_by := options.group_by, list) and group_by and isinstance(group_by[0], str):
+        present = [str(name).removesuffix("?") for name in group_by if name[-1] != "?" or name[:-1] in texts[0]]
+        options = options.model_copy(update={"group_by": present})
+    scored = [row.example for row in rows if "probe_of" not in row.example.item.details]
+    scored = with_aggregate(scored, options, {row.example.item.id: own for row, own in zip(rows, texts, strict=True)})
+    clusters = {example.item.id: example.item.cluster or example.item.id for example in scored}
+    for probe in (row.example for row in rows if row.example.item.details.get("probe_of") in clusters):
+        item = dataclasses.replace(probe.item, cluster=clusters[probe.item.details["probe_of"]])
+        scored.append(Example(item, probe.label))
+    return scored
+
+
+def _as_shot(example: Example) -> Example:
+    """Return the example under an id that no scored item has, marked so that it is only ever shown."""
+    item_id = f"{SHOT}/{example.item.id}"
+    item = dataclasses.replace(example.item, id=item_id, details=example.item.details | {SHOT: True})
+    return Example(item, dataclasses.replace(example.label, id=item_id))
+
+
+def dataset_of(parts: Sequence[Part], lookup: PictureLookup, needs: Needs) -> Dataset:
+    """Return the examples that the parts' specs give, whether or not the specs are in doubt."""
+    options = parts[0].options
+    bad_rows = BadRows(are_skipped=options.bad_rows == "skip")
+    doubts = [_find_pictures(part, lookup) for part in parts]
+    lookup.finish()
+    positions, rows = itertools.count(1), defaultdict[bool, list[Loaded]](list)
+    for part in parts:
+        rows[part.holds_shots] += _examples(
+            part, positions, lookup, needs, BadRows(True) if part.holds_shots else bad_rows
+        )
+    if not (good := good_rows(rows[False], bad_rows)):
+        raise UserError(f"dataset.source: every row is left out. The first: {bad_rows.causes[0]}")
+    if count := len(bad_rows.causes):
+        record(LEFT_OUT, f"{count:,} of {count + len(good):,}")
+        for cause in bad_rows.causes[:_SHOWN_CAUSES]:
+            announce(f"left out: {cause}")
+    warn_of_odd_labels(good)
+    examples = _with_groups(good, [part for part in parts if not part.holds_shots], options)
+    examples += {row.example.item.id: _as_shot(row.example) for row in rows[True]}.values()
+    has_files = any(picture.sha256 for example in examples for picture in example.item.pictures)
+    if not any(example.item.pictures for example in examples):
+        record("pictures", "none")
+    return Dataset(
+        list(_with_own_captions(examples)) if needs.reference_captions else examples,
+        picture_paths=lookup.paths,
+        picture_doubt="" if needs.reference_captions and not has_files else next(filter(None, doubts), ""),
+        picture_faults={
+            row.example.item.id: f"{row.line.where}: {row.picture_fault}" for row in good if row.picture_fault
+        },
     )
-    answer, also = next(iter(question.answers), None), question.answers[1:]
-    return Example(item, Label(question.id, answer, details={"also": also} if also else {}))
-
-
-def _place_pictures(
-    sheets: Sequence[Sheet], questions: Sequence[Question], lookup: PictureLookup, bad_rows: BadRows
-) -> dict[str, Placed]:
-    """By id. Whether a row is left out never depends on the modality, so that runs stay comparable."""
-    placed: dict[str, Placed] = {}
-    captions_seen: dict[str, str] = {}
-    good = set(map(id, questions))
-    for sheet in sheets:
-        own = (question for question in sheet.questions if id(question) in good)
-        placed |= bad_rows.map(PicturePlacer(sheet, lookup, captions_seen).place, own)
-    if bad_rows.are_skipped and any(picture.sha256 for own in placed.values() for picture in own.pictures):
-        for key in [key for key, own in placed.items() if own.fault]:
-            bad_rows.reject(placed.pop(key).fault)
-    return placed
 
 
 def load(files: Sequence[HashedFile], needs: Needs) -> Dataset:
-    options = Options(**needs.options)
-    bad_rows = BadRows(are_skipped=options.bad_rows == "skip")
-    sheets, breakdowns = _read_sheets(files, needs, bad_rows)
-    lookup = PictureLookup(sheets, files, options.picture_folder)
-    questions = _with_unique_ids([question for sheet in sheets for question in sheet.questions], bad_rows)
-    questions = settle_choices(questions, options, bad_rows, sheets[0].file.relative)
-    placed = _place_pictures(sheets, questions, lookup, bad_rows)
-    if not placed:
-        raise UserError(f"dataset.source: every row is left out. The first: {bad_rows.causes[0]}")
-    if count := len(bad_rows.causes):
-        record(LEFT_OUT, f"{count:,} of {count + len(placed):,}")
-        for cause in bad_rows.causes[:_SHOWN_CAUSES]:
-            announce(f"left out: {cause}")
-    grouper = Grouper(questions, breakdowns)
-    examples = [_example(question, placed[question.id], grouper) for question in questions if question.id in placed]
-    pictures = [picture for example in examples for picture in example.item.pictures]
-    if not pictures:
-        record("pictures", "none")
-    is_described = needs.reference_captions and not any(picture.sha256 for picture in pictures)
-    return Dataset(
-        with_aggregate(examples, options, {question.id: question.others | question.fields for question in questions}),
-        picture_paths=lookup.paths,
-        picture_doubt="" if is_described else lookup.doubt,
-        picture_faults={key: own.fault for key, own in placed.items() if own.fault},
-    )
+    """Return the examples of a source's tables, or stop with a spec for the user to confirm."""
+    parts, lookup = read_parts(files, needs)
+    for part in parts:
+        _confirm(part, needs)
+    return dataset_of(parts, lookup, needs)

@@ -1,128 +1,104 @@
-"""A question's pictures: from what its row says to a name and a file."""
+"""The pictures of all the paths in a source's tables. Each table's paths are relative to that table."""
 
 import itertools
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
-from seethink.benchmarks.table.cells import Table, is_address, pictures_in
-from seethink.benchmarks.table.columns import Columns
-from seethink.benchmarks.table.paths import FileIndex, PictureFinder, ends_alike, short_names, steps_of
-from seethink.benchmarks.table.rows import Question
+from seethink.benchmarks.table.cells import Line, is_address, is_picture, pictures_in
+from seethink.benchmarks.table.paths import FileIndex, PictureFinder
+from seethink.benchmarks.table.spec import TableSpec
 from seethink.benchmarks.table.tags import named_files
-from seethink.core.guesses import record
 from seethink.core.items import Picture
 from seethink.files.digests import HashedFile
+from seethink.files.picture_paths import short_names, steps_of
+from seethink.files.pictures import SUFFIXES
 
 
-@dataclass(frozen=True)
-class Sheet:
-    """One file's questions."""
-
-    file: HashedFile
-    columns: Columns
-    questions: list[Question]
-    rival_paths: set[str]  # in columns that might hold the pictures too
-
-    @property
-    def column_paths(self) -> set[str]:
-        cells = (cell for question in self.questions for cell in question.cells)
-        return {entry for cell in cells for entry in cell if isinstance(entry, str)}
-
-    @cached_property
-    def loose_paths(self) -> set[str]:
-        is_off = not self.columns.pictures.names and self.columns.pictures.is_stated
-        return set() if is_off else {path for question in self.questions for path in question.loose_paths}
-
-
-def rival_paths(table: Table, columns: Columns) -> set[str]:
-    cells = (cell for name in columns.pictures.rivals for cell in table.columns[name])
+def paths_in(lines: Iterable[Line], columns: Sequence[str]) -> set[str]:
+    """Return the paths that those columns hold."""
+    cells = (cell for line in lines for name in columns if (cell := line.cells.get(name)))
     return {entry for cell in cells for entry in pictures_in(cell) if isinstance(entry, str)}
 
 
-def _with_shared_pictures(questions: Sequence[Question]) -> None:
-    """VLMEvalKit gives a repeated picture as the index of the row that holds it."""
-    own = {row.id: [entry for cell in row.cells for entry in cell] for row in questions}
-    held = {key: entries for key, entries in own.items() if any(isinstance(entry, Picture) for entry in entries)}
-    for row in questions:
-        row.cells = [[found for entry in cell for found in held.get(str(entry), [entry])] for cell in row.cells]
-
-
-def _held_files(questions: Sequence[Question]) -> dict[str, str]:
-    """The hash by path, where the table holds the file too. A row whose path another file has goes by content."""
-    held: dict[str, str] = {}
-    for question in (question for question in questions if question.contents):
-        for index, (path, content) in enumerate(zip(question.cells[0], question.contents, strict=False)):
-            if isinstance(path, str) and content.sha256 and held.setdefault(path, content.sha256) != content.sha256:
-                question.cells[0][index] = content
-    return held
+def loose_paths(lines: Iterable[Line], spec: TableSpec) -> Iterator[str]:
+    """Yield the paths that tags and options name. These are pictures only if there is such a file."""
+    columns = spec.columns
+    for line, name in itertools.product(lines, (columns.question or "", *columns.hint, *columns.options)):
+        if "." in (text := str(cell := line.cells.get(name, ""))) and any(map(text.lower().__contains__, SUFFIXES)):
+            for entry in cell if isinstance(cell, list) else [cell]:
+                yield from named_files(str(entry))
+            if name in columns.options:
+                yield from (entry for entry in pictures_in(cell) if isinstance(entry, str) and is_picture(entry))
 
 
 class PictureLookup:
-    """The pictures of all the tables' paths. Each table's paths are relative to that table."""
+    """Collects each table's paths with `add`, and then names their pictures with `finish`."""
 
-    def __init__(self, sheets: Sequence[Sheet], files: Sequence[HashedFile], picture_folder: str | None) -> None:
-        _with_shared_pictures([question for sheet in sheets for question in sheet.questions])
-        self.doubt = ""  # why no run may use the pictures
-        self._causes: dict[tuple[str, str], str] = {}
-        index = FileIndex(files)
-        hashes = {sheet.file.relative: self._find(sheet, index, picture_folder) for sheet in sheets}
+    def __init__(self, files: Sequence[HashedFile], picture_folder: str | None) -> None:
+        self._index, self._picture_folder = FileIndex(files), picture_folder
+        self._hashes: dict[str, dict[str, str | None]] = defaultdict(dict)  # by table and path
+        self._faults: dict[tuple[str, str], str] = {}
+        self._held_by: dict[str, list[Picture]] = {}  # by the id of the row that holds them
+        self._causes: dict[str, str] = {}
+        self.found: dict[str, dict[str, Sequence[Picture]]] = defaultdict(dict)  # by table and path
+        self.paths: dict[str, str] = {}  # each picture's whole path, by its name
+
+    def _find(self, file: HashedFile, paths: Iterable[str]) -> dict[str, str]:
+        finder = PictureFinder(self._index, file, self._picture_folder)
+        hashes = finder.hashes(sorted(path for path in paths if not is_address(path))) if self._index.files else {}
+        self._faults |= {(file.relative, path): fault for path, fault in finder.faults.items()}
+        return hashes
+
+    def names_files(self, lines: Sequence[Line], column: str) -> bool:
+        """Return whether any path in the column leads to a file."""
+        return bool(self._find(lines[0].file, paths_in(lines, [column])))
+
+    def add(self, lines: Sequence[Line], spec: TableSpec, takes_loose_paths: bool) -> set[str]:
+        """Look for the files of one table's rows, and return the loose paths that lead to none."""
+        file, columns, held = lines[0].file, spec.columns, dict[str, str | None]()
+        for cells in (line.cells for line in lines) if columns.pictures else ():
+            entries = [entry for name in columns.pictures for entry in pictures_in(cells.get(name, ""))]
+            # VLMEvalKit gives a repeated picture as the index of the row that holds it.
+            if columns.id and (own := [entry for entry in entries if isinstance(entry, Picture)]):
+                self._held_by[str(cells.get(columns.id)).strip()] = own
+            for path, content in zip(entries, pictures_in(cells.get(columns.picture_bytes or "", "")), strict=False):
+                if isinstance(path, str) and isinstance(content, Picture):
+                    held.setdefault(path, content.sha256)
+        paths = paths_in(lines, columns.pictures)
+        loose = set(loose_paths(lines, spec)) - paths if takes_loose_paths else set()
+        self._hashes[file.relative] |= dict.fromkeys(paths) | self._find(file, paths) | held | self._find(file, loose)
+        return loose - self._hashes[file.relative].keys()
+
+    def finish(self) -> None:
+        """Name each picture by the shortest ending of its path that tells it from the others."""
         contents = defaultdict(set)
-        for path, sha256 in itertools.chain.from_iterable(own.items() for own in hashes.values()):
-            contents[path].add(sha256)
+        for own in self._hashes.values():
+            for path, sha256 in own.items():
+                contents[path].add(sha256)
         # Where two tables mean different files by one path, their folders tell the names apart.
         whole = {
             (table, path): f"{PurePosixPath(table).parent}/{path}" if len(contents[path] - {None}) > 1 else path
-            for table, own in hashes.items()
+            for table, own in self._hashes.items()
             for path in own
         }
-        names = short_names(whole.values())
-        self._pictures = {(table, path): Picture(names[at], hashes[table][path]) for (table, path), at in whole.items()}
+        names = short_names(at for (_, path), at in whole.items() if path not in self._held_by)
+        for (table, path), at in whole.items():
+            self.found[table][path] = self._held_by.get(path) or [Picture(names[at], self._hashes[table][path])]
+            if not self.found[table][path][0].sha256:
+                self._causes[self.found[table][path][0].name] = self.why_missing(table, path)
         self.paths = {name: "/".join(steps_of(path)) for path, name in names.items()}
 
-    def _find(self, sheet: Sheet, index: FileIndex, picture_folder: str | None) -> dict[str, str | None]:
-        held = _held_files(sheet.questions)
-        columns, paths = sheet.columns.pictures, sheet.column_paths
-        finder = PictureFinder(index, sheet.file, picture_folder)
-        found = finder.hashes(sorted(path for path in paths if not is_address(path))) | held
-        if columns.is_tentative and found:
-            record("picture column", columns.names[0])
-        elif columns.is_tentative:
-            self.doubt, paths = self.doubt or columns.doubt, set()
-            for question in sheet.questions:
-                question.cells = []
-        elif not columns.rivals or finder.hashes(sorted(sheet.rival_paths)):
-            self.doubt = self.doubt or columns.doubt
-        else:
-            record("picture column", ", ".join(columns.names))
-        loose = finder.hashes(sorted(path for path in sheet.loose_paths - paths if not is_address(path)))
-        self._causes |= {(sheet.file.relative, path): cause for path, cause in finder.faults.items()}
-        self._check_tags(sheet, sheet.loose_paths - paths - loose.keys())
-        return {path: found.get(path) for path in paths} | loose
-
-    def _check_tags(self, sheet: Sheet, unfound: set[str]) -> None:
-        for question in sheet.questions if unfound else ():
-            own = [entry for cell in question.cells for entry in cell if isinstance(entry, str)]
-            for path in unfound.intersection(named_files(question.all_text)):
-                if is_address(path):
-                    record("addresses of pictures in the text", "left as text, since none is fetched")
-                elif not any(question.cells) or (own and not any(ends_alike(path, entry) for entry in own)):
-                    fix = "If the tag is only text, set dataset.columns.pictures=none."
-                    self.doubt = self.doubt or f"{question.where}: {self.why_missing(sheet, path)} {fix}"
-
-    def get(self, sheet: Sheet, path: str) -> Picture | None:
-        return self._pictures.get((sheet.file.relative, path))
-
-    def picture(self, sheet: Sheet, entry: str | Picture) -> Picture:
-        return entry if isinstance(entry, Picture) else self._pictures[sheet.file.relative, entry]
-
-    def why_missing(self, sheet: Sheet, entry: str | Picture) -> str:
-        if isinstance(entry, Picture):
-            return "the picture's base64 is cut short, as a spreadsheet would cut it."
-        if is_address(entry):
+    def why_missing(self, table: str, path: str) -> str:
+        """Return a sentence that says why the path has no file, and what to do."""
+        if is_address(path):
             return "the picture is an address, and none is fetched. Download it, and give its path."
-        cause = self._causes.get((sheet.file.relative, entry))
-        fix = "" if cause and "picture_folder" in cause else " Fix the path, or set dataset.picture_folder."
-        return f"'{entry}' is not there{f', and {cause}' if cause else ''}.{fix}"
+        cause = f", and {fault}" if (fault := self._faults.get((table, path))) else ""
+        return f"'{path}' is not there{cause}. Fix the path, or set dataset.picture_folder."
+
+    def fault(self, pictures: Iterable[Picture]) -> str:
+        """Return why the first missing picture is missing, or "" if none is."""
+        for picture in (picture for picture in pictures if not picture.sha256):
+            if picture.name in self._causes or is_picture(picture):  # any other stands for a caption or a tag
+                return self._causes.get(picture.name, "the picture's base64 is cut short, as a spreadsheet cuts it.")
+        return ""

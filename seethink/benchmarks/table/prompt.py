@@ -3,6 +3,7 @@
 from seethink.benchmarks.protocol import Conversation, PromptContext
 from seethink.benchmarks.table import LETTERS, SHORT, SINGLE
 from seethink.benchmarks.templates import Parts, fill, fill_text, joined
+from seethink.core.errors import UserError
 from seethink.core.items import PICTURE_SLOT, Item, Part, Stack
 
 
@@ -31,7 +32,8 @@ def _with_pictures(text: str, item: Item, context: PromptContext) -> Parts:
     return joined(parts)
 
 
-def conversations(item: Item, context: PromptContext) -> list[Conversation]:
+def _question(item: Item, context: PromptContext) -> tuple[Parts, str, dict[str, str]]:
+    """Return the question as it is shown, the type that it is asked as, and its options by letter."""
     wording, kind = context.wording, item.groups["type"]
     options = {key: text for key, text in zip(LETTERS, item.details.get("options", ()), strict=False) if text}
     listed = {} if item.details.get("options_in") == "picture" else options
@@ -39,7 +41,31 @@ def conversations(item: Item, context: PromptContext) -> list[Conversation]:
     # Options that were only inferred to be options serve to read the reply. The question is asked as it stands.
     if "as_written" in item.details and context.prompt.decide == "generate" and not context.prompt.swap:
         text, kind = item.details["as_written"], SHORT
-    ending = wording[f"ending_{kind.lower()}" + "_cot" * context.prompt.reasoning]
-    turn = joined([*_with_pictures(text, item, context), fill_text(ending)])
+    if kind == SHORT and "instruction" in item.details:
+        text += "\n" + item.details["instruction"]
+    return _with_pictures(text, item, context), kind, options
+
+
+def _shots(context: PromptContext) -> Parts:
+    """Return the few-shot examples with their answers. They are the same for every item, so a server can cache them."""
+    if not (count := context.prompt.options.get("shots")):
+        return ()
+    if len(context.support) < count:
+        raise UserError(
+            f"prompt.shots={count}, but only {len(context.support)} of the examples have the captions or OCR text that "
+            "they need. Add the texts of their pictures, or lower prompt.shots."
+        )
+    shots = (
+        fill(context.wording["shot"], question=_question(example.item, context)[0], answer=str(example.label.answer))
+        for example in context.support
+    )
+    return fill(context.wording["shots"], examples=joined(part for shot in shots for part in shot))
+
+
+def conversations(item: Item, context: PromptContext) -> list[Conversation]:
+    """Return the one conversation that asks the item's question."""
+    question, kind, options = _question(item, context)
+    ending = context.wording[f"ending_{kind.lower()}{'_cot' if context.prompt.reasoning else ''}"]
+    turn = joined([*_shots(context), *question, fill_text(ending)])
     letters = {letter: letter for letter in options} if context.prompt.decide == "choice" and kind == SINGLE else {}
-    return [Conversation((turn,), fill_text(wording["system"]), options=letters)]
+    return [Conversation((turn,), fill_text(context.wording["system"]), options=letters)]

@@ -1,197 +1,232 @@
-"""A table's rows as questions, before anything that needs the other rows is settled."""
+"""One row becomes one example, by the spec alone. Nothing here looks at another row or at a file."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+import dataclasses
+import hashlib
+from dataclasses import dataclass
+from typing import Any
 
-from seethink.benchmarks.table import LETTERS, Options
-from seethink.benchmarks.table.cells import Table, as_text, is_picture, light_row, pictures_in
-from seethink.benchmarks.table.columns import Columns, expected_names, find_columns, with_synonyms_merged
-from seethink.benchmarks.table.options import own_labels, read_options
-from seethink.benchmarks.table.picture_columns import REVEALING
-from seethink.benchmarks.table.tags import named_files, tag_numbers
+from seethink.benchmarks.table import LETTERS, MULTIPLE, SHORT, SINGLE
+from seethink.benchmarks.table.answers import NOTATIONS, marked_result, read_answers, right_letters, without_noise
+from seethink.benchmarks.table.cells import is_picture, pictures_in
+from seethink.benchmarks.table.names import is_revealing
+from seethink.benchmarks.table.options import (
+    are_initials,
+    has_shuffled_letters,
+    own_labels,
+    read_options,
+    split_inline,
+    without_letters,
+)
+from seethink.benchmarks.table.spec import TableSpec
+from seethink.benchmarks.table.tags import Found, Slots, numbered, tag_numbers, tag_places
 from seethink.core.errors import UserError
-from seethink.core.guesses import record
-from seethink.core.items import Picture
-from seethink.files.digests import HashedFile
-from seethink.files.printed import as_list, as_record
-from seethink.files.tables import Row, read_table
+from seethink.core.items import Example, Item, Label, Picture
+from seethink.files.printed import as_list
+from seethink.files.tables import Row, column_name
 
-Given = TypeVar("Given")
-Made = TypeVar("Made")
+# Not "multiple choice", which mostly means one right option out of several.
+_TYPES = {
+    **dict.fromkeys(("single", "sa", "single_choice", "单选"), SINGLE),
+    **dict.fromkeys(("multiple", "ma", "multi_select", "多选"), MULTIPLE),
+}
 
-_GAPS = ("nan", "NA", "<NA>")
 
+@dataclass(slots=True)
+class Choices:
+    """A row's options, and its answers as they are written."""
 
-@dataclass(slots=True, kw_only=True)
-class Question:
-    where: str
-    id: str
-    text: str
-    cells: list[list[str | Picture]]  # for each picture column: paths, or pictures that the table itself holds
-    contents: list[Picture]  # the files of those paths, where the table holds them too
-    solution_tags: set[int]  # the numbers of the pictures that its solution mentions
-    captions: list[str]
     options: list[str]  # an option that is a picture has that picture's name
-    option_pictures: dict[str, Picture]
     answers: list[str]
-    type: str
-    cluster: str
-    others: dict[str, str]  # the text of its unused columns
-    fields: dict[str, str]  # the same, inside nested records
-    details: dict[str, Any] = field(default_factory=dict)
-    notation: str | None = None  # of its answer, where that is its own and not the table's
-    as_written: str | None = None  # its text with the options inside, where it is to be asked that way
-
-    @property
-    def split(self) -> str:
-        return self.others.get("split", "").casefold()
-
-    @property
-    def all_text(self) -> str:
-        return "\n".join([self.text, *self.options])
-
-    @property
-    def loose_paths(self) -> list[str]:
-        """What its tags and options name. These are pictures only if there is such a file."""
-        options = [
-            option
-            for option in self.options
-            if "." in option and is_picture(option) and option not in self.option_pictures
-        ]
-        return [*named_files(self.all_text), *options]
+    pictures: dict[str, Picture]
 
 
-class BadRows:
-    """One bad row stops the run, unless the user has asked to leave such rows out."""
-
-    def __init__(self, are_skipped: bool) -> None:
-        self.are_skipped = are_skipped
-        self.causes: list[str] = []
-
-    def reject(self, cause: object) -> None:
-        if not self.are_skipped:
-            raise UserError(f"{cause} To leave out such rows and count them, set dataset.bad_rows=skip.")
-        self.causes.append(str(cause))
-
-    def map(self, function: Callable[[Given], Made], rows: Iterable[Given]) -> list[Made]:
-        made = []
-        for row in rows:
-            try:
-                made.append(function(row))
-            except UserError as error:
-                self.reject(error)
-        return made
+def cell_text(row: Row, column: str | None) -> str:
+    """Return the row's text in a column, which is "" where it has none."""
+    if not isinstance(cell := row.get(column or "", ""), str):
+        raise UserError(f"'{column}' holds a {type(cell).__name__.lower()}. Give it as text.")
+    return cell.strip()
 
 
-def _stands_for_gaps(marker: str, table: Table, columns: Columns) -> bool:
-    """As in a table that went through R, or through pandas and `str`. One option alone could really be `nan`."""
-    most = max(sum(row.get(name) == marker for name in columns.options) for row in table.rows.values())
-    *earlier, last = [table.columns[name].count(marker) for name in columns.options] or [0]
-    ends_rows = last > 1 and not any(earlier)
-    return most > bool(earlier) or ends_rows or any(marker in table.columns[name] for name in columns.hint)
+def _texts(row: Row, column: str, listed: list[Any] | None) -> list[str]:
+    return [cell_text({column: text}, column) for text in ([row.get(column, "")] if listed is None else listed)]
 
 
-def open_table(file: HashedFile, options: Options, encoding: str | None) -> tuple[Table, Columns] | None:
-    """None for a table without rows."""
-    rows = read_table(file.path, expected_names(options.columns), file.relative, options.sheet, encoding=encoding)
-    table = with_synonyms_merged(Table(file.relative, {n: light_row(row) for n, row in rows}), options.columns)
-    if not table.rows:
+def stated_type(row: Row, spec: TableSpec) -> str | None:
+    """Return single or multiple choice, where the row's own column says so."""
+    return _TYPES.get(column_name(str(row.get(spec.columns.type)))) if spec.columns.type else None
+
+
+def question_text(row: Row, spec: TableSpec) -> str:
+    """Return the question, after its hint or passage."""
+    if not spec.columns.hint:
+        return cell_text(row, spec.columns.question)
+    hints = (_texts(row, name, cell if isinstance(cell := row.get(name), list) else None) for name in spec.columns.hint)
+    return "\n".join(filter(None, [*(text for own in hints for text in own), cell_text(row, spec.columns.question)]))
+
+
+def read_choices(row: Row, spec: TableSpec) -> Choices:
+    """Return the options in the row's columns, and its answers."""
+    columns = spec.columns
+    cells = [row.get(name, "") for name in columns.options]
+    answers = read_answers(row.get(columns.answer or "", ""), beside_options=columns.answer in columns.options)
+    if columns.distractors:
+        # The right option would always stand first, so a hash of the question and the option gives the order.
+        wrong = [text for name in columns.distractors for text in _texts(row, name, as_list(row.get(name))) if text]
+        question = cell_text(row, columns.question)
+        cells = [sorted([*answers, *wrong], key=lambda text: hashlib.sha256(ascii([question, text]).encode()).digest())]
+    listed = read_options(cells) if cells else []
+    options = [option.name if isinstance(option, Picture) else option for option in listed]
+    if columns.answer == "answerkey" and len(cells) == 1 and (labels := own_labels(cells[0]))[:1] == ["1"]:
+        answers = [LETTERS[labels.index(answer)] if answer in labels else answer for answer in answers]
+    bare = without_letters(options) if spec.option_letters != "keep" else None
+    if bare and (spec.option_letters or not are_initials(options)):
+        unlettered = dict(zip(options, bare, strict=True))  # an answer that repeats its option repeats the letter too
+        options, answers = bare, [unlettered.get(answer, answer) for answer in answers]
+    return Choices(options, answers, {option.name: option for option in listed if isinstance(option, Picture)})
+
+
+def inline_options(text: str, answers: list[str], spec: TableSpec) -> tuple[str, list[str], str] | None:
+    """Return the question, the options that it lists and the answer's notation, if the answer is one of them."""
+    if spec.options_in not in (None, "question") or not (split := split_inline(text)):
         return None
-    table = table.emptied(options.empty) if options.empty else table
-    columns = find_columns(table, options.columns)
-    if not options.empty and (markers := [marker for marker in _GAPS if _stands_for_gaps(marker, table, columns)]):
-        record("empty cells", f"{', '.join(markers)} (dataset.empty)")
-        table = table.emptied(markers)
-    return table, columns
+    if not answers:
+        return (*split, "letter") if spec.options_in else None
+    counts = spec.answer_is in ("index0", "index1") and not spec.columns.options
+    notations = [str(spec.answer_is)] if counts or (spec.answer_is and spec.options_in) else ["letter", "text"]
+    return next(((*split, name) for name in notations if NOTATIONS[name](answers, split[1])), None)
 
 
-def _without_records(cell: Any) -> Any:
-    """SQuAD's and VQA's layouts keep the accepted answers in records. Any other text is itself the answer."""
-    held = as_record(cell)
-    if isinstance(held, dict) and isinstance(held.get("text"), list):
-        return held["text"]
-    if isinstance(held, list) and held and all(isinstance(entry, dict) for entry in held):
-        for key in ("answer", "text"):
-            if all(key in entry and (key == "answer" or "answer_start" in entry) for entry in held):
-                record("answers in records", f"any `{key}` of a row is right")
-                return list(dict.fromkeys(str(entry[key]) for entry in held))
-    return cell
+def _short_answers(answers: list[str], spec: TableSpec) -> list[str]:
+    """Return what a reply may say, for a label that was written for a program."""
+    if not answers:
+        return answers
+    first, *others = answers
+    first = (marked_result(first) if spec.answer_in == "solution" else None) or first
+    if others:
+        return [first, *others]
+    if names := (spec.answer_names or {}).get(first):
+        return names
+    return [first, short] if spec.match != "exact" and (short := without_noise(first)) else [first]
 
 
-def _answers(cell: Any, where: str) -> list[str]:
-    cell = _without_records(cell)
-    listed = as_list(cell, where)
-    # In text, [0, 1] is likelier an interval than two answers.
-    is_list = listed is not None and (isinstance(cell, list) or "'" in cell or '"' in cell)
-    return list(filter(None, (as_text(answer, "answer", where) for answer in (listed or [] if is_list else [cell]))))
+def _answer_format(row: Row, spec: TableSpec) -> tuple[str, dict[str, Any]]:
+    """Return the sentence that asks for a unit or for rounding, and the item's details that say the same."""
+    unit, places = cell_text(row, spec.columns.unit), cell_text(row, spec.columns.decimals).removesuffix(".0")
+    if places and not (places.isdecimal() and len(places) < 3):
+        raise UserError(f"'{places}' is no number of decimal places. Give a whole number.")
+    wishes = [
+        f"in {unit}" if unit else "",
+        f"to {places} decimal place{'' if places == '1' else 's'}" if places else "",
+    ]
+    details: dict[str, Any] = ({"unit": unit} if unit else {}) | ({"decimals": int(places)} if places else {})
+    return f"Give the answer {', '.join(filter(None, wishes))}." if details else "", details
 
 
-def _captions(row: Row, columns: list[str], where: str) -> list[str]:
-    cells = ((name, row.get(name) or "") for name in columns)
-    captions = [as_text(text, name, where) for name, cell in cells for text in as_list(cell, where) or [cell]]
+def _picture_cells(row: Row, spec: TableSpec, found: Found) -> list[list[Picture]]:
+    """Return the pictures of each picture column. The table's own bytes win over a file of the same path."""
+
+    def pictures(column: str | None) -> list[Picture]:
+        entries = pictures_in(cell) if (cell := row.get(column or "")) else ()
+        listed = ([entry] if isinstance(entry, Picture) else found.get(str(entry), ()) for entry in entries)
+        return [picture for own in listed for picture in own]
+
+    cells, held = [pictures(name) for name in spec.columns.pictures], pictures(spec.columns.picture_bytes)
+    return [held] if held and [own.sha256 for own in held] != [own.sha256 for cell in cells for own in cell] else cells
+
+
+def _captions(row: Row, spec: TableSpec) -> tuple[str, ...]:
+    captions = [text for name in spec.columns.caption for text in _texts(row, name, as_list(row.get(name)))]
     while captions and not captions[-1]:
         captions.pop()
-    return captions
+    return tuple(captions)
 
 
-def _answer_format(unit: str, decimals: str, where: str) -> tuple[str, dict[str, Any]]:
-    """The sentence that asks for a unit or for rounding, and the item's details that say the same."""
-    places = decimals.removesuffix(".0")
-    if places and not (places.isdecimal() and len(places) < 3):
-        raise UserError(f"{where}: '{decimals}' is no number of decimal places. Give a whole number.")
-    wishes = [f"in {unit}"] * bool(unit) + [f"to {places} decimal place{'s' * (places != '1')}"] * bool(places)
-    details = {"unit": unit or None, "decimals": int(places) if places else None}
-    sentence = f"Give the answer {', '.join(wishes)}." if wishes else ""
-    return sentence, {key: value for key, value in details.items() if value is not None}
-
-
-def _pictures(cell: Any) -> list[str | Picture]:
-    return [entry for entry in pictures_in(cell) if not isinstance(entry, bytes)] if cell else []
-
-
-def read_question(table: Table, number: int, position: int, columns: Columns, captions: list[str]) -> Question:
-    """`position` is the id where the table has no column for it."""
-    row, where = table.rows[number], f"{table.name}, row {number}"
-
-    def text(column: str | None) -> str:
-        return as_text(row.get(column or "", ""), column or "", where)
-
-    item_id = text(columns.id) if columns.id else str(position)
-    if not item_id:
-        raise UserError(f"{where}: the id is empty. Fill it in.")
-    cells = [_pictures(row.get(name, "")) for name in columns.pictures.names]
-    contents = [entry for entry in _pictures(row.get(columns.pictures.content or "", "")) if isinstance(entry, Picture)]
-    if contents and len(cells[0]) != len(contents):
-        cells, contents = [list(contents)], []
-    if columns.question and not text(columns.question) and not (any(cells) and columns.asks_by_picture):
-        fix = "write <image> if the picture holds it" if any(cells) else "remove the row"
-        raise UserError(f"{where}: the question is empty. Fill it in, or {fix}.")
-    options = read_options([row.get(name, "") for name in columns.options], where)
-    wish, details = _answer_format(text(columns.unit), text(columns.decimals), where) if not options else ("", {})
-    answers = _answers(row.get(columns.answer or "", ""), where)
-    if columns.answer == "answerkey" and len(columns.options) == 1:
-        labels = own_labels(row.get(columns.options[0]))
-        if labels == [str(number) for number in range(1, len(options) + 1)]:
-            answers = [LETTERS[labels.index(answer)] if answer in labels else answer for answer in answers]
-    used = columns.used
-    others = {name: cell.strip() for name, cell in row.items() if name not in used and isinstance(cell, str)}
-    return Question(
-        where=where,
-        id=item_id,
-        text="\n".join(filter(None, [*map(text, columns.hint), text(columns.question), wish])),
-        cells=cells,
-        contents=contents,
-        solution_tags={
-            n for name, cell in others.items() if "<" in cell and REVEALING.search(name) for n in tag_numbers(cell)
-        },
-        captions=_captions(row, captions, where),
-        options=[option.name if isinstance(option, Picture) else option for option in options],
-        option_pictures={option.name: option for option in options if isinstance(option, Picture)},
-        answers=answers,
-        type=text(columns.type),
-        cluster=text(columns.cluster),
-        others={name: cell for name, cell in others.items() if not table.is_field(name)},
-        fields={name: cell for name, cell in others.items() if table.is_field(name)},
-        details=details,
+def _slots(row: Row, item_id: str, texts: list[str], spec: TableSpec, found: Found, described: bool) -> Slots:
+    first, all_text = 0 if spec.picture_tags == "from0" else 1, "\n".join(texts)
+    cells = _picture_cells(row, spec, found) if spec.columns.pictures else []
+    # MMMU keeps the figures of its explanations in the same columns as those of its questions.
+    solutions = (cell for name, cell in row.items() if isinstance(cell, str) and "<" in cell and is_revealing(name))
+    own = (
+        numbered(cells, all_text, first, {number for cell in solutions for number in tag_numbers(cell)})
+        if cells
+        else {}
     )
+    count = len(_captions(row, spec)) if described else 0
+    if own and count not in (0, len(own)):
+        raise UserError(
+            f"{count} captions for {len(own)} pictures. Give one for each, as a JSON list or in the columns "
+            "caption_1, caption_2 and so on."
+        )
+    are_parts = spec.picture_tags == "parts" and bool(own) and not own.keys() >= set(tag_places(all_text, first))
+    own = own or {first + index: Picture(f"{item_id}-{index + 1}") for index in range(count)}
+    return Slots(item_id, own, found, first, are_parts)
+
+
+def to_example(row: Row, position: int, spec: TableSpec, found: Found, described: bool = False) -> tuple[Example, str]:
+    """Return the row's example, and the first tag in it that has no picture ("" if there is none).
+
+    `position` is the id where no column holds one. `found` has the pictures of the table's paths. With `described`,
+    the row's captions will be shown, so they must fit its pictures, and may stand in for them.
+    """
+    columns = spec.columns
+    if not (item_id := cell_text(row, columns.id) if columns.id else str(position)):
+        raise UserError("the id is empty. Fill it in.")
+    text, choices = question_text(row, spec), read_choices(row, spec)
+    options, answers, notation = choices.options, choices.answers, spec.answer_is or "letter"
+    details: dict[str, Any] = {"options_in": "picture"} if spec.options_in == "picture" and options and not text else {}
+    as_written = None
+    if options:
+        split = split_inline(text) if spec.options_in == "question" else None
+        if split and list(map(str.casefold, split[1])) == list(map(str.casefold, options)):
+            text = split[0]
+    elif inline := inline_options(text, answers, spec):
+        as_written = None if spec.options_in else text
+        text, options, notation = inline  # type: ignore[assignment]
+    else:
+        wish, details = _answer_format(row, spec)
+        text, answers = "\n".join(filter(None, [text, wish])), _short_answers(answers, spec)
+
+    kind = (stated_type(row, spec) or (MULTIPLE if spec.choose == "several" else SINGLE)) if options else SHORT
+    if options and answers:
+        if notation == "letter" and not spec.option_letters and has_shuffled_letters(options):
+            fix = "Sort them or, if the answer counts their places, set dataset.option_letters=keep."
+            raise UserError(f"the options' own letters are out of order. {fix}")
+        answers = right_letters(answers, options, notation)
+        if kind == SINGLE and len(answers[0]) > 1:
+            if not as_written or stated_type(row, spec):
+                raise UserError(f"a single-choice question has the answers {answers[0]}. Fix one of the two.")
+            kind = MULTIPLE  # it is asked as it stands, so its type gives nothing away
+
+    slots = _slots(row, item_id, [text, *options], spec, found, described)
+    if (
+        columns.question
+        and not row.get(columns.question, "").strip()
+        and not (slots.pictures and spec.question_in == "picture")
+    ):
+        fix = "set dataset.question_in=picture if the picture holds it" if slots.pictures else "remove the row"
+        raise UserError(f"the question is empty. Fill it in, or {fix}.")
+    own = list(slots.pictures) if any(row.get(name) for name in columns.pictures) else []
+    text, *shown = slots.placed(text, *options)
+    for index, option in enumerate(options):
+        if option in choices.pictures or (found and option in found and is_picture(option)):
+            shown[index] = slots.of_picture(choices.pictures.get(option) or found[option][0])
+    details = (
+        ({"options": shown} if shown else {})
+        | ({"as_written": slots.with_leading(*slots.placed(as_written))} if as_written else {})
+        | ({"instruction": spec.instruction} if spec.instruction and (as_written or not shown) else {})
+        | ({"probe_of": probed} if (probed := cell_text(row, columns.probe_of)) else {})
+        | details
+    )
+    first = next(iter(own or [picture for picture in slots.pictures if picture.sha256]), None)
+    item = Item(
+        item_id,
+        slots.with_leading(text, *([] if "options_in" in details else shown)),
+        tuple(slots.pictures),
+        {"type": kind},
+        cell_text(row, columns.cluster) or (first.name if first else None),
+        details,
+    )
+    if columns.caption and (captions := _captions(row, spec)) and len(captions) <= len(item.pictures):
+        item = dataclasses.replace(item, reference_captions=captions)
+    label = Label(item_id, next(iter(answers), None), details={"also": answers[1:]} if answers[1:] else {})
+    return Example(item, label), next(iter(slots.unmatched), "")

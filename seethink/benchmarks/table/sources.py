@@ -4,14 +4,15 @@ import glob
 import os
 import re
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import yaml
 
+from seethink.benchmarks.protocol import Needs
 from seethink.benchmarks.table import Options
-from seethink.benchmarks.table.columns import expected_names
 from seethink.core.errors import UserError, first_few, unknown
 from seethink.core.guesses import record, settle
 from seethink.core.schema import as_list
@@ -19,9 +20,8 @@ from seethink.files.decoding import read_text
 from seethink.files.digests import HashedFile
 from seethink.files.hub import CARD
 from seethink.files.pictures import SUFFIXES
-from seethink.files.tables import is_table, records_in_object
+from seethink.files.tables import TABLE_SUFFIXES, is_table, table_suffix
 
-_TABLE = re.compile(r"(?:^|/)[^./][^/]*\.(?:csv|tsv|xlsx|jsonl|ndjson|parquet|json)(?:\.gz)?\Z", re.I)
 _SPLIT = re.compile(r"(?<![a-z])(train|validation|valid|val|dev|testmini|test)(?![a-z])")
 _SHARD = re.compile(r"(?:^|/)(\w+)-\d{5}-of-\d{5}")
 _DEFAULT, _ALL = "default", "all"
@@ -30,7 +30,7 @@ Layout = dict[str, dict[str, list[str]]]  # the tables by configuration and spli
 
 
 def split_of(name: str) -> str:
-    """As a file's name, or else its folder's, gives it."""
+    """Return the split that a file's name, or else its folder's, gives."""
     path = PurePosixPath(name.lower())
     return next(iter(_SHARD.findall(path.name) or _SPLIT.findall(path.name) or _SPLIT.findall(path.parent.name)), "")
 
@@ -48,11 +48,11 @@ def _split_patterns(config: Mapping[str, Any]) -> dict[str, list[str]]:
 
 
 def _card_layout(card: str, tables: Sequence[str]) -> tuple[Layout, list[str]]:
-    """From the `configs` at the top of a dataset card, with the configurations that it marks as the default."""
-    front = re.match(r"\s*---\n(.*?)\n---", card, re.S)
+    """Return the layout that a dataset card gives under `configs`, and the configurations that it makes the default."""
+    front = card.lstrip().partition("\n---")[0] if card.lstrip().startswith("---\n") else ""
     layout: Layout = {}
     try:
-        configs = (yaml.safe_load(front[1]) or {}).get("configs", []) if front else []
+        configs = (yaml.safe_load(front) or {}).get("configs", []) if front else []
         for config in configs:
             splits = layout.setdefault(str(config.get("config_name", _DEFAULT)), {})
             for split, patterns in _split_patterns(config).items():
@@ -66,7 +66,7 @@ def _card_layout(card: str, tables: Sequence[str]) -> tuple[Layout, list[str]]:
 
 
 def _named_layout(tables: Sequence[str]) -> Layout:
-    """Without a card, folders are configurations. Parquet is preferred, since other files often repeat it."""
+    """Return the layout without a card, where folders are configurations. Parquet wins, since other files repeat it."""
     layout: Layout = {}
     for name in [name for name in tables if name.endswith(".parquet")] or _without_stray_json(tables):
         top, in_folder, _ = name.partition("/")
@@ -90,8 +90,10 @@ def _chosen(key: str, asked: Sequence[str], offered: Collection[str], preferred:
 
 
 def chosen_tables(names: Sequence[str], card: str, options: Options) -> list[str]:
-    """Those of a repository's files that hold `dataset.config` and `dataset.split`."""
-    tables = sorted(name for name in names if _TABLE.search(name))
+    """Return those of a repository's files that hold `dataset.config` and `dataset.split`."""
+    tables = sorted(
+        name for name in names if table_suffix(name) in TABLE_SUFFIXES and PurePosixPath(name).name[0] != "."
+    )
     layout, defaults = _card_layout(card, tables)
     asked = options.config
     if not layout:
@@ -103,11 +105,18 @@ def chosen_tables(names: Sequence[str], card: str, options: Options) -> list[str
     return list(dict.fromkeys(name for config in configs for split in splits for name in layout[config].get(split, ())))
 
 
-def hub_patterns(names: Sequence[str], card: str, options: Options) -> list[str]:
-    """Parquet holds its pictures. Other tables name them, so the repository's pictures are fetched too."""
-    tables = chosen_tables(names, card, options)
-    if not tables:
+def _shot_tables(names: Sequence[str], card: str, options: Options, split: str | None) -> list[str]:
+    """Return the tables of the split that few-shot examples come from, if it has files of its own."""
+    with suppress(UserError):  # the rows of one file may hold that split. If they do not, `select` says so
+        return chosen_tables(names, card, options.model_copy(update={"split": [split]})) if split else []
+    return []
+
+
+def hub_patterns(names: Sequence[str], card: str, options: Options, shots_split: str | None) -> list[str]:
+    """Return the patterns of the files to fetch. Parquet holds its pictures; other tables need the picture files."""
+    if not (tables := chosen_tables(names, card, options)):
         raise UserError("dataset.source: the hub dataset holds no table. Give a local copy of its questions.")
+    tables = list(dict.fromkeys(tables + _shot_tables(names, card, options, shots_split)))
     if all(name.endswith(".parquet") for name in tables):
         return list(map(glob.escape, tables))
     suffixes = sorted({Path(name).suffix for name in names if name.lower().endswith(SUFFIXES)})
@@ -115,26 +124,33 @@ def hub_patterns(names: Sequence[str], card: str, options: Options) -> list[str]
     return [*exact, *(f"{folder}*{suffix}" for suffix in suffixes for folder in ("", "**/"))]
 
 
-def holds_rows(path: Path, options: Options) -> bool:
-    """For a file that the user named. In a folder, a JSON object is likelier settings or annotations."""
-    return is_table(path) or bool(records_in_object(path, expected_names(options.columns), path))
+def could_be_table(path: Path) -> bool:
+    """Return whether a file that the user named is read as a table. Inside a folder, only `is_table` counts."""
+    return table_suffix(path.name) in (*TABLE_SUFFIXES, ".txt", ".tab")
 
 
-def local_tables(files: Sequence[HashedFile], options: Options) -> list[HashedFile]:
-    """Those that the user named, or a folder's chosen configuration and split, or else all of a folder's."""
-    if named := [file for file in files if file.is_named and holds_rows(file.path, options)]:
-        return named
-    tables = {file.relative: file for file in files if is_table(file.path)}
-    if not tables:  # reading a JSON file of another shape says what is wrong with it
-        return [file for file in files if file.is_named and file.path.suffix.lower() == ".json"]
+def local_tables(
+    files: Sequence[HashedFile], options: Options, needs: Needs
+) -> tuple[list[HashedFile], list[HashedFile]]:
+    """Return the tables to score, and those that only hold few-shot examples.
+
+    The first are those that the user named, or a folder's chosen configuration and split, or else all of a folder's.
+    """
+    shots = [file for file in files if file.is_named and needs.shots_file][-1:]  # `dataset_files` puts it last
+    files = [file for file in files if not shots or file is not shots[0]]
+    if named := [file for file in files if file.is_named and could_be_table(file.path)]:
+        return named, shots
+    if not (tables := {file.relative: file for file in files if is_table(file.path)}):
+        return [], shots
     card = min((file for file in files if file.path.name == CARD), key=lambda file: len(file.relative), default=None)
     root = os.path.commonpath([PurePosixPath(name).parent for name in [*tables, *([card.relative] if card else [])]])
     by_name = {os.path.relpath(name, root): file for name, file in tables.items()}
     text = read_text(card.path) if card else ""
-    if options.config or options.split or re.search("^configs:", text, re.M):
+    if options.config or options.split or "\nconfigs:" in text or needs.shots_split:
         names = chosen_tables(list(by_name), text, options)
     else:
         names = _without_stray_json(list(by_name))
     if len(by_name) > 1:
         record("tables", first_few(names))
-    return [by_name[name] for name in names]
+    others = _shot_tables(list(by_name), text, options, needs.shots_split)
+    return [by_name[name] for name in names], shots + [by_name[name] for name in others if name not in names]
