@@ -108,9 +108,11 @@ class Search:
         ids = (item_id for run in runs for column in run.ids.values() for item_id in column)
         if has_sample and not self._chosen.items.by_id.keys().isdisjoint(ids):
             return []
-        if runs and not has_sample and not all(run.holds_questions for run in runs):
-            raise UserError(f"{path}: holds no questions with labels. Give the questions as dataset.source.")
-        return runs if all(run.holds_questions for run in runs) else []
+        if any(run.is_log or run.answers[0].question for run in runs):
+            return runs
+        if not has_sample:
+            raise UserError(f"{path}: holds no questions. Give the questions as dataset.source.")
+        return []
 
     def _file_name(self, path: Path) -> str:
         """Return the path as a run records it. It names a lone file's folder too, but no more of this machine."""
@@ -149,10 +151,15 @@ class Search:
         name = str(source.relative_to(workspace.root) if source.is_relative_to(workspace.root) else source)
         if name not in self._own_targets:
             announce(
-                f"no dataset is given, so {parts[0].file} is scored against its own questions and labels. "
-                "To use a benchmark's own labels and metric, add dataset=NAME"
+                f"no dataset is given, so {naming.pattern([part.file for part in parts])} is scored against "
+                "its own questions and labels. To use a benchmark's own labels and metric, add dataset=NAME"
             )
             self._own_targets[name] = Target(Settings(self._settings.arguments, workspace, keys | {"source": name}))
+        if not self._own_targets[name].items.labels:
+            raise UserError(
+                f"{parts[0].title}: holds no labels. Name their column as dataset.columns.answer, with dataset=table, "
+                "or give the questions as dataset.source."
+            )
         return self._own_targets[name], [
             dataclasses.replace(part, run=run) for part, run in zip(parts, runs, strict=True)
         ]

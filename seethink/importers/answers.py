@@ -42,11 +42,6 @@ class AnswerSet:
     column: str = ""  # of a table: the column that the answers were read from
     rival_columns: list[str] = field(default_factory=list)  # of a table: others that could hold the model's answers
 
-    @property
-    def holds_questions(self) -> bool:
-        """Whether the file has questions and labels of its own, so that it can be scored without a dataset."""
-        return any(answer.question for answer in self.answers) and any(answer.label for answer in self.answers)
-
 
 @dataclass(frozen=True)
 class Stated:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from seethink.benchmarks.table.options import split_inline
 from seethink.core.errors import UserError
 from seethink.files.digests import digest
 from seethink.files.printed import as_list
@@ -22,14 +23,14 @@ _FEWEST_TO_JUDGE = 10  # fewer samples may all have the same answer by chance
 
 def _question(answer: Answer) -> dict[str, Any]:
     """Return a sample as a row. It is a choice question if its target is one of the listed options."""
-    options = list(answer.options) or options_in(answer.question)
-    letters, text = plain(answer.label).upper(), answer.question or "<image>"
+    stem, options = (None if answer.options else split_inline(answer.question)) or (answer.question, answer.options)
+    letters, text = plain(answer.label).upper(), stem or "<image>"
     if options and letters and set(letters) <= set(LETTERS[: len(options)]) and answer.label.isupper():
         return {"question": text, "options": options, "answer": letters}
     if answer.label.strip() in options:
         return {"question": text, "options": options, "answer": LETTERS[options.index(answer.label.strip())]}
     several = as_list(answer.label, "") if answer.label.startswith(("['", '["')) else None
-    return {"question": text, "options": [], "answer": several or answer.label}
+    return {"question": answer.question or text, "options": [], "answer": several or answer.label}
 
 
 def _check_targets(answers: Sequence[Answer], rows: Sequence[dict[str, Any]], has_judge: bool, where: str) -> None:

@@ -55,6 +55,6 @@ def read_recordings(path: Path) -> list[Recording]:
     if not recordings:
         raise UserError(
             f'{path}: not a FLIP result file, which has {{"<reasoner>": {{"<captioner>": {{"flips_res": ...}}}}}}. '
-            "For MULTI's prediction.json add dataset=multi; a table needs the suffix .csv or .tsv."
+            "If it answers other questions, name them, as in dataset=multi or dataset=table dataset.source=FILE."
         )
     return recordings
