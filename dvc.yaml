@@ -135,7 +135,8 @@ stages:
       - outputs/current/usage.json
     params:
       - outputs/resolved.yaml: [stages.report]
-    outs: [outputs/report.html]
+    outs:
+      - outputs/report.html: {cache: false}  # it holds the dataset's pictures, so `dvc push` must not carry it
 
 # `seethink run` keeps these two files, which list every run in outputs/runs/.
 metrics:

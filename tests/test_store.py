@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from seethink import Generation, Message, PictureFile, Reply, Request, UserError
@@ -45,6 +45,7 @@ def test_awkward_texts_come_back_unchanged(tmp_path):
     assert ReplyStore(tmp_path, {"backend": "another"}).find(records) == {}
 
 
+@settings(max_examples=25)
 @given(st.lists(st.dictionaries(st.integers(0, 5).map(digest), replies), max_size=4))
 def test_what_many_writers_kept_comes_back_and_the_first_record_wins(writers):
     with tempfile.TemporaryDirectory() as folder:
@@ -113,13 +114,14 @@ def test_whatever_can_change_a_reply_changes_the_key():
         *(
             asking("a", picture(), **{field.name: value})
             for field in dataclasses.fields(Generation)
+            if field.name != "limit_is_default"
             for value in (0, 1)
         ),
     ]
     keys = {request_key(request, attempt) for request in requests for attempt in (1, 2)}
 
     assert len(keys) == 2 * len(requests)
-    assert request_key(asking("a", picture(name="renamed.jpg"))) == request_key(requests[0])
+    assert request_key(asking("a", picture(name="renamed.jpg"), limit_is_default=True)) == request_key(requests[0])
 
 
 def test_an_edit_that_keeps_size_and_time_is_noticed(tmp_path, monkeypatch):

@@ -16,6 +16,7 @@ from seethink.sweeps.cells import Failure, Sweep, expand, requested_cells
 from seethink.sweeps.launchers import Launcher, split_launcher
 from seethink.sweeps.planning import Plan, plan_cells
 from seethink.sweeps.running import run_sweep
+from seethink.sweeps.so_far import SoFar, look_at
 
 # Threads take turns, since a loaded model, torch's settings and the device belong to the whole process.
 _ONE_AT_A_TIME = threading.RLock()
@@ -109,6 +110,15 @@ def plan(*overrides: str, workspace: Workspace | None = None) -> Plan:
     planned = preview(overrides, True, workspace)
     raise_failures(planned.failures, len(planned.cells))
     return planned
+
+
+def so_far(overrides: Sequence[str], multirun: bool = False, workspace: Workspace | None = None) -> list[SoFar]:
+    """Return, for each cell, the score of the replies that are stored up to now. No model is called."""
+    launch = prepare(overrides, multirun, workspace)
+    raise_failures(launch.sweep.failures, len(launch.sweep.cells))
+    cells = {cell.experiment.experiment_id: cell for cell in launch.sweep.cells}  # a run's shards count once
+    with launch.workspace.active():
+        return [look_at(cell, launch.workspace) for cell in cells.values()]
 
 
 def composed_config(

@@ -115,7 +115,7 @@ def _whole_runs(workspace: Workspace) -> list[Path]:
 
 
 def _stand_in_for_stages(stand_in: Path, workspace: Workspace) -> None:
-    """List a stand-in file in dvc.lock for the report, which is not pushed, and for stages that never ran.
+    """List a stand-in file in dvc.lock for stages that never ran, and for a report that DVC would push.
 
     `dvc pull` would fail on them otherwise. Such an entry has no dependencies, so `dvc repro` runs the stage.
     """

@@ -34,7 +34,8 @@ def _cost(ceiling: float | None, expected: float | None) -> str:
 def _line(plan: "StagePlan") -> str:
     shared = f", {plan.shared:,} made by an earlier cell" if plan.shared else ""
     basis = f", going by {plan.basis:,} stored replies" if plan.basis else ""
-    counts = f"{plan.stored:,} stored, {plan.to_make:,} to make{shared}"
+    pending = f" {plan.pending:,} in a pending batch," if plan.pending else ""
+    counts = f"{plan.stored:,} stored,{pending} {plan.to_make:,} to make{shared}"
     return f"  {plan.stage:<10} {plan.config.label}: {counts}{_cost(plan.ceiling, plan.expected)}{basis}"
 
 
@@ -42,10 +43,12 @@ def _print_total(plan: "Plan") -> None:
     unpriced = dict.fromkeys(stage.role for stage in plan.stages if stage.lacks_prices)
     partly = ", where prices are known" if unpriced and plan.ceiling is not None else ""
     print(f"\n{plan.calls:,} calls to make{_cost(plan.ceiling, plan.expected)}{partly}")
+    if plan.pending:
+        print(f"{plan.pending:,} more are in pending batches. The run collects them, and does not pay for them again.")
     if plan.ceiling and math.isinf(plan.ceiling):
         print("A model has no token limit. Set its max_new_tokens for a ceiling.")
     elif plan.ceiling:
-        print("The ceiling takes every reply at its token limit, thinking included. runtime.max_cost caps a command.")
+        print("The ceiling takes every reply at its token limit, which few reach. runtime.max_cost caps a command.")
     if plan.ceiling and plan.expected is None:
         print("For an expected cost, first run a few items with subset.limit=20: their replies are kept.")
     for role in unpriced:

@@ -5,6 +5,7 @@ examples:
   seethink run -m reasoner=smollm2_135m,flan_t5_base prompt=direct,cot
   seethink run -m 'reasoner.seed=range(3)' reasoner.temperature=0.7 hydra/launcher=joblib
   seethink run -m +experiment=NAME runtime.max_cost=20 --strict
+  seethink run subset.limit=50 reasoner=flan_t5_base --so-far
   seethink run reasoner=flan_t5_base --cfg job --resolve
 """
 
@@ -13,8 +14,12 @@ import contextlib
 import os
 import sys
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from seethink.core.errors import UserError
+
+if TYPE_CHECKING:
+    from seethink.sweeps.so_far import SoFar
 
 
 def add_sweep_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,6 +30,7 @@ def add_sweep_arguments(parser: argparse.ArgumentParser) -> None:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_sweep_arguments(parser)
     parser.add_argument("--strict", action="store_true", help="exit with an error if a run has a warning")
+    parser.add_argument("--so-far", action="store_true", help="score the replies stored up to now, and call nothing")
     parser.add_argument("-c", "--cfg", choices=["job"], help="print the composed config, and run nothing")
     parser.add_argument("--resolve", action="store_true", help="with --cfg: fill in ${...}, except secrets")
     parser.add_argument("-p", "--package", metavar="KEY", help="with --cfg: only this part, such as reasoner")
@@ -42,14 +48,41 @@ def listing_failures() -> Iterator[None]:
         raise UserError(error.summary) from error
 
 
+def _excerpt(text: str, length: int = 200) -> str:
+    """Return a text on one line, with its start and its end, where the answer usually is."""
+    return repr(text if len(text) <= length else f"{text[: length // 2]} ... {text[-length // 2 :]}")
+
+
+def _show_so_far(look: "SoFar") -> None:
+    from seethink.runs.summary import headline, show_warnings
+
+    calls = ", ".join(f"{role} {stored:,} of {known:,}" for role, (stored, known) in look.calls.items() if known)
+    print(f"{look.name}: {look.answered:,} of {look.items:,} items have a reply so far (stored calls: {calls})")
+    if not look.metrics:
+        return
+    print(f"so far: {headline(look.metrics)}")
+    for row in look.examples:
+        print(f"  {row['id']}: {row['status']}, read as {row['answer']!r}, label {row['label']!r}")
+        print(f"    {_excerpt(row['response'] or row.get('error') or '')}")
+    if look.answered < look.items:
+        print("Early replies are not a fair sample: calls go by the file's order or by length. The score may move.")
+    print("This is no finished run: nothing was written, no judge was asked, and failed calls count as not made.")
+    sys.stdout.flush()
+    show_warnings(look.metrics["warnings"])
+
+
 def run(arguments: argparse.Namespace) -> None:
-    from seethink.api.running import composed_config, execute, prepare
+    from seethink.api.running import composed_config, execute, prepare, so_far
 
     if arguments.cfg:
         print(composed_config(arguments.overrides, arguments.multirun, arguments.resolve, arguments.package), end="")
         return
     if arguments.resolve or arguments.package:
         raise UserError("--resolve and --package only change what --cfg prints. Add --cfg job.")
+    if arguments.so_far:
+        for look in so_far(arguments.overrides, arguments.multirun):
+            _show_so_far(look)
+        return
     launch = prepare(arguments.overrides, arguments.multirun)
     with contextlib.chdir(launch.workspace.root):  # as under DVC, for a user's back end that opens relative paths
         outcome = execute(launch)

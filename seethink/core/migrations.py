@@ -181,7 +181,7 @@ def is_superseded(folder: Path) -> bool:
 
 def earlier_folders(store: Path, identity: Settings, in_0_2: Settings) -> Iterator[Path]:
     """Yield the folders in which earlier releases stored a model's replies, unless another model has adopted them."""
-    if identity == identity_in_0_1(identity) and PLACEHOLDER not in json.dumps(identity):
+    if identity == in_0_2 == identity_in_0_1(identity) and PLACEHOLDER not in json.dumps(identity):
         return
     own = digest(identity)[:32]
     for path in sorted(store.glob("replies/*/model.json")):

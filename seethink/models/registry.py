@@ -122,7 +122,9 @@ def identity(config: ModelConfig, is_left_out: LeftOut | None = None) -> dict[st
     known = {"backend": name, "version": str(version) if name == config.target else version, "settings": settings}
     if not is_users_own(config):
         return known
-    helpers, files = {} if declared else helper_digests([backend.__module__]), named_files(settings, is_left_out)
+    transient = getattr(backend, "transient", ())  # a plain class may list some too
+    files = named_files(settings, is_left_out or (lambda path, keys: keys[0] in transient))
+    helpers = {} if declared else helper_digests([backend.__module__])
     return known | ({"files": digest([helpers, files])} if helpers or files else {})
 
 

@@ -12,6 +12,30 @@ from seethink.core.guesses import LEFT_OUT, doubts
 from seethink.runs.aggregates import Aggregate, score_text, stated_name
 from seethink.runs.results import Result
 
+# Every warning that metrics.json can hold, with what it means. The reference is generated from this table.
+WARNINGS = {
+    "one_answer": "At least 90% of the readable answers are the same, which is 15 points more than the commonest label "
+    "has, and three or more of them are wrong. Each type of question is also checked by itself.",
+    "unreadable": "Replies with no readable answer lose at least 2% of the points, alone or with other failures.",
+    "truncated": "Replies that were cut off lose at least 2% of the points, alone or with other failures.",
+    "errors": "Items that got no reply lose at least 2% of the points, alone or with other failures.",
+    "refused": "Items that were refused lose at least 2% of the points, alone or with other failures.",
+    "undecided": "The rules could not decide so many replies that the true score may be much higher.",
+    "unjudged": "A judge's verdict failed or could not be read, so the rules' mark stands.",
+    "uncompared": "Two formulas could not be compared in time, and the answer counts as wrong.",
+    "cut_captions": "A model's caption, or its text read from a picture, was cut off at the token limit.",
+    "cut_summaries": "A model's summary of a caption was cut off at the token limit.",
+    "empty_captions": "A file gives a picture an empty caption or summary, or one such as `NA` or `nan`.",
+    "several_models": "A server answered under more than one model id in one role.",
+    "partial": "Imported answers cover only a part of the selected items.",
+    "split_groups": "The items hold only a part of some groups, so the score is the mean of the rows.",
+    "left_out": "`dataset.bad_rows=skip` dropped rows of a table.",
+    "leaked_answers": "A table's questions show their answers.",
+    "doubtful_labels": "A table's answers may not mean what was read, as with `dog|pup` or a second answer column.",
+    "unread_cells": "A table has cells without a value, such as formulas that were never computed.",
+    "unread_pictures": "A workbook has pictures pasted into it, which are not read.",
+}
+
 _NEARLY_ALL = 0.9
 _MORE_THAN_LABELS = 0.15  # how much commoner than the commonest label that answer must be
 _FEWEST_WRONG = 3
@@ -54,7 +78,7 @@ def _one_answer(results: Sequence[Result], kind: str = "") -> str | None:
 
 
 def _answers(results: Sequence[Result]) -> Warnings:
-    """Each type of question counts by itself too, since short answers would hide a habit in the choices."""
+    """Yield `one_answer`. Each type of question counts by itself too, since short answers would hide a habit."""
     by_type = defaultdict(list)
     for result in results:
         by_type[result.groups.get("type")].append(result)
@@ -64,7 +88,7 @@ def _answers(results: Sequence[Result]) -> Warnings:
 
 
 def _at_stake(results: Sequence[Result], status: str) -> tuple[int, float, str]:
-    """The items with a status, the share of the points that they lose, and words for the highest score left open."""
+    """Return how many items have a status, the share of the points that they lose, and words for the best case."""
     failed = [result for result in results if result.status == status]
     possible = math.fsum(result.total or 0 for result in results)
     if not possible or any(result.total is None for result in results):
@@ -114,7 +138,7 @@ def _split_groups(results: Sequence[Result]) -> Warnings:
 
 
 def _captions(items: Iterable[Mapping[str, Any]]) -> Warnings:
-    """OCR text does not count: many pictures hold none."""
+    """Yield `empty_captions`. OCR text does not count, since many pictures hold none."""
     empty: dict[str, None] = {}
     affected = count = 0
     for item in items:
@@ -158,7 +182,7 @@ def _input_files(config: Mapping[str, Any]) -> Warnings:
 def run_warnings(
     config: Mapping[str, Any], results: Sequence[Result], items: Iterable[Mapping[str, Any]]
 ) -> dict[str, str]:
-    """From what a run folder holds, so that a folder without stored warnings gets the same ones."""
+    """Return the warnings that follow from a run folder's config, predictions and items."""
     if not results:
         return {}
     coverage = _coverage(results, config.get("selection_size"))

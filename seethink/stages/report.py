@@ -3,10 +3,13 @@
 import os
 from dataclasses import dataclass
 
-from seethink.core.errors import notify
+from seethink.core.errors import announce, notify
 from seethink.core.schema import Experiment
+from seethink.files.json_yaml import read_mapping
 from seethink.files.writing import write_bytes
 from seethink.stages.shared.context import Context
+
+_PAGE = "outputs/report.html"
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,13 @@ def plugins(section: Section) -> list[str]:
     return [f"{section.benchmark}.load"]
 
 
+def _stays_here(context: Context) -> bool:
+    """Return whether dvc.yaml keeps the page out of `dvc push`. That of an older workspace does not."""
+    stages = read_mapping(context.workspace.root / "dvc.yaml").get("stages", {})
+    outs = (out for out in stages.get("report", {}).get("outs", ()) if isinstance(out, dict))
+    return any((out.get(_PAGE) or {}).get("cache") is False for out in outs)
+
+
 def run(section: Section, context: Context) -> None:
     # Here, because compose imports this module and must stay quick.
     from seethink.analysis.grid import build_grids
@@ -30,7 +40,15 @@ def run(section: Section, context: Context) -> None:
     from seethink.runs.summary import headline, show_warnings
 
     scored, page = Run(context.out), context.out.with_name("report.html")
-    write_bytes(page, report_page(build_grids([scored]), context.workspace))
+    grids = build_grids([scored])
+    if (scored.config["dataset"].get("bundled") and not scored.config["dataset"]["source"]) or _stays_here(context):
+        write_bytes(page, report_page(grids, context.workspace))
+    else:
+        write_bytes(page, report_page(grids, context.workspace, picture_budget_mb=0))
+        announce(
+            f"{_PAGE} is written without the dataset's pictures, since `dvc push` would upload them. For a page "
+            f"with them run `seethink report current`, or list it in dvc.yaml as `{_PAGE}: {{cache: false}}`"
+        )
     notify("result", headline(scored.metrics))
     notify("result", f"results in {os.path.relpath(context.out)}; open {os.path.relpath(page)}")
     show_warnings(scored.warnings)

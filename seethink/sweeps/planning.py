@@ -34,6 +34,7 @@ class StagePlan:
     config: ModelConfig
     stored: int = 0
     shared: int = 0
+    pending: int = 0  # in a batch that a service has accepted, and so already paid for
     to_make: int = 0
     ceiling: float | None = None  # None without prices, and infinite without a token limit
     expected: float | None = None  # None without prices, or without stored replies to go by
@@ -67,6 +68,11 @@ class Plan:
         return sum(stage.to_make for stage in self.stages)
 
     @property
+    def pending(self) -> int:
+        """The calls in pending batches, which the run collects."""
+        return sum(stage.pending for cell in self.cells for stage in cell.stages)
+
+    @property
     def ceiling(self) -> float | None:
         """The most that the models with prices can cost."""
         priced = [stage.ceiling for stage in self.stages if stage.ceiling is not None]
@@ -93,20 +99,27 @@ class _Previewer(Caller):
         self._found: dict[str, tuple[Request, Reply]] = {}
         self._to_make: dict[str, Request] = {}
         self._shared: set[str] = set()
+        self._pending: set[str] = set()
 
     def ask(self, requests: Sequence[Request]) -> list[Reply]:
         model, replies = digest(registry.identity(self.config)), []
-        for request, reply in zip(requests, self.stored(requests), strict=True):
-            key = digest([model, self.key(request)])
+        keys = list(map(self.key, requests))
+        by_key = dict(zip(keys, requests, strict=True))
+        found, in_batches = self.lookup.find(by_key), self.lookup.in_batches(by_key)
+        for own_key, request in zip(keys, requests, strict=True):
+            key, reply = digest([model, own_key]), found.get(own_key)
             if reply:
                 self._found[key] = request, reply
+            elif own_key in in_batches:
+                self._pending.add(key)
             elif key not in self._planned:
                 self._planned.add(key)
                 self._to_make[key] = request
             elif key not in self._to_make:
                 self._shared.add(key)
             limit = estimates.most_reply_tokens(self.config, request)
-            replies.append(reply or Reply(f"⟨text to come {key[:12]}, up to {limit} tokens⟩", vector=""))
+            text, unweighed = f"⟨text to come {key[:12]}, up to {limit} tokens⟩", [None for _ in request.options]
+            replies.append(reply or Reply(text, logprobs=[*unweighed] or None, vector=""))
         return replies
 
     def _ceiling(self) -> float:
@@ -133,7 +146,7 @@ class _Previewer(Caller):
 
     def summary(self) -> StagePlan:
         stage = "guide" if (self._stage, self._role) == ("caption", "reasoner") else self._stage
-        counts = (len(self._found), len(self._shared), len(self._to_make))
+        counts = (len(self._found), len(self._shared), len(self._pending), len(self._to_make))
         plan = StagePlan(stage, self._role, self.config, *counts)
         if self.config.price_input is not None and self._to_make:
             plan.ceiling, (expected, plan.basis) = self._ceiling(), self._expected()

@@ -22,6 +22,7 @@ COMMAND = (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
 def test_a_signal_keeps_the_calls_in_flight_even_if_nobody_reads_the_output(lab, server, number):
     released = threading.Event()
@@ -56,6 +57,7 @@ def test_a_signal_that_nohup_ignores_stays_ignored():
         signal.signal(signal.SIGHUP, before)
 
 
+@pytest.mark.slow
 def test_what_a_killed_writer_left_goes_and_what_a_live_one_holds_stays(tmp_path):
     killed = (
         "import os, pathlib, sys; from seethink.files.writing import staged\n"

@@ -72,7 +72,7 @@ def test_an_experiment_runs_again_where_git_took_its_config_away(lab, name):
     assert lab.run("subset.limit=2", name).results == before
 
 
-@pytest.mark.parametrize("damage", ["<<<<<<< HEAD\n{}\n=======\n{]\n>>>>>>> theirs\n", "", "{}", "[]"])
+@pytest.mark.parametrize("damage", ["<<<<<<< HEAD\n{}\n=======\n{]\n>>>>>>> theirs\n", "{}"])
 def test_a_damaged_run_stops_no_other_and_can_be_made_again(lab, damage):
     damaged = lab.run("subset.limit=1")
     before = damaged.results

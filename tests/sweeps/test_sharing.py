@@ -35,6 +35,7 @@ def clone(lab, tmp_path, monkeypatch):
     return cloned
 
 
+@pytest.mark.slow
 def test_co_authors_pay_once_also_on_separate_branches(lab, clone, monkeypatch, tmp_path):
     ours = lab.run("name=ours", "subset.limit=2")
     assert share(lab).startswith("10 new replies, and 1 new or changed runs")
@@ -68,6 +69,7 @@ def test_co_authors_pay_once_also_on_separate_branches(lab, clone, monkeypatch, 
     assert sent and not any(b"\x89PNG" in content or b"data:image" in content for content in sent)
 
 
+@pytest.mark.slow
 def test_a_typed_key_stops_the_sharing_and_its_replies_stay_here(lab):
     run = lab.run("subset.limit=1", "reasoner.trigger=sk-0123456789abcdef")
     assert "holds a secret in reasoner.trigger" in lab.fails("share")
@@ -75,3 +77,18 @@ def test_a_typed_key_stops_the_sharing_and_its_replies_stay_here(lab):
 
     shutil.rmtree(run.path)
     assert lab.seethink("share").startswith("4 new replies") and "left out" in lab.err
+
+
+@pytest.mark.slow
+def test_share_names_what_stays_behind_and_a_co_author_sees_no_damage(lab, clone):
+    for name in ("data/private.csv", "public.csv"):
+        lab.write(name, f"id,question,answer\nq,Is {name} here?,yes\n")
+        lab.run("dataset=table", f"dataset.source={name}", "modality=text")
+    lab.write_json(".seethink/replies/model/batches/1.json", {"lines": {"a": {}, "b": {}}})
+
+    printed = share(lab)
+    assert "  data/private.csv\n" in printed and "public.csv" not in printed and "dvc add" in printed
+    assert "2 calls are in pending batches" in printed and "2 calls are in pending" in lab.seethink("store")
+
+    other = clone("other")
+    assert "private" in other.seethink("runs") and not other.err

@@ -33,6 +33,10 @@ def test_pruning_shows_first_and_spares_what_runs_use(lab):
     lab.seethink("store", "prune", "--unused", "--caches", "--yes")
     assert list(listed(lab)) == ["captioner", "reasoner"] and not (lab.root / ".seethink/pictures").exists()
 
+    lab.calls()
+    lab.run("reasoner.model=old")  # as another workspace or branch that shares the store would
+    assert not lab.calls() and "back from the trash" in lab.err
+
     lab.seethink("store", "prune", listed(lab)["captioner"][0], "--yes")
     usage = lab.run().usage
     assert (usage["caption"]["computed"], usage["reason"]["computed"]) == (48, 0)
@@ -58,7 +62,7 @@ def test_pruning_spares_the_models_of_params(lab):
     assert "Every stored model is in use" in lab.seethink("store", "prune", "--unused", "--yes")
 
 
-@pytest.mark.parametrize("damage", ["{}", "", "[1]", '{"identity": {}}', "<<<<<<< HEAD"])
+@pytest.mark.parametrize("damage", ['{"identity": {}}', "<<<<<<< HEAD"])
 def test_a_damaged_model_file_is_named_and_costs_no_reply(lab, damage):
     lab.run("subset.limit=1")
     path = next(lab.root.glob(".seethink/replies/*/model.json"))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from seethink.core.errors import UserError, announce
+from seethink.core.guesses import doubt
 from seethink.core.items import Item, Picture
 from seethink.core.messages import Message, Part, Reply, Request
 from seethink.core.schema import Experiment, ModelConfig, TextFileConfig, TextSource
@@ -112,7 +113,12 @@ def ask_each(caller: Caller, role: str, messages: Sequence[Asked]) -> list[Pictu
     drawn = zip(messages, assign_draws(generation, messages), strict=True)
     replies = caller.ask([Request((Message("user", parts),), generation, draw=draw) for (_, parts), draw in drawn])
     if cut_off := sum(reply.stop == "length" for reply in replies):
-        announce(f"{cut_off:,} of {len(replies):,} texts end at {role}.max_new_tokens")
+        doubt(
+            "cut_summaries" if role == "summariser" else "cut_captions",
+            role,
+            f"{cut_off:,} of {len(replies):,} texts were cut off at the token limit, so the reasoner reads only their "
+            f"start; raise {role}.max_new_tokens, which asks again only for those.",
+        )
     return [_text_of(name, reply) for (name, _), reply in zip(messages, replies, strict=True)]
 
 
