@@ -57,7 +57,23 @@ def code_of(names):
 
 @pytest.mark.parametrize(
     "text",
-    ["body", '"A"', '"B"', '"C"', '"z"', "a+", "short", "calm", '"!"', '"."', "helped", '"?"', '">"', '"inner"', "held"],
+    [
+        "body",
+        '"A"',
+        '"B"',
+        '"C"',
+        '"z"',
+        "a+",
+        "short",
+        "calm",
+        '"!"',
+        '"."',
+        "helped",
+        '"?"',
+        '">"',
+        '"inner"',
+        "held",
+    ],
 )
 def test_an_edit_to_anything_that_the_function_uses_counts(text):
     edited = text[:-1] + "X" + text[-1] if text.endswith('"') else text + "X"

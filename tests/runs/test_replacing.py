@@ -17,7 +17,8 @@ class Models:
 
     def generate(self, requests):
         for request in requests:
-            words, limit = (self.caption if request.pictures else self.answer).split(), request.generation.max_new_tokens
+            words = (self.caption if request.pictures else self.answer).split()
+            limit = request.generation.max_new_tokens
             yield request, Reply(" ".join(words[:limit]), "stop" if len(words) <= limit else "length")
 
 
