@@ -51,8 +51,14 @@ def plan(*overrides: Override, workspace: Folder | None = None, **choices: Any) 
 
 
 def import_runs(path: Folder, *overrides: Override, workspace: Folder | None = None, **choices: Any) -> Runs:
-    """Scores answers that were recorded elsewhere, as `seethink import` does."""
-    flags = {flag: choices.pop(flag, None) for flag in ("where", "id_column", "answer_column", "encoding")}
+    """Score the answers in a file or folder that another tool wrote, and return their runs.
+
+    The options of `seethink import` are keywords: `where` and `answer_codes` take a dict, `skip_checks` a list, and
+    `id_column`, `answer_column` and `encoding` a name.
+    """
+    names = ("where", "id_column", "answer_column", "answer_codes", "skip_checks", "encoding")
+    flags = {flag: choices.pop(flag, None) for flag in names}
+    flags["skip_checks"] = [*_listed(flags["skip_checks"] or [])]
     flags["where"] = {key: [*map(str, _listed(values))] for key, values in (flags["where"] or {}).items()}
     arguments, space = command_line(overrides, choices, workspace)
     result = importing.import_runs(Path(path), *arguments, **flags, workspace=space)

@@ -196,7 +196,7 @@ class Graded:
 
     @property
     def groups(self) -> dict[str, str]:
-        return self.item.groups | self.label.groups
+        return self.item.groups | self.label.groups if self.label.groups else self.item.groups
 
 
 class Scorer(Protocol):
