@@ -14,6 +14,7 @@ from seethink.config.experiment_files import ExperimentFile, read_experiment
 from seethink.config.hydra_session import HYDRA_LOCK
 from seethink.core.errors import UserError, announce, one_line, unknown
 from seethink.core.keys import flattened
+from seethink.core.migrations import without_choices_of_init
 from seethink.core.workspace import Workspace
 from seethink.files.json_yaml import read_mapping
 
@@ -135,8 +136,9 @@ def read_overrides(
     overrides = Overrides(experiment=chosen_experiment(workspace, arguments))
     layers = [choices, values, overrides.experiment.overrides]
     if in_params and overrides.experiment.name == str(in_params):
-        _announce_replaced(choices, overrides.experiment)
-        layers = [overrides.experiment.overrides, choices | values]
+        chosen = without_choices_of_init(workspace.root / "params.yaml", choices)
+        _announce_replaced(chosen, overrides.experiment)
+        layers = [choices, overrides.experiment.overrides, chosen | values]
     typed = (parsed(argument, workspace) for argument in arguments if override_key(argument) != "experiment")
     for layer in layers:
         overrides.apply(layer)

@@ -85,6 +85,29 @@ def mismatch_without_digests(metrics: Settings, predictions: Iterable[Settings])
     return None
 
 
+# params.yaml
+
+_FIRST_LINE = "# The experiment that `dvc repro` runs."
+_WRITTEN_BY_INIT = {
+    "dataset": "sample",
+    "subset": "all",
+    "questions": "all",
+    "modality": "caption",
+    "captioner": "smolvlm_256m",
+    "ocr": "easyocr",
+    "summariser": "none",
+    "reasoner": "smollm2_360m",
+    "prompt": "direct",
+}
+
+
+def without_choices_of_init(params: Path, choices: Settings) -> dict[str, Any]:
+    """Return the choices of a params.yaml without the defaults that an earlier `init` wrote in place of null."""
+    if choices.keys() >= _WRITTEN_BY_INIT.keys() and params.read_bytes().startswith(_FIRST_LINE.encode()):
+        return {group: choice for group, choice in choices.items() if choice != _WRITTEN_BY_INIT.get(group)}
+    return dict(choices)
+
+
 # Token limits
 
 FORMER_DEFAULT_LIMITS = (16, 32, 48, 64, 96, 256, 512, 1024)

@@ -84,6 +84,14 @@ def test_a_choice_in_params_wins_over_its_experiment_even_if_it_is_the_default(l
     assert (config["prompt"]["reasoning"], config["subset"]["split"], config["subset"]["limit"]) == (False, None, 1)
 
 
+def test_the_defaults_that_an_earlier_init_wrote_still_yield_to_an_experiment(lab):
+    lab.write("conf/experiment/mine.yaml", MINE)
+    choices = Catalogue(Workspace(lab.root)).defaults | {"experiment": "mine"}
+    lab.write("params.yaml", "# The experiment that `dvc repro` runs.\n" + yaml.safe_dump(choices))
+
+    assert yaml.safe_load(lab.seethink("run", "--cfg", "job"))["subset"]["split"] == "test"
+
+
 def test_its_sweep_is_planned_and_run_and_an_argument_narrows_it(lab):
     lab.write("conf/experiment/mine.yaml", MINE)
     assert "\n6 calls to make" in lab.seethink("plan", "+experiment=mine")
