@@ -15,6 +15,7 @@ from .api.functions import run as run
 from .api.functions import steadiness as steadiness
 from .api.functions import sweep as sweep
 from .api.results import Run as Run
+from .api.reviewing import review as review
 from .benchmarks.protocol import Benchmark as Benchmark
 from .benchmarks.protocol import Conversation as Conversation
 from .benchmarks.protocol import Dataset as Dataset

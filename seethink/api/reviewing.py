@@ -157,6 +157,6 @@ def review(
     if not opened.is_scored:
         raise UserError(f"{opened.name} has no references to mark its replies against. Review a run that has a score.")
     if verdicts is not None:
-        return _take_verdicts(opened, space.locate(os.path.abspath(verdicts), "--verdicts"), space)
+        return _take_verdicts(opened, space.locate(str(Path(verdicts).absolute()), "--verdicts"), space)
     path = Path(out).absolute() if out else space.root / f"outputs/exports/review-{opened.folder.name}.csv"
     return _write_sheet(opened, path, sample, seed, space)

@@ -20,6 +20,7 @@ _COMMANDS = {
     "share": "share",
     "import": "importing",
     "export": "export",
+    "review": "review",
     "compare": "compare",
     "leaderboard": "leaderboard",
     "steadiness": "steadiness",

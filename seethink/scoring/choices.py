@@ -43,7 +43,8 @@ _MENTION = re.compile(
 )
 # With an option written as `@`: it is only compared with, or only helps to describe something else.
 _INCIDENTAL = re.compile(
-    r"\b(?:than|(?:similar|related|next) to|(?:un|(?<!looks ))like|resembles?|near|beside|behind|versus|vs|history of)\b"
+    r"\b(?:than|(?:similar|related|next) to|(?:un|(?<!looks ))like|resembles?|near|beside|behind|versus|vs"
+    r"|history of)\b"
     r"(?: (?!is\b|are\b)[\w.]{1,20}){0,4} ?\(?@"
     r"|\b(?:is|are) [^,@]{1,60}, [^@]{0,60}\b(?:of|on|in|under|above|to)(?: an?| the)? @|^when [^,]{0,60}@|\w as \w+ @"
     r"|(?:\b(?:on|in|at)|ing) an? @ (?!(?:in|on|at|of|to|for|from|with|by|here|and|which|that|is|are)\b)[a-z]",
@@ -157,9 +158,9 @@ class Choice(Form):
             return self._stated(line) or reading
         if self._heads_a_list(text) or line.text.startswith('{"'):
             return None
-        if self._texts and line.text[0] in "YNTFyntf是否不" and (said := ShortAnswer().line(text, "start")):
-            if said.answer.lower() in YES_AND_NO and (reading := self._by_text(line[: len(said.answer)])):
-                return reading
+        said = ShortAnswer().line(text, "start") if line.text.lower().startswith(YES_AND_NO) else None
+        if said and said.answer.lower() in YES_AND_NO and (reading := self._by_text(line[: len(said.answer)])):
+            return reading
         if (reading := self._stated(line)) or not (found := OPTIONS.match(line.text)):
             return reading
         rest = line.text[found.end() :]

@@ -113,12 +113,8 @@ def _is_word(word: str) -> bool:
 
 def _same_latex(answer: str, reference: str, matching: Matching) -> bool | None:
     """Compare by Math-Verify, which by itself ignores the case of letters and takes the set {1, 2} for a pair."""
-    if (
-        "," in answer
-        and {answer[0], reference[0]} in ({"\\", "("}, {"\\", "["})
-        and "\\{" in answer[:2] + reference[:2]
-    ):
-        if "|" not in answer + reference:
+    for one, other in ((answer, reference), (reference, answer)):
+        if one.startswith("\\{") and "," in one and set(one).isdisjoint("|<>") and other[0] in "([":
             return False
     unused = (letter for letter in "zwuqkjyxvpsrhgcba" if letter not in (answer + reference).lower())
     renamed = dict(zip(_paired_capitals(answer, reference), unused, strict=False))
@@ -152,14 +148,9 @@ def _latex(amount: str) -> str | None:
 def result(text: str) -> str:
     """Return the end of a calculation, as in `3 * 2 = 6`, or the value in `x = 4`. An equation stays whole."""
     text = _symbols(text)
-    found = ("=" in text or "≈" in text) and _WORKING.fullmatch(text)
-    return (
-        found["result"]
-        if found
-        and found["result"].count(")") + found["result"].count("]")
-        <= (found["result"].count("(") + found["result"].count("["))
-        else text
-    )
+    found = _WORKING.fullmatch(text) if "=" in text or "≈" in text else None
+    is_in_brackets = found and found["result"].count(")") > found["result"].count("(")  # as in "small (N = 12)"
+    return found["result"] if found and not is_in_brackets else text
 
 
 def amount_and_unit(text: str) -> tuple[str, str]:

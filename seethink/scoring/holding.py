@@ -53,6 +53,10 @@ def _is_year(word: str) -> bool:
     return len(word) == len("1984") and word.isdecimal() and word[0] in "12"
 
 
+def _is_date(said: list[str]) -> bool:
+    return _is_year(said[2]) and said[0].isdecimal() != said[1].isdecimal()
+
+
 def _is_asserted(clause: str, reference: str, question: str) -> bool:
     """Return whether a main clause gives the reference, which is written as `@` in it, as its answer."""
     lead, mark, _ = clause.partition("@")
@@ -70,30 +74,24 @@ def _is_asserted(clause: str, reference: str, question: str) -> bool:
 def _held(sentence: Excerpt, references: Sequence[str], question: str) -> Excerpt | None:
     """Return the words of the longest reference that the sentence asserts."""
     sentence = sentence.edited((at, at + 1, " and ") for at, sign in enumerate(sentence.text) if sign == "&")
-    found = [(word, it.span()) for word, it in zip(words(sentence.text), WORD.finditer(sentence.text), strict=True)]
-    said, places = [word for word, _ in found if word != "the"], [place for word, place in found if word != "the"]
-    for reference in sorted(map(canonical, references), key=len, reverse=True):
-        wanted = bare_words(reference)
-        if not wanted or reference.lower() in YES_AND_NO or (at := _place(wanted, said)) is None:
+    found = zip(words(sentence.text), WORD.finditer(sentence.text), strict=True)
+    kept = [(word, match) for word, match in found if word != "the"]
+    said, places = [word for word, _ in kept], [match.span() for _, match in kept]
+    spellings = [(it, wanted) for it in map(canonical, references) if (wanted := bare_words(it))]
+    # "14 July 1789" is also written "July 14, 1789".
+    spellings += [(it, [*date[1::-1], date[2]]) for it, date in spellings if len(date) == 3 and _is_date(date)]
+    for reference, wanted in sorted(spellings, key=lambda spelling: -len(spelling[0])):
+        if reference.lower() in YES_AND_NO or (at := _place(wanted, said)) is None:
             continue
-        is_words = _is_year(reference.removesuffix("s")) or any(
-            len(it) > 2 and it.isalpha() for it in reference.split()
-        )
-        start, end = places[at][0], places[at + len(wanted) - 1][1]
+        start, end, rest = places[at][0], places[at + len(wanted) - 1][1], said[at + len(wanted) :]
         held, around = sentence[start:end], sentence.text[max(start - 1, 0) : start] + sentence.text[end : end + 1]
+        has_words = _is_year(reference.removesuffix("s")) or any(it.isalpha() and it[2:] for it in reference.split())
         is_other_case = held.text.lower() == reference.lower() and not same_text(held.text, reference)
-        if (is_value(reference) and not is_words) or is_other_case or any(map(str.isdigit, around)):
+        if (is_value(reference) and not has_words) or is_other_case or any(map(str.isdigit, around)):
             continue
-        # "Aether (or ether)" is no hedge if both are references.
-        rest = said[at + len(wanted) :]
-        others = (
-            len(other) for other in map(bare_words, references) if other and rest[: len(other) + 1] == ["or", *other]
-        )
-        end = (
-            places[at + len(wanted) + length][1]
-            if (length := max(others, default=0) if rest[:1] == ["or"] else 0)
-            else end
-        )
+        for _, other in spellings:  # "aether (or ether)" is no hedge if both are references
+            if rest[: len(other) + 1] == ["or", *other]:
+                end = max(end, places[at + len(wanted) + len(other)][1])
         if _is_asserted(assertion(sentence.edited([(start, end, "@")]), question).text, reference, question):
             return held
     return None

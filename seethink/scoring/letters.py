@@ -45,11 +45,13 @@ WRONG = (
 )
 RIGHT = r"正确|对(?![a-zA-Z\u4e00-\u9fff])|对的|符合|当选|答案|[✓✔√✅]|\b(?:[Cc]orrect|right|true|answer|best)\b"
 VERDICT = re.compile(
-    r" ?:? ?(?:[两三四]个?选?项)?(?:的?(?:说法|表述|叙述))?[都均也才]?[是为]?最?(?:(?:is|are) (?:both |also |the )?|is|are)?"
+    r" ?:? ?(?:[两三四]个?选?项)?(?:的?(?:说法|表述|叙述))?[都均也才]?[是为]?最?(?:(?:is|are) (?:both |also |the )?|is"
+    r"|are)?"
     rf"(?:(?P<wrong>{WRONG})|(?P<right>{RIGHT}|also holds)(?!的?[吗么?]))"
 )
 LABEL = re.compile(
-    rf"(?:^|(?<=[ ,;、。]))(?:Option |选项 ?)?[(\"]?([A-M])(?:[.):]|\":|、(?![A-M](?:\b|[两三四]|选?项))|(?:{_GLOSS}|选?项):)",
+    rf"(?:^|(?<=[ ,;、。]))(?:Option |选项 ?)?[(\"]?([A-M])(?:[.):]|\":|、(?![A-M](?:\b|[两三四]|选?项))|(?:{_GLOSS}"
+    rf"|选?项):)",
     re.M,
 )
 # What may follow letters. After the A of "A dog" or "A CT scan shows" comes an ordinary word.

@@ -8,7 +8,8 @@ import functools
 import importlib
 import inspect
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from seethink.core.errors import UserError, one_line
 from seethink.scoring.equality import same_answer
@@ -139,6 +140,12 @@ def find_metric(name: str) -> Metric:
     except Exception as error:  # importing runs the user's code
         raise UserError(f"dataset.metric: '{name}' cannot be used ({one_line(error)}). {advice}") from error
     return metric
+
+
+def named_metrics(settings: Mapping[str, Any]) -> list[str]:
+    """Return every metric that the keys `metric` and `metric_by` of a dataset name."""
+    by_column = (settings.get("metric_by") or {}).values()
+    return list(filter(None, [settings.get("metric"), *(name for by_value in by_column for name in by_value.values())]))
 
 
 @functools.cache

@@ -75,7 +75,8 @@ _POWERED = rf"(?:{_ONE_UNIT.pattern})(?: ?\^\{{?-?[123]\}}?)?"
 UNIT = rf"(?:{'|'.join(_POWERS)})?{_POWERED}(?: ?(?:/|per ){_POWERED})?(?![A-Za-z])"
 # What is counted, as in "3 red cubes", is a unit too. Words that would change the number are not.
 _NOT_A_NOUN = (
-    rf"(?:or|and|to|not|out|past|plus|minus|times|over|by|than|more|less|fewer|squared|cubed|pi|root|sqrt|[ap]m|{SCALE}|dozen"
+    rf"(?:or|and|to|not|out|past|plus|minus|times|over|by|than|more|less|fewer|squared|cubed|pi|root|sqrt|[ap]m"
+    rf"|{SCALE}|dozen"
     rf"|factorial|hal(?:f|ves)|thirds?|quarters?|[a-z]{{3,8}}(?<!mon)(?<!leng)ths?|{NUMBER_WORDS})\b"
 )
 MEASURE_WORD = "[个只次种倍人条张本块名位件辆棵根层步组对]"
@@ -135,8 +136,13 @@ def asked_scale(question: str) -> str | None:
     return next((found["scale"] for found in _ASKED_IN.finditer(question) if found["scale"]), None)
 
 
+def is_same_kind(unit: str, other: str) -> bool:
+    """Return whether two units differ but measure the same kind of quantity."""
+    return unit != other and unit in _KIND_OF and _KIND_OF[unit] == _KIND_OF.get(other)
+
+
 def is_other_unit(unit: str, question: str) -> bool:
     """Return whether the question asks for another unit of the same kind, as for cm where the answer is in mm."""
     asked = {_unit_name(found["unit"]).partition("^")[0] for found in _ASKED_IN.finditer(question) if found["unit"]}
     unit = unit.partition("^")[0]
-    return unit in _KIND_OF and unit not in asked and _KIND_OF[unit] in map(_KIND_OF.get, asked)
+    return unit not in asked and any(is_same_kind(unit, other) for other in asked)

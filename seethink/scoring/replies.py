@@ -33,7 +33,8 @@ ANSWER_IS = (
     r"(?: (?:is|are|(?:should|would|must|will|has to|(?:seems|appears) to) be)\b"
     r"(?! (?:correct|consistent|in|as|[a-z]+ed (?:to|by|on|in|from))\b) ?:?|[\"'\]]? ?[:=→]| [-–—](?= )|(?=\n))"
     r"|(?:antwort|réponse|respuesta|resposta|risposta|ответ) ?:)"
-    r"|(?<![^\n。 ])答:|\"(?i:(?:selected_|final_)?(?:choice|option|result|prediction))\" ?:|(?<![^\n])#### (?=-?[\d.,]+$)"
+    r"|(?<![^\n。 ])答:|\"(?i:(?:selected_|final_)?(?:choice|option|result|prediction))\" ?:"
+    r"|(?<![^\n])#### (?=-?[\d.,]+$)"
 )
 ANNOUNCEMENT = re.compile(rf'(?=[答AaRrОо"#])(?:{ANSWER_IS})')
 REMARK = re.compile(
@@ -43,7 +44,8 @@ REMARK = re.compile(
     re.I | re.M,
 )
 COURTESY = re.compile(
-    r"(?:^|(?<=[。!！.?])) ?(?:希望[^\n。]{0,20}(?:帮助|帮到)|如果?(?:你|您)?(?:还?有[^\n。]{0,8}(?:问题|疑问)|还?需要?)"
+    r"(?:^|(?<=[。!！.?])) ?(?:希望[^\n。]{0,20}(?:帮助|帮到)|如果?(?:你|您)?(?:还?有[^\n。]{0,8}(?:问题|疑问)"
+    r"|还?需要?)"
     r"|还有[^\n。]{0,8}(?:问题|可以帮)|(?:I )?hope (?:this|that|it|my|you)\b|(?:please )?(?:let me know|feel free to)"
     r"|(?:do|would) you (?:have|like|want|need)\b|is there anything\b|I(?: can|'d be happy to| will) help\b"
     r"|if you (?:have|need|want|(?:would |'d )?like) (?:any|more|further|other|me|to (?:know|see))\b)"
@@ -54,8 +56,10 @@ COURTESY = re.compile(
 )
 RETRACTION = re.compile(
     r"(?:[\n.!?;。] ?|, (?=no wait))(?:(?:but|no|hmm|oh),? )?"
-    r"(?:(?:wait|hmm|on second thought|actually|(?:however, )?(?:on closer \w{4,10}|looking again)(?=,)|let me recompute)\b|(?:correction|edit):"
-    r"|(?<=\.\.\. )no,|等等|(?P<outright>不对,|scratch that|no, that's wrong|(?:sorry, |oops, )?I meant\b|(?:sorry|oops), I mean\b))"
+    r"(?:(?:wait|hmm|on second thought|actually|(?:however, )?(?:on closer \w{4,10}|looking again)(?=,)"
+    r"|let me recompute)\b|(?:correction|edit):"
+    r"|(?<=\.\.\. )no,|等等|(?P<outright>不对,|scratch that|no, that's wrong|(?:sorry, |oops, )?I meant\b|(?:sorry"
+    r"|oops), I mean\b))"
     r"(?P<admission>\W{0,4}(?:no\b|(?:that|this)(?:'s| is) (?:wrong|incorrect|not right)|I was wrong))?",
     re.I,
 )
@@ -66,7 +70,7 @@ def final_text(reply: str) -> Excerpt:
     text = Excerpt.of(reply)[slice(*answer_bounds(reply) or (0, 0))]
     text = text.sub(_SCAFFOLDING, lambda found: _REPLACEMENTS.get(found.lastgroup or "", "")).strip()
     start = 0
-    for turn in _TURN.finditer(text.text):
+    for turn in _TURN.finditer(text.text) if not text.text.isalpha() else ():  # "User" alone is an answer
         said = text.text[max(start, turn.start() - 200) : turn.start()].strip()
         if turn["model"] or turn["pause"] or (turn["user"] and (not said or said.startswith("system"))):
             start = turn.end()  # what stood before it was an echo of the prompt, or thinking

@@ -17,7 +17,8 @@ _BREAK = re.compile(
 )
 LIST_ENTRY = re.compile(r"[-•*+] |\d{1,2}[.)] |\(?[A-M][.):] |\||(?i:step) \d")
 _THEREFORE = (
-    r"\b(?i:therefore|thus|hence|so(?![ -](?:that|far|much|many|on|called)\b)|consequently|overall(?=,)|in (?:conclusion|summary|short)"
+    r"\b(?i:therefore|thus|hence|so(?![ -](?:that|far|much|many|on|called)\b)|consequently|overall(?=,)"
+    r"|in (?:conclusion|summary|short)"
     r"|conclusion(?=:)|conclude that|as a result)\b|因此|所以|综上(?:所述)?|故(?![事障意宫])|由此可[知见得]"
 )
 CONCLUDING = re.compile(
@@ -33,19 +34,22 @@ _LEAD = re.compile(
 _ASIDE = re.compile(
     r"(?i:, (?:which|who|whose|where)\b[^,]{1,200},(?= (?:is|was|are|were|has|had|[a-z]{2,12}ed)\b)"
     r"|(?:(?:,? \(?(?:because|since|whereas|although|though|given that|rather than|instead of|compared (?:to|with))"
-    r"|, (?:which(?! means)|who|whose|where|while|as|due to|unlike|not|but not|and not|given|followed by|indicating|meaning"
+    r"|, (?:which(?! means)|who|whose|where|while|as|due to|unlike|not|but not|and not|given|followed by|indicating"
+    r"|meaning"
     r"|suggesting|along with|(?:up|down) from)| (?:as|while) (?=it\b|they\b|the \w+ (?:is|are|has)\b)| and not)\b"
     r"|,(?:因为|而)).*)",
     re.S,
 )
 _SECOND_CLAUSE = re.compile(
-    r"(?:,? and|;) (?=(?i:the|its|their|an?|one|only|there|\d{1,3}) (?:[\w'-]{1,20} ){0,4}(?:is|are|was|were|has|have) )"
+    r"(?:,? and|;) (?=(?i:the|its|their|an?|one|only|there|\d{1,3}) (?:[\w'-]{1,20} ){0,4}(?:is|are|was|were|has"
+    r"|have) )"
     r"|,(?=其中|总共)|, which means "
 )
 # What marks a statement as only supposed, or as the view of others.
 SUPPOSING = re.compile(
     r"\b(?:if|whether|unless|otherwise|suppose|assume|assuming|for example|e\.g|format|tempting|mistaken(?:ly)?"
-    r"|(?:might|could|may) (?:think|say|argue)|no (?:evidence|reason|indication)|misconception|you (?:said|claim(?:ed)?)"
+    r"|(?:might|could|may) (?:think|say|argue)|no (?:evidence|reason|indication)|misconception|you (?:said"
+    r"|claim(?:ed)?)"
     r"|(?:common|frequent|typical|classic) (?:mistake|error|trap)|(?:mistake|wrong|incorrect) to|at first|initially"
     r"|I (?:first )?thought|my (?:first|initial) \w{1,9} was|maybe|perhaps"
     r"|(?:many|some|students|people|others) (?:(?:would|might|may|often|wrongly) \w{3,9}|think|say|choose|pick))\b"
@@ -63,13 +67,15 @@ HEDGE = re.compile(
 DENIAL = re.compile(
     r"\b(?:not|no|non|never|cannot|neither|nor|wrong(?:ly)?|incorrect(?:ly)?|false|unlikely|least likely|less likely"
     r"|fails?|ruled? out|eliminat\w+|exclud\w+|except|lacks?|absen(?:t|ce)|hardly|impossible|(?:anything|anywhere) but"
-    r"|other than|without|negative for|free of|doubt|distract[eo]r)\b|n't\b|不|错|没有|排除|无关|[并绝]非|未必|勿|[✗❌]",
+    r"|other than|without|negative for|free of|doubt|distract[eo]r)\b|n't\b|不|错|没有|排除|无关|[并绝]非|未必|勿"
+    r"|[✗❌]",
     re.I,
 )
 _COMPARATIVE = re.compile(
     r"\b(?:(?P<second>(?:second|third|next)[ -](?:[a-z]{2,9}est|most))"
     r"|(?P<more>(?:high|larg|bigg|great|long|tall|heavi|f[au]rth|bright|fast)e(?:r|st)|maximum)"
-    r"|(?P<less>(?:low|small|short|few|clos|near|dark|slow)e(?:r|st)|minimum))\b|(?P<most>最[高大多长远])|(?P<least>最[低小少短近])",
+    r"|(?P<less>(?:low|small|short|few|clos|near|dark|slow)e(?:r|st)|minimum))\b|(?P<most>最[高大多长远])"
+    r"|(?P<least>最[低小少短近])",
     re.I,
 )
 WORD = re.compile(r"[\u3040-\u9fff]|(?:(?<!\w)-)?\d++(?:[.,:/]\d++)*+|[^\W\d_\u3040-\u9fff]++|[+#%=<>^√]")

@@ -65,16 +65,20 @@ _LEAD = re.compile(
     rf"(?:(?P<part>\b(?i:(?:can)?not|never|than|least|most|between|over|under|above|below|exceeds?|near|up to|negative"
     rf"|minus|twice|(?:root|half|square|cube|multiple) of|past|quarter to)|n't|[不大小]于|不[是到]|至少|最多|负|分之"
     rf"|\d ?{UNIT}|\d out of|=[^=,]{{1,20}}(?:,| and|和))(?: be| equal to)?"
-    r"|(?P<counted>\b(?:[Tt]here (?:are|is|were|was)|contains|has|have))|(?P<label>\b(?i:figure|image|picture|step|table|row|column|each|of the)|[图第])"
+    r"|(?P<counted>\b(?:[Tt]here (?:are|is|were|was)|contains|has|have))|(?P<label>\b(?i:figure|image|picture|step"
+    r"|table|row|column|each|of the)|[图第])"
     r"|(?P<stated>\b(?:is|are|was|were|be|equals?|gives?|gets?|totals?|leaves|leaving|comes to|yields|makes)"
     rf"(?: ?:)?|[为是得有共:]|等于|得到)\s{{0,3}}{_ROUGHLY}) ?$"
 )
 # What follows a value and makes it a bound, one of several, or part of a larger amount.
 _SEQUEL = re.compile(
-    r",? (?:or|is (?:wrong|incorrect)|squared|cubed|factorial|past|and (?:an?|one|two|three)[ -](?:half|third|quarter))\b"
+    r",? (?:or|is (?:wrong|incorrect)|squared|cubed|factorial|past|and (?:an?|one|two|three)[ -](?:half|third"
+    r"|quarter))\b"
     r"|[a-z ]{0,40} and another\b"
-    r"|(?: (?:and|to|by|out of|in|over|times|plus|minus|(?:more|less) than)|,(?: and)?| :|[和、或~]) ?[-€£]?\d(?!\d{3}\b)"
-    r"| (?:times|plus|minus|(?:more|less) than) [b-z]\b|-?[A-Za-z]|的(?:倍数|[平立]方|倒数|一半)|[多余或]|点半|[\u4e00-\u9fff]{0,2}以[上下内]"
+    r"|(?: (?:and|to|by|out of|in|over|times|plus|minus|(?:more|less) than)|,(?: and)?| :"
+    r"|[和、或~]) ?[-€£]?\d(?!\d{3}\b)"
+    r"| (?:times|plus|minus|(?:more|less) than) [b-z]\b|-?[A-Za-z]|的(?:倍数|[平立]方|倒数|一半)|[多余或]|点半"
+    r"|[\u4e00-\u9fff]{0,2}以[上下内]"
     rf"| \d{{1,9}} ?{UNIT}"
 )
 

@@ -16,6 +16,7 @@ from seethink.files.digests import digest
 from seethink.files.writing import write_json
 from seethink.models.registry import backend_module
 from seethink.runs.summary import show_result
+from seethink.scoring.metrics import named_metrics
 from seethink.stages.shared import judge, people, usage
 from seethink.stages.shared.artefacts import (
     CAPTION_VECTORS,
@@ -60,12 +61,7 @@ def configure(experiment: Experiment) -> Section:
 def plugins(section: Section) -> list[str]:
     experiment = section.experiment
     modules = [f"{experiment.dataset.benchmark}.{module}" for module in ("score", "reorder")]
-    options = experiment.dataset.options
-    metrics = [
-        options.get("metric"),
-        *(name for it in (options.get("metric_by") or {}).values() for name in it.values()),
-    ]
-    modules += [name.rpartition(".")[0] for name in metrics if isinstance(name, str) and "." in name]  # the user's own
+    modules += [name.rpartition(".")[0] for name in named_metrics(experiment.dataset.options) if "." in name]
     return [*modules, backend_module(experiment.judge)] if experiment.judge else modules
 
 

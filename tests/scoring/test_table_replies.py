@@ -203,13 +203,34 @@ def test_the_span_points_into_the_whole_reply(reply, options, read):
     assert reply[start:end] == read
 
 
-def test_the_written_cases_are_marked_rightly():
-    cases = map(json.loads, (Path(__file__).parent / "written_cases.jsonl").read_text(encoding="utf-8").splitlines())
-    scores = [
-        (case, graded(case["reply"], case["answer"], case["options"], kind=TYPES[case["type"]]).score) for case in cases
-    ]
-    assert len(scores) == 82
-    assert [case["reply"] for case, score in scores if score != case["right"]] == []
+@pytest.mark.slow  # formulas are compared in a process of their own
+@pytest.mark.parametrize(("name", "count"), [("written_cases.jsonl", 82), ("reported_cases.jsonl", 67)])
+def test_the_small_cases_are_marked_rightly(name, count):
+    cases = [json.loads(line) for line in (Path(__file__).parent / name).read_bytes().splitlines()]
+
+    def score(case):
+        kind = TYPES[case.get("type", "single")]
+        return graded(case["reply"], case["answer"], case["options"], kind=kind, question=case["question"]).score
+
+    assert len(cases) == count
+    assert [case["reply"] for case in cases if score(case) != case["right"]] == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "extractor"),
+    [
+        ("<answer>B</answer>", "tag"),
+        ("It barks.\n\\boxed{B}", "box"),
+        ("It barks. The answer is B.", "announcement"),
+        ("B. dog", "bare_line"),
+        ("It barks. Therefore, it is a dog.", "conclusion"),
+        ("A. cat ❌\nB. dog ✅", "marked_list"),
+        ("The animal is a dog.", "sole_mention"),
+    ],
+)
+def test_a_row_names_its_extractor(reply, extractor):
+    verdict = graded(reply, "B", ANIMALS)
+    assert (verdict.answer, verdict.details["extractor"]) == ("B", extractor)
 
 
 # fmt: off
@@ -223,7 +244,8 @@ FRAGMENTS = [
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=14).map("".join), st.sampled_from([(), ANIMALS]), st.booleans())
 def test_any_reply_has_one_reading_that_lies_within_it(reply, options, reasoning):
-    verdict, other = (graded(reply, reference, options, reasoning=reasoning) for reference in ("C", "D"))
+    references = ("C", "D") if options else ("77", "78")
+    verdict, other = (graded(reply, reference, options, reasoning=reasoning) for reference in references)
     assert (verdict.answer, verdict.status) == (other.answer, other.status)
     assert (verdict.status == "ok") == bool(verdict.answer) == ("answer_span" in verdict.details)
     start, end = verdict.details.get("answer_span", (0, len(reply) + 1))

@@ -1,4 +1,4 @@
-"""Reading 1 or 2 from a reply, with the shared extractors. Where a reply does not plainly choose, there is no answer."""
+"""Reading 1 or 2 from a reply, with the shared extractors. A reply that does not plainly choose has no answer."""
 
 import itertools
 import re
@@ -15,7 +15,8 @@ from seethink.scoring.sentences import SUPPOSING
 _NOUN = r"(?:story|sequence|order|ordering|option|stack)"
 _STORY = (
     rf"[(\[【'\"“#]?(?:(?:the )?(?P<ordinal>first|1st|second|2nd) (?:{_NOUN}|one)\b"
-    rf"|(?P<noun>(?:the )?{_NOUN} ?|故事|序列|solution )?(?:number |no\. ?|#)?(?P<number>\d{{1,9}}(?!\d)|one\b|two\b))[)\]】'\"”]?"
+    rf"|(?P<noun>(?:the )?{_NOUN} ?|故事|序列|solution )?(?:number |no\. ?|#)?(?P<number>\d{{1,9}}(?!\d)|one\b"
+    rf"|two\b))[)\]】'\"”]?"
 )
 _NUMBERS = dict.fromkeys(("1", "one", "first", "1st"), "1") | dict.fromkeys(("2", "two", "second", "2nd"), "2")
 _SURELY = rf"(?:(?:{ADVERB}|more(?= likely)) ){{0,2}}"
@@ -40,7 +41,8 @@ _OPENING = re.compile(
     r"|\n(?:solution: )?(?!(?P=number))\d(?:\n|$))"
     r"|(?P<condition>[ ,;(]{1,3}(?:if|unless|assuming)\b|[^.!\n]{0,60}\?)"
     # It heads a list or a description.
-    rf"|(?P<entry>[.:)]? (?=(?s:.*)\s(?<!story )(?<!sequence )2[.:)] \S)(?<=[.:)] )|(?(noun)(?::|(?=\n(?s:.*)^{_NOUN} \d:?$))|(?!)))"
+    rf"|(?P<entry>[.:)]? (?=(?s:.*)\s(?<!story )(?<!sequence )2[.:)] \S)(?<=[.:)] )|(?(noun)(?::"
+    rf"|(?=\n(?s:.*)^{_NOUN} \d:?$))|(?!)))"
     rf"|(?=$|[\n}}]|[.!。](?!\d)| ?[,;]|: | \(| [-–—] |—| (?:because|since|as|and not|explanation:|{_WINS}))))",
     re.I | re.M,
 )
@@ -155,9 +157,9 @@ def read_choice(reply: str, *, prompt: str = "", cut_off: bool = False, reasonin
         return Chosen(None, "truncated")
     text = _without_echo(own_words(final_text(reply)), prompt)
     reading = extract(text, _FORM, "end")
-    if reading and reading.answer and not _is_taken_back(text, reading):
-        if not cut_off or _began_with_answer(text, reading):
-            return Chosen(int(reading.answer), "ok", reading)
+    stands = reading and reading.answer and not _is_taken_back(text, reading)
+    if reading and stands and (not cut_off or _began_with_answer(text, reading)):
+        return Chosen(int(reading.answer), "ok", reading)
     if cut_off:
         return Chosen(None, "truncated")
     return Chosen(

@@ -58,6 +58,11 @@ def _without_unset(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def _refine(experiment: Experiment) -> Experiment:
+    if experiment.dataset.options.get("metric") or experiment.dataset.options.get("metric_by"):
+        from seethink.scoring.metrics import find_metric, named_metrics
+
+        for name in named_metrics(experiment.dataset.options):
+            find_metric(name)  # before any call is paid for
     if experiment.prompt.decide == "likelihood":
         raise UserError("prompt.decide=likelihood compares FLIP's two orders. Valid choices here: generate, choice.")
     for role, source in experiment.text_files.items():
@@ -86,6 +91,7 @@ BENCHMARK = Benchmark(
     refine=_refine,
     scoring=(
         "Fixed rules read the answer that a reply plainly gave, leaving out its thinking; a hedge earned nothing. "
+        "Under the default metric, a short sentence that plainly gave the reference earned the point. "
         "Unless a setting below says otherwise, numbers and formulas were compared by value, and questions that "
         "share a picture form a cluster."
     ),

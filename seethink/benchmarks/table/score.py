@@ -16,9 +16,10 @@ from seethink.benchmarks.judging import (
 from seethink.benchmarks.protocol import Graded, Response, Status, Verdict
 from seethink.benchmarks.scores import breakdown
 from seethink.benchmarks.table import LETTERS, MULTIPLE
+from seethink.core.errors import UserError
 from seethink.core.items import Item, Label
 from seethink.core.schema import Experiment
-from seethink.core.thinking import answer_bounds
+from seethink.core.thinking import after_thinking
 from seethink.scoring.choices import Choice, read_choice
 from seethink.scoring.equality import Matching, is_number
 from seethink.scoring.excerpts import Excerpt, Reading
@@ -61,8 +62,7 @@ def _mark_choice(text: Excerpt, item: Item, references: list[str], position: Pos
     return Mark(chosen, float(chosen.answer in references))
 
 
-def _mark(reply: Excerpt, text: Excerpt, item: Item, label: Label, experiment: Experiment) -> Mark:
-    """Mark a reply, which is given both as it stands outside its thinking and as its `final_text`."""
+def _mark(text: Excerpt, item: Item, label: Label, experiment: Experiment) -> Mark:
     position: Position = "end" if experiment.prompt.reasoning else "start"
     settings, references = experiment.dataset.options, _references(label)
     if "options" in item.details:
@@ -71,7 +71,7 @@ def _mark(reply: Excerpt, text: Excerpt, item: Item, label: Label, experiment: E
     matching = Matching(settings.get("match") == "exact", decimals=item.details.get("decimals"), **tolerances)
     question = OpenQuestion(item.text, references, matching)
     if (metric := _metric(item, label, settings)) != DEFAULT_METRIC:
-        return mark_by_metric(reply, question, position, metric)
+        return mark_by_metric(text, question, position, metric)
     return mark_by_equality(text, question, position)
 
 
@@ -81,21 +81,20 @@ def _read(item: Item, label: Label, response: Response, experiment: Experiment) 
     if response.answer and "options" in item.details:
         return Mark(Reading(response.answer), float(response.answer in _references(label))), "ok"
     said = response.answer or response.text
-    if said.strip() and said in _references(label) and "options" not in item.details:
-        # A reply that is identical to its reference is taken as it stands, whatever it looks like.
-        reply = text = Excerpt.of(said)
-    elif bounds := answer_bounds(said):
-        reply, text = Excerpt.of(said)[slice(*bounds)], final_text(said)
-    else:
+    if "options" not in item.details and said.strip() in map(str.strip, _references(label)):
+        text = Excerpt.of(said).strip()  # it is taken as it stands, even if it looks like thinking or markup
+    elif after_thinking(said) is None:
         return Mark(), "truncated"
+    else:
+        text = final_text(said)
     if response.cut_off:  # it counts only if it began with its answer, as it was asked to
         began = "\n" in text.text or ("options" in item.details and LABEL.match(text.text))
         if began and not experiment.prompt.reasoning:
-            mark = _mark(reply.strip().first_line, text.first_line, item, label, experiment)
+            mark = _mark(text.first_line, item, label, experiment)
             if mark.reading and mark.reading.answer:
                 return mark, "ok"
         return Mark(), "truncated"
-    mark = _mark(reply, text, item, label, experiment)
+    mark = _mark(text, item, label, experiment)
     if mark.reading and mark.reading.answer:
         return mark, "ok"
     return (dataclasses.replace(mark, is_undecided=False), "refused") if declines(text.text) else (mark, "unparsed")
@@ -126,5 +125,12 @@ def referral(graded: Graded) -> Choosing | Marking | None:
 
 
 def metrics(graded: Sequence[Graded]) -> dict[str, Any]:
+    """Return the breakdowns. It stops a run whose metric could not have given any reply a point."""
+    by_vqa = [row.label for row in graded if row.verdict.details.get(METRIC) == "vqa" and row.label.answer]
+    if by_vqa and all(len(_references(label)) == 1 for label in by_vqa):
+        raise UserError(
+            "dataset.metric=vqa counts the annotators who gave an answer, but each question has only one reference. "
+            "List every annotator's answer in the answer column, or choose another metric."
+        )
     groups = dict.fromkeys(group for row in graded for group in row.groups)
     return {f"by_{group}": breakdown([row for row in graded if group in row.groups], group) for group in groups}
