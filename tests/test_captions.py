@@ -1,6 +1,7 @@
 """Captions from a model and from files, and what becomes of the ones that fail."""
 
 import gzip
+import json
 
 import pytest
 from flips import FLIPS, RIGHT_ORDER, captions, write_folder
@@ -202,6 +203,20 @@ def test_a_picture_never_gets_the_text_of_its_namesake_in_another_folder(ours, t
 def test_an_export_reads_back_whatever_a_caption_holds(tmp_path):
     write_picture_texts(tmp_path / "c.csv", {"a.png": "a\0cat", "b.png": "cut \ud83d"}, "blip")
     assert read_picture_texts(tmp_path / "c.csv") == [("a.png", {None: "a cat"}), ("b.png", {None: "cut ?"})]
+
+
+def test_cocos_captions_get_a_key_each(tmp_path):
+    annotations = [{"image_id": 9, "id": number, "caption": text} for number, text in enumerate(["a cat ", "a pet"])]
+    (tmp_path / "c.json").write_text(
+        json.dumps({"images": [{"id": 9, "file_name": "9.jpg"}], "annotations": annotations})
+    )
+    assert read_picture_texts(tmp_path / "c.json") == [("9.jpg", {"1": "a cat", "2": "a pet"})]
+
+
+def test_multis_captions_in_gb18030_are_the_clean_files(tmp_path, reference):
+    (clean, *_) = sorted((reference / "multi/data").rglob("captions*.csv"))
+    (tmp_path / "c.csv").write_bytes(clean.read_text("utf-8").encode("gb18030"))
+    assert read_picture_texts(tmp_path / "c.csv") == read_picture_texts(clean)
 
 
 def test_an_archive_is_called_one(lab):

@@ -110,7 +110,8 @@ class Lab:
         with pytest.raises(SystemExit) as stopped:
             self.seethink(*arguments)
         message = stopped.value.code
-        assert isinstance(message, str) and message.startswith("error: ") and "\n" not in message, message
+        assert isinstance(message, str) and message.startswith("error: "), message
+        assert "\n" not in message or "# CHECK" in message, message  # only a spec to paste takes several lines
         return message
 
     def shell(self, *command, check=True):

@@ -7,13 +7,21 @@ from flips import picture_bytes
 from seethink.benchmarks.protocol import Needs
 from seethink.benchmarks.table.load import linked_files, load
 from seethink.core.guesses import recording
+from seethink.core.workspace import BUNDLED
 from seethink.files.digests import HashedFile, file_digest
+from seethink.files.json_yaml import read_mapping
 
 CAT, DOG = picture_bytes("cat"), picture_bytes("dog")
 
 
 def sha(name):
     return hashlib.sha256(picture_bytes(name)).hexdigest()
+
+
+def preset(name):
+    """The loader's options that a packaged preset gives."""
+    settings = read_mapping(BUNDLED / f"conf/dataset/{name}.yaml")
+    return {key: value for key, value in settings.items() if key not in ("defaults", "repo", "revision")}
 
 
 class Loaded:

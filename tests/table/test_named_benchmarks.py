@@ -9,6 +9,8 @@ import yaml
 from flips import picture_bytes
 from hub_stand_in import HubStandIn
 
+pytestmark = pytest.mark.slow
+
 CAT, DOG = ({"bytes": picture_bytes(name), "path": f"{name}.png"} for name in ("cat", "dog"))
 PAIR = ["cat", "dog"]
 ASKED = "\nA. cat\nB. dog\nReply with the letter"
@@ -54,7 +56,7 @@ REPOS = {
     "BLINK-Benchmark/BLINK": {
         (task, split): [blink_row(task, split)] for task in ("Counting", "Jigsaw") for split in ("val", "test")
     },
-    "lmms-lab/MMBench": {
+    "lmms-lab-encoder/MMBench": {
         (language, "dev"): [mmbench_row(4, "cat", "dog", "B"), mmbench_row(1000004, "dog", "cat", "A")]
         for language in ("cn", "en")
     },
@@ -126,6 +128,18 @@ def test_a_benchmark_runs_by_its_name(lab, hub, settings, ids, start, breakdown)
 def test_a_split_whose_answers_are_withheld_only_predicts(lab, hub):
     run = run_on_pictures(lab, "dataset=blink", "dataset.config=Jigsaw", "dataset.split=test")
     assert (run.ids, run.metrics["score"]) == (["test_Jigsaw_1"], None)
+
+
+def test_few_shot_examples_are_fetched_from_another_split(lab, hub):
+    rows = {
+        split: [{"question": split, "image": CAT if split == "dev" else DOG, "answer": "B"}]
+        for split in ("dev", "test")
+    }
+    hub.datasets["lab/quiz"] = write_repo(lab.root / "served", {("default", split): own for split, own in rows.items()})
+    source = ["dataset=table", "dataset.source=hf://datasets/lab/quiz", "dataset.split=test"]
+
+    (row,) = run_on_pictures(lab, *source, "prompt.shots=1", "prompt.shots_from=dev").predictions
+    assert "dev\nAnswer: B" in row["prompt"] and len(set(lab.calls()[0]["pictures"])) == 2
 
 
 def test_a_local_copy_gives_the_same_items_with_no_download(lab, hub):

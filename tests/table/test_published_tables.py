@@ -1,11 +1,10 @@
 """The question files that people publish, and small files in their layouts."""
 
 import pytest
+from loaded_table import preset
 
 from seethink.benchmarks.protocol import Needs
 from seethink.benchmarks.table.load import load
-from seethink.config.catalogue import Catalogue
-from seethink.core.workspace import BUNDLED, Workspace
 from seethink.files.digests import HashedFile
 
 
@@ -18,10 +17,8 @@ def small(reference):
 def published(reference):
     """A file's examples by id, under a preset's settings."""
 
-    def examples(name, preset=None):
-        path = reference / "tables/published" / name
-        settings = Catalogue(Workspace(BUNDLED)).groups["dataset"][preset] if preset else {}
-        options = {key: value for key, value in settings.items() if key not in ("defaults", "repo", "revision")}
+    def examples(name, preset_name=None):
+        path, options = reference / "tables/published" / name, preset(preset_name) if preset_name else {}
         dataset = load([HashedFile(path, name, "", is_named=True)], Needs(options=options))
         return {example.item.id: example for example in dataset.examples}
 
@@ -77,6 +74,7 @@ def test_the_score_of_rotated_copies_is_circular(lab, small):
     assert (metrics["score"], metrics["aggregate"]) == (0, "circular")
 
 
+@pytest.mark.slow
 def test_mmbenchs_real_results(lab, reference):
     results = reference / "tables/published/mmbench_dev.llava_v1.5_13b.xlsx"
     metrics = imported(lab, results, results, "dataset=mmbench")
@@ -87,6 +85,7 @@ def test_mmbenchs_real_results(lab, reference):
     ]
 
 
+@pytest.mark.slow
 def test_mmmu_pro(published):
     examples = published("mmmu_pro_standard.parquet", "mmmu_pro")
     nested = examples["validation_Accounting_29"]
@@ -96,12 +95,13 @@ def test_mmmu_pro(published):
     assert all(picture.sha256 for example in examples.values() for picture in example.item.pictures)
 
 
-@pytest.mark.parametrize("preset", [None, "mmmu_pro"])
-def test_mmmu_pros_screenshots(published, preset):
-    items = [example.item for example in published("mmmu_pro_vision.parquet", preset).values()]
+@pytest.mark.parametrize("name", [None, "mmmu_pro"])
+def test_mmmu_pros_screenshots(published, name):
+    items = [example.item for example in published("mmmu_pro_vision.parquet", name).values()]
     assert [(item.text, len(item.pictures)) for item in items] == [("[IMAGE_1]", 1)] * 50
 
 
+@pytest.mark.slow
 def test_mathvista(published):
     examples = published("mathvista_testmini.parquet", "mathvista")
 
@@ -113,6 +113,7 @@ def test_mathvista(published):
     assert all(example.item.pictures[0].sha256 for example in examples.values())
 
 
+@pytest.mark.slow
 def test_mathvision(published):
     items = [example.item for example in published("mathv_test.jsonl.gz", "mathvision").values()]
 

@@ -33,7 +33,7 @@ def test_several_pictures_have_a_caption_each(lab, table):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("question,caption,description\nQ,a,b", "the caption column could be any of 'caption', 'description'"),
+        ("question,caption,description\nQ,a,b", "the caption could be in 'caption' or 'description'"),
         ("question,image,caption\nQ,1.png;2.png,both", "row 2: 1 captions for 2 pictures"),
         ("question,image,caption\nQ,1.png,a cat\nQ,2.png,", "does not cover 1 of the 2 selected items"),
     ],

@@ -1,4 +1,4 @@
-"""However a table is saved, it gives the clean file's run, or an error that names the row."""
+"""However a table is saved, it gives the clean file's examples, or an error that names the row."""
 
 import base64
 import csv
@@ -12,6 +12,9 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 from flips import picture_bytes
+from loaded_table import Loaded
+
+from seethink.core.errors import UserError
 
 HEADER = ["id", "question", "image", "A", "B", "C", "answer", "topic"]
 ROWS = [
@@ -70,6 +73,19 @@ VARIANTS = {
 }
 
 
+@pytest.fixture
+def loaded(tmp_path):
+    (tmp_path / "images").mkdir()
+    for name in ("cat", "dog"):
+        (tmp_path / f"images/{name}.png").write_bytes(picture_bytes(name))
+
+    def load(content, name="questions.csv", **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return Loaded(tmp_path / name, options)
+
+    return load
+
+
 def test_the_clean_table_keeps_its_text(lab, table):
     run = lab.run(table(CLEAN))
 
@@ -80,46 +96,48 @@ def test_the_clean_table_keeps_its_text(lab, table):
 
 
 @pytest.mark.parametrize("name", VARIANTS)
-def test_a_variant_gives_the_clean_files_run(lab, table, name):
-    clean, variant = lab.run(table(CLEAN)), lab.run(table(VARIANTS[name], name))
+def test_a_variant_gives_the_clean_files_examples(loaded, name):
+    clean, variant = loaded(CLEAN), loaded(VARIANTS[name], name)
 
-    assert (variant.predictions, variant.items, variant.metrics) == (clean.predictions, clean.items, clean.metrics)
+    assert variant.dataset.examples == clean.dataset.examples and all(map(all, variant.pictures))
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("id,question,answer\n1,a,x\n1,b,y", "row 3: the id '1' is a duplicate of the one in"),
+        ("id,question,answer\n1,a,x\n1,b,y", "row 2: the id '1' is a duplicate of the one in"),
         ("question,answer\na,x\nb, with a comma,y", "row 3: 3 cells under 2 columns"),
         ("question,answer\na,x\nb,", "row 3: the answer is empty"),
         ("question,answer\na,x\n,y", "row 3: the question is empty"),
         ("question,A,B,answer\na,x,y,A\nb,x,y,C", "row 3: the answer 'C' is not the letter"),
         ("question,A,B,C,answer\na,x,,z,B", "row 2: the answer 'B' is not the letter of one of its 2 options"),
-        ("question,A,B,C,answer\na,2,1,7,1", "the answer notation could be any of 'text', 'index1'"),
-        ("question,answer,label\na,x,y", "the answer column could be any of 'answer', 'label'"),
-        ("text,answer\na,x", "no column is called question; it has text, answer"),
+        ("question,A,B,C,answer\na,2,1,7,1", "could be its option's text (text) or its number from 1 (index1)"),
+        ("question,answer,label\na,x,y", "the answer could be in 'answer' or 'label'"),
+        ("text,answer\na,x", "no column is called question. Its columns are text, answer"),
         ("question,answer\n<image 2>,x", "row 2: <image 2> has no picture"),
         ("question,image,answer\na,images/cat.png,x\nb,test/cat.png,x", "row 3: 'test/cat.png' is not there"),
         ('question,answer\n"never closed,x\nb,y', "row 2: cannot be read"),
     ],
 )
-def test_what_is_ambiguous_or_damaged_is_named(lab, table, content, message):
-    error = lab.fails("run", table(content))
+def test_what_is_ambiguous_or_damaged_is_named(loaded, content, message):
+    try:
+        (error,) = loaded(content).dataset.picture_faults.values()
+    except UserError as stop:
+        error = str(stop)
     assert "questions.csv" in error and message in error
 
 
-def test_a_workbook_with_two_tables_needs_its_sheet_named(lab, table):
-    source = table(workbook(one=[HEADER, ROWS[0]], two=[HEADER, *ROWS[1:]]), "book.xlsx")
+def test_a_workbook_with_two_tables_needs_its_sheet_named(loaded):
+    content = workbook(one=[HEADER, ROWS[0]], two=[HEADER, *ROWS[1:]])
 
-    assert "several sheets could be the table (one, two)" in lab.fails("run", source)
-    assert lab.run(source, "dataset.sheet=two").ids == ["NA", "3"]
+    with pytest.raises(UserError, match=r"several sheets could be the table \(one, two\)"):
+        loaded(content, "book.xlsx")
+    assert [item.id for item in loaded(content, "book.xlsx", sheet="two").items] == ["NA", "3"]
 
 
 @pytest.mark.parametrize(("way", "label"), [("text", "B"), ("index0", "B"), ("index1", "A")])
-def test_the_user_says_how_ambiguous_answers_are_written(lab, table, way, label):
-    source = table("q,choices,gold\na,2|1|7,1")
-    run = lab.run(source, "dataset.columns.question=Q", f"dataset.answer_is={way}")
-    assert run.predictions[0]["label"] == label
+def test_the_user_says_how_ambiguous_answers_are_written(loaded, way, label):
+    assert loaded("q,choices,gold\na,2|1|7,1", columns={"question": "Q"}, answer_is=way).answers == [label]
 
 
 def test_vlmevalkits_layout_runs_and_its_results_import(lab, table):

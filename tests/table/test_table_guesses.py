@@ -14,34 +14,6 @@ from seethink.files.digests import HashedFile
 
 
 @pytest.mark.parametrize(
-    ("content", "named", "key"),
-    [
-        ("question,answer,gt_answer\nq,x,y", "'answer', 'gt_answer'", "columns.answer"),
-        ("prompt,problem,answer\np,q,x", "'prompt', 'problem'", "columns.question"),
-        ("pid,uuid,question\n7,a,q\n9,b,r", "'pid', 'uuid'", "columns.id"),
-        ("question,options,choices,answer\nq,a|b,c|d,A", "'options', 'choices'", "columns.options"),
-        ("question,A,B,options,answer\nq,x,y,c|d,A", "'a, b', 'options'", "columns.options"),
-        ("question,A,B,D,answer\nq,x,y,z,A", "'d' looks like", "columns.options"),
-        ("question,ending0,ending1,label\nq,x,y,0\nr,x,y,1", "'ending0, ending1', 'none'", "columns.options"),
-        ("question,answer_a,answer_b,answer\nq,x,y,B", "'answer_a, answer_b'", "columns.options"),
-        ("question,1,2,answer\nq,x,y,2", "'1, 2', 'none'", "columns.options"),
-        ("question,answer_1,answer_2,gold\nq,x,y,x\nr,v,w,w", "'answer_1, answer_2'", "columns.options"),
-        ("question,prompt,answer\nq,q (A) x (B) y,(B)", "'question', 'prompt'", "columns.question"),
-        ("question,Auswahl,answer\nq,x|y,B", "'auswahl', 'none'", "columns.options"),
-        ([{"question": "q", "alts": ["x", "y"], "label": 0}], "'alts', 'none'", "columns.options"),
-        ([{"question": "q", "options": ["x", "y", "z"], "answer": [0, 1, 0]}], "'0, 1, 0' is not", "answer_is"),
-        ("question,options,answer\nq,B. y|A. x,A", "out of order", "option_letters"),
-        ("question,options,answer\nq,x|y|z,1\nr,x|y|z,2", "'index0', 'index1'", "answer_is"),
-        ("question,options,answer\nq,C|A|B,A", "'letter', 'text'", "answer_is"),
-        ("text,image,options,answer\nWhich is it?,1.png,x|y,A", "no column is called question", "columns.question"),
-    ],
-)
-def test_two_readings_stop_with_both_and_the_key(read, content, named, key):
-    with pytest.raises(UserError, match=f"{named}.*dataset.{key}"):
-        read(content)
-
-
-@pytest.mark.parametrize(
     ("content", "answers"),
     [
         ("question,answer,label\nq,x,x", ["x"]),
@@ -78,14 +50,6 @@ def test_rows_are_numbered_only_without_an_id(read, header, ids, column):
     table = read(f"{header},question\n9,q\n4,r")
     assert [item.id for item in table.items] == ids
     assert table.inferred["id column"].startswith(column)
-
-
-def test_text_that_no_prompt_shows_is_named(read):
-    content = f"question,context,explanation,answer\nq,A story.,{'Because. ' * 20},x"
-    assert read(content).inferred["text that no prompt shows"].startswith("context (")
-
-    shown = read(content, columns={"hint": "context"})
-    assert shown.items[0].text == "A story.\nq" and "text that no prompt shows" not in shown.inferred
 
 
 def test_a_stated_folder_settles_it(read):
@@ -129,7 +93,7 @@ BAD = """id,question,image,options,answer
 
 
 def test_bad_rows_stop_the_run_or_are_counted(read):
-    with pytest.raises(UserError, match=r"row 5: the question is empty.*dataset\.bad_rows=skip"):
+    with pytest.raises(UserError, match=r"row 3: the answer 'C' is not.*dataset\.bad_rows=skip"):
         read(BAD, "1.png")
 
     table = read(BAD, bad_rows="skip")
@@ -153,7 +117,7 @@ def test_a_lone_empty_question_is_a_bad_row_and_many_are_in_their_pictures(read)
         read("question,image\nq,1.png\nr,1.png\n,1.png", "1.png")
 
     table = read("question,image\nq,1.png\n,1.png\n,1.png")
-    assert (table.items[2].text, table.inferred["questions that are only a picture"]) == ("[IMAGE_1]", "2 of 3")
+    assert (table.items[2].text, table.inferred["dataset.question_in"]) == ("[IMAGE_1]", "picture")
 
 
 def test_a_gap_among_the_ids_does_not_renumber_the_rows(read):

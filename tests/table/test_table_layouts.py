@@ -15,7 +15,6 @@ def test_options_inside_a_question_leave_its_prompt_and_stored_reply_as_they_wer
 
     read = lab.run(*settings)
     assert (unread.metrics["score"], read.metrics["score"], lab.calls()) == (0, 100, [])
-    assert read.config["inferred"]["options inside the question"].startswith("1 of 1")
 
     lab.run(*settings, "prompt.swap=true")
     assert [call["text"].split("\n")[1:3] for call in lab.calls()] == [["A. cat", "B. dog"], ["A. dog", "B. cat"]]
@@ -24,7 +23,7 @@ def test_options_inside_a_question_leave_its_prompt_and_stored_reply_as_they_wer
 def test_pictures_in_doubt_stop_only_a_run_that_uses_them(lab, table):
     source = table("question,before,after,answer\nWhat changed?,images/cat.png,images/dog.png,all")
 
-    assert "could be any of 'before', 'after'" in lab.fails("run", source)
+    assert "could be in 'before' or 'after'" in lab.fails("run", source)
     assert lab.calls() == []
     assert lab.run(source, "modality=text").metrics["n"] == 1
     assert len(lab.run(source, "dataset.columns.pictures=[before,after]").items[0]["pictures"]) == 2

@@ -35,11 +35,11 @@ def test_pictures_are_found_under_any_name(read, columns, cells, shown):
 @pytest.mark.parametrize(
     ("content", "named"),
     [
-        ("question,left,right\nq,images/1.png,images/2.png", "'left', 'right'"),
-        ("question,image,crop\nq,images/1.png,images/2.png", "'image', 'crop'"),
-        ("question,clip\nq,clips/1.mp4", "'clip', 'none'"),
-        ("question,image_id\nq,391895", "'image_id', 'none'"),
-        ("question,annotated_image\nq,images/1.png", "'annotated_image', 'none'"),
+        ("question,left,right\nq,images/1.png,images/2.png", "'left' or 'right'"),
+        ("question,image,crop\nq,images/1.png,images/2.png", "'image' or 'crop'"),
+        ("question,clip\nq,clips/1.mp4", "'clip' may be meant"),
+        ("question,image_id\nq,391895", "'image_id' may be meant"),
+        ("question,annotated_image\nq,images/1.png", "'annotated_image' may be meant"),
         ("question\nWhat is in ![](gone.png)?", "'gone.png' is not there"),
     ],
 )

@@ -31,13 +31,15 @@ def usual_breakdowns(rows: Sequence[Mapping[str, str]], columns: Collection[str]
     chosen, too_many = [], []
     for name in columns:
         written = {row[name] for row in rows if name in row}
-        if len(written) == len(rows) or max(map(len, written), default=0) > _LONGEST_GROUP:
+        if max(map(len, written), default=0) > _LONGEST_GROUP:
             continue
         count = len(set(map(_group_key, written)))
         are_words = all(value[:1].isalpha() for value in written if value) and not is_id_name(name)
-        if 1 < count <= _FEW_GROUPS or (are_words and 1 < count <= _MOST_GROUPS and 3 * count <= 2 * len(rows)):
+        if 1 < count <= min(_FEW_GROUPS, len(rows) - 1) or (
+            are_words and 1 < count <= _MOST_GROUPS and 3 * count <= 2 * len(rows)
+        ):
             chosen.append(name)
-        elif are_words and count > 1:
+        elif are_words and 1 < count < len(rows):
             too_many.append(f"{name} ({count:,} values)")
     if too_many:
         record("no breakdown by", f"{first_few(too_many)} (dataset.breakdowns)")

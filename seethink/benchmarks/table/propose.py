@@ -254,7 +254,7 @@ class _Proposer:
 
     def answer(self) -> None:
         table, answer = self.table, self.one("answer")
-        free = [name for name in self.free() if table.columns[name]]
+        free = [name for name in self.free() if table.columns[name] and not any(map(is_picture, table.texts(name)[:1]))]
         likely = [name for name in free if has_word(name, names.ANSWER_WORDS) and not has_word(name, ("type", "model"))]
         likely.sort(
             key=lambda name: (
