@@ -160,7 +160,7 @@ def _leak(runs: Mapping[str, Run], items: list[dict[str, Any]]) -> str | None:
         return main.warnings.get("leaked_captions")
     general = {item["id"]: caption_text(item) for item in runs["general"].items()}
     labels = {item_id: result.label for item_id, result in main.results.items()}
-    return leaked_captions(items, labels, general) or main.warnings.get("leaked_captions")
+    return leaked_captions(items, labels, True, general) or main.warnings.get("leaked_captions")
 
 
 def _title(runs: Mapping[str, Run]) -> str:
@@ -172,12 +172,15 @@ def _title(runs: Mapping[str, Run]) -> str:
     return f"{model} on {dataset}" + (f", with {helper.label('reasoner')} as the helper" if helper else "")
 
 
-def _warnings(runs: Mapping[str, Run]) -> list[str]:
+def _warnings(runs: Mapping[str, Run], leak: str | None) -> list[str]:
     lines = []
     for name, run in runs.items():
         expected = _EXPECTED_WHEN_BLIND if name in ("absent", "mismatched") else ()
         known = runs["pictures"].warnings if name == "padded" else {}
-        warnings = {key: text for key, text in run.warnings.items() if key not in (*expected, *known)}
+        warnings = {
+            key: text for key, text in run.warnings.items() if key not in (*expected, *known, "leaked_captions")
+        }
+        warnings |= {"leaked_captions": leak} if leak and name == "pictures" else {}
         lines += warning_lines(warnings, f"with {CONDITIONS.get(name, 'the probes')}")
     return lines
 
@@ -195,7 +198,7 @@ def diagnose_runs(runs: Mapping[str, Run]) -> Diagnosis:
     reference = results["reference"] if "reference" in runs and loss.seeing is not None else {}
     # Items without pictures cannot change, and would make any model seem to ignore its pictures.
     with_pictures = {item["id"] for item in items if item["pictures"]}
-    helper = runs.get("helper_answers")
+    helper, leak = runs.get("helper_answers"), _leak(runs, items)
     diagnosis = Diagnosis(
         name=main.name + (f"-helper-{helper.config['experiment_id'][:8]}" if helper else ""),
         title=_title(runs),
@@ -211,8 +214,8 @@ def diagnose_runs(runs: Mapping[str, Run]) -> Diagnosis:
         categories=_categories(described, loss),
         items=_items(described, loss),
         probes=_probes(runs["probes"], trials, reference) if "probes" in runs else {},
-        leak=_leak(runs, items),
-        warnings=_warnings(runs),
+        leak=leak,
+        warnings=_warnings(runs, leak),
         sentences=[],
     )
     return replace(diagnosis, sentences=diagnosis_text.sentences(diagnosis))

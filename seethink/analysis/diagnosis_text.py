@@ -53,6 +53,8 @@ def _on_split(loss: Loss, found: "Diagnosis") -> Iterator[str]:
             "It scores less on the reference descriptions than on the pictures, so no loss to seeing is shown, and the "
             "figure for thinking includes whatever the descriptions leave out."
         )
+    elif loss.seeing > 0 >= loss.seeing_interval[0]:
+        yield "The loss to seeing may be chance."
     if reference.unread >= 0.02 * reference.n:
         yield f"Thinking includes {reference.unread:,} items on whose descriptions it gave no readable answer."
 

@@ -1,6 +1,6 @@
 """What a grid of runs shows: which stage moves the score, each reasoner's ladder, and the doubtful items."""
 
-import html
+import itertools
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ from seethink.analysis.diagnosis_text import bullets
 from seethink.analysis.explanation_tables import Table
 from seethink.analysis.factors import factors_of
 from seethink.analysis.grid import Grid
-from seethink.analysis.grid_formats import aligned, printable
+from seethink.analysis.grid_formats import aligned, notebook_html, printable
 from seethink.analysis.ladder import Advice, Ladder, ladders
 from seethink.analysis.stage_shares import Variance, stage_shares
 from seethink.analysis.suspects import Suspects, solved_blind, suspect_labels
@@ -70,7 +70,11 @@ class Explanation:
         return "\n".join([self.as_text(), *self.warnings])
 
     def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(repr(self))}</pre>"
+        import pandas as pd
+
+        frames = ((table.title, pd.DataFrame(table.rows[1:], columns=table.rows[0])) for table in self.tables)
+        warnings = (f"Warning: {line}" for line in self.warnings)
+        return notebook_html(self.title, *self.sentences, *warnings, *itertools.chain(*frames))
 
 
 def _first(found: list[Ladder], reasoner: str | None) -> list[Ladder]:

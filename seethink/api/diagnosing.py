@@ -62,11 +62,11 @@ def _helper(
 def _as_describer(model: ModelConfig, catalogue: Catalogue, settings: Mapping[str, Any]) -> ModelConfig:
     """Return the model with the instruction to describe a picture. `settings` are the user's `captioner.*` values."""
     describing = {"instruction": _DESCRIBE, "max_new_tokens": _DESCRIPTION_TOKENS, "limit_is_default": True}
-    # A preset that keeps its captions short keeps its instruction too: a tiny model would ramble up to any limit.
-    usual = catalogue.groups["role"]["captioner"]
-    preset = catalogue.groups["captioner"].get(model.choice, usual)
-    if preset.get("max_new_tokens") != usual["max_new_tokens"] or not preset.get("instruction"):
-        describing["instruction"] = preset.get("instruction")
+    # A tiny model would ramble up to any limit, and BLIP takes no instruction, so these are asked as their presets say.
+    preset = catalogue.groups["captioner"].get(model.choice, {})
+    is_presets_model = "model" in preset and preset["model"] == model.settings.get("model")
+    if is_presets_model and (preset["max_new_tokens"] == "short" or not preset["instruction"]):
+        describing["instruction"] = preset["instruction"]
     describing |= {key: settings[f"captioner.{key}"] for key in describing if f"captioner.{key}" in settings}
     unset = dict.fromkeys(("stop_after", "questions", "guide"))
     unset |= {"limit_is_default": None} if "captioner.max_new_tokens" in settings else {}

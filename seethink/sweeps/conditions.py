@@ -1,14 +1,13 @@
 """The experiments of a diagnosis: the user's own, and the same with one thing changed."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from seethink.benchmarks.leaks import knows_the_question
 from seethink.benchmarks.protocol import REFERENCE, find_benchmark
 from seethink.config.checking import with_control
 from seethink.config.pinning import named
-from seethink.core.errors import UserError, announce, holding_notices
+from seethink.core.errors import UserError, announce, holding_notices, one_line
 from seethink.core.items import Item
 from seethink.core.schema import Experiment, ModalityConfig, ModelConfig, PerturbConfig, TextFileConfig
 from seethink.core.workspace import Workspace
@@ -100,9 +99,11 @@ def conditions(
     elif isinstance(base.captioner, ModelConfig) and knows_the_question(base.captioner):
         found["general"] = described_by(base.captioner)
     reference = _reading(same_items, TextFileConfig(choice=REFERENCE, label=REFERENCE, key=REFERENCE))
-    with suppress(UserError):  # a table without a column of captions
+    try:
         if any(item.pictures for item in _selected(_finished(reference, REFERENCE), main, workspace)):
             found[REFERENCE] = reference
+    except UserError as error:
+        announce(f"the diagnosis goes without reference descriptions ({one_line(error)}).")
     if helper:
         if helper.sees_pictures:
             found["helper_describes"] = described_by(helper)

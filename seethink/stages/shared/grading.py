@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from seethink.benchmarks.judging import TIMED_OUT, UNDECIDED, by_rules
+from seethink.benchmarks.leaks import knows_the_question, leaked_captions
 from seethink.benchmarks.protocol import MAIN, Graded, Response, Status, scorer
 from seethink.benchmarks.scores import main_figures
 from seethink.core.errors import first_few
@@ -185,6 +186,9 @@ def write_run(
     metrics |= judge.judge_metrics(graded) if experiment.judge else {}
     metrics |= {**people.people_metrics(graded), **(kept_metrics or {}), "rules_version": RULES_VERSION}
     metrics["warnings"] = run_warnings(config, results, items) | _scoring_warnings(graded, metrics)
+    labels = {row.item.id: row.label.answer for row in graded}
+    if leak := leaked_captions(items, labels, is_aware=knows_the_question(experiment.captioner)):
+        metrics["warnings"]["leaked_captions"] = leak
     write_yaml(out / "config.yaml", config | {"digests": folder_digests(out, metrics)})
     write_json(out / "metrics.json", metrics)  # last, so that a folder with metrics is a whole one
     return metrics
