@@ -2,7 +2,7 @@
 
 import string
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from seethink.benchmarks.templates import placeholders
@@ -66,17 +66,17 @@ def _for_other_questions(items: Sequence[Row]) -> dict[str, str]:
 
 
 def leaked_captions(
-    items: Sequence[Row], labels: Mapping[str, str | None], is_aware: bool, general: Mapping[str, str] | None = None
+    items: Iterable[Row], labels: Mapping[str, str | None], is_aware: bool, general: Mapping[str, str]
 ) -> str | None:
     """Return a warning if captions announce an answer, or hold the right one more often than general captions do.
 
     A good caption often holds the answer, so that alone is no leak. `is_aware` says whether the captions were written
-    with the question in view, and `general` has each item's captions as they are without it. Where those were not
-    made, the captions that were written for the pictures' other questions stand in.
+    with the question in view, and `general` has each item's captions as they are without it. Where those are not
+    known, the captions that were written for the pictures' other questions stand in.
     """
     captioned = [item for item in items if item["text"] and caption_text(item)]
     announcing = [item["id"] for item in captioned if _announces(item, labels[item["id"]], is_aware)]
-    general = general or (_for_other_questions(captioned) if is_aware else {})
+    general = _for_other_questions(captioned) | {key: text for key, text in general.items() if text} if is_aware else {}
     held = [
         [_holds(text, _options(item).get(label, label)) for text in (general[item["id"]], caption_text(item))]
         for item in captioned

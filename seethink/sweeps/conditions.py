@@ -7,7 +7,7 @@ from seethink.benchmarks.leaks import knows_the_question
 from seethink.benchmarks.protocol import REFERENCE, find_benchmark
 from seethink.config.checking import with_control
 from seethink.config.pinning import named
-from seethink.core.errors import UserError, announce, holding_notices, one_line
+from seethink.core.errors import UserError, announce, holding_notices
 from seethink.core.items import Item
 from seethink.core.schema import Experiment, ModalityConfig, ModelConfig, PerturbConfig, TextFileConfig
 from seethink.core.workspace import Workspace
@@ -17,6 +17,7 @@ from seethink.runs.writing import scratch_folder
 from seethink.stages.runner import execute
 from seethink.stages.shared.artefacts import EVALUATED, LABELS
 from seethink.stages.shared.context import Context
+from seethink.stages.shared.controls import is_described
 from seethink.sweeps.cells import Cell
 
 _CONTROLS: dict[str, dict[str, Any]] = {"absent": {}, "mismatched": {}, "padded": {"amount": 0.02}}
@@ -98,12 +99,8 @@ def conditions(
         found["own"] = described_by(reasoner)
     elif isinstance(base.captioner, ModelConfig) and knows_the_question(base.captioner):
         found["general"] = described_by(base.captioner)
-    reference = _reading(same_items, TextFileConfig(choice=REFERENCE, label=REFERENCE, key=REFERENCE))
-    try:
-        if any(item.pictures for item in _selected(_finished(reference, REFERENCE), main, workspace)):
-            found[REFERENCE] = reference
-    except UserError as error:
-        announce(f"the diagnosis goes without reference descriptions ({one_line(error)}).")
+    if any(item.pictures and is_described(item) for item in items):
+        found[REFERENCE] = _reading(same_items, TextFileConfig(choice=REFERENCE, label=REFERENCE, key=REFERENCE))
     if helper:
         if helper.sees_pictures:
             found["helper_describes"] = described_by(helper)

@@ -56,7 +56,7 @@ def test_captions_for_a_pictures_other_question_stand_in_for_general_ones():
     labels = {item["id"]: asked[item["text"]][1] for item in items}
 
     assert "100% of the items have a caption that holds the right answer, against 50%" in leaked_captions(
-        items, labels, True
+        items, labels, True, {}
     )
 
 

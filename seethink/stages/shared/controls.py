@@ -18,13 +18,18 @@ def without_probes(examples: Sequence[Example]) -> list[Example]:
     return kept
 
 
+def is_described(item: Item) -> bool:
+    """Return whether the dataset has a reference description of each of the item's pictures."""
+    return sum(map(bool, item.reference_captions)) >= len(item.pictures)
+
+
 def for_condition(selected: list[Example], dataset: Sequence[Example], condition: str | None) -> list[Example]:
     """Return what a diagnosis asks under a condition: the selected items' probes, or those that have descriptions."""
     if condition == "probes":
         ids = {example.item.id for example in selected}
         return [example for example in dataset if example.item.details.get("probe_of") in ids]
     if condition == "reference":
-        return [e for e in selected if sum(map(bool, e.item.reference_captions)) == len(e.item.pictures)]
+        return [example for example in selected if is_described(example.item)]
     return selected
 
 

@@ -173,9 +173,11 @@ def write_run(
             results.append(Result.of(row if row.get("decided_by", "rules") == "rules" else row | {"status": "ok"}))
             yield row
 
+    def item_rows() -> Iterator[dict[str, Any]]:
+        return (_item_row(row.item, texts) for row in graded)
+
     write_json_lines(out / "predictions.jsonl", prediction_rows())
-    items = [_item_row(row.item, texts) for row in graded]
-    write_json_lines(out / "items.jsonl", items)
+    write_json_lines(out / "items.jsonl", item_rows())
     write_json(out / "usage.json", usage)
     metrics = run_metrics(graded, experiment.dataset.benchmark)
     if getattr(experiment.reasoner, "supervised", False):
@@ -185,9 +187,10 @@ def write_run(
     config = experiment.model_dump()
     metrics |= judge.judge_metrics(graded) if experiment.judge else {}
     metrics |= {**people.people_metrics(graded), **(kept_metrics or {}), "rules_version": RULES_VERSION}
-    metrics["warnings"] = run_warnings(config, results, items) | _scoring_warnings(graded, metrics)
+    metrics["warnings"] = run_warnings(config, results, item_rows()) | _scoring_warnings(graded, metrics)
+    references = {row.item.id: " ".join(row.item.reference_captions) for row in graded if row.item.reference_captions}
     labels = {row.item.id: row.label.answer for row in graded}
-    if leak := leaked_captions(items, labels, is_aware=knows_the_question(experiment.captioner)):
+    if leak := leaked_captions(item_rows(), labels, knows_the_question(experiment.captioner), references):
         metrics["warnings"]["leaked_captions"] = leak
     write_yaml(out / "config.yaml", config | {"digests": folder_digests(out, metrics)})
     write_json(out / "metrics.json", metrics)  # last, so that a folder with metrics is a whole one
