@@ -14,6 +14,7 @@ from .api.functions import report as report
 from .api.functions import run as run
 from .api.functions import steadiness as steadiness
 from .api.functions import sweep as sweep
+from .api.inspecting import inspect as inspect
 from .api.results import Run as Run
 from .api.reviewing import review as review
 from .benchmarks.protocol import Benchmark as Benchmark

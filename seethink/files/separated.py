@@ -137,7 +137,7 @@ def split_cells(file: IO[str], separator: str, where: object) -> Iterator[list[s
 def find_separator(file: IO[str], expected: Collection[str]) -> str:
     """Return the separator that gives the header the most expected names, or else the rows one width."""
 
-    def fit(separator: str) -> tuple[int, bool, int]:
+    def fit(separator: str) -> tuple[int, bool, bool, int]:
         file.seek(0)
         csv.field_size_limit(limits.CELL_CHARACTERS)
         start: list[list[str]] = []
@@ -145,6 +145,7 @@ def find_separator(file: IO[str], expected: Collection[str]) -> str:
             start.extend(itertools.islice(csv.reader(file, delimiter=separator, skipinitialspace=True), _TITLE_ROWS))
         header_row, known = find_header(start, expected)
         widths = [len(cells) for cells in start[max(header_row - 1, 0) :] if any(cells)] or [0]
-        return known, len(set(widths)) == 1 < widths[0], widths[0]
+        is_even = len(set(widths)) == 1 < widths[0]
+        return known, is_even, is_even and separator == "\t", widths[0]  # prose holds commas, and no tabs
 
     return max(_SEPARATORS, key=fit)

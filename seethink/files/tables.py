@@ -7,7 +7,7 @@ pandas is not used, since it would change cells: `read_json` turns 1.50 into 1.5
 import functools
 import gzip
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -90,6 +90,19 @@ def _row(fields: Any, where: str) -> Row:
     return row
 
 
+def _innermost(records: list[Any], known: Callable[[Iterable[str]], int]) -> list[Any]:
+    """Return the rows of a layout such as SQuAD's, whose questions lie in lists inside lists, with the outer fields."""
+    rows = records
+    while not known(rows[0]):
+        inner = [key for key, cell in rows[0].items() if isinstance(cell, list) and cell and isinstance(cell[0], dict)]
+        lists = [row.get(inner[0]) if len(inner) == 1 and isinstance(row, dict) else None for row in rows]
+        if not all(isinstance(own, list) and all(isinstance(entry, dict) for entry in own) for own in lists):
+            return records
+        outer = ({key: cell for key, cell in row.items() if key != inner[0]} for row in rows)
+        rows = [fields | entry for fields, own in zip(outer, lists, strict=True) for entry in own or ()]
+    return rows if known(rows[0]) > 1 else records
+
+
 def _records_in(content: Any, expected: Collection[str], where: object, key: str | None = None) -> list[Any]:
     def known(fields: Iterable[str]) -> int:
         return sum(column_name(name) in expected for name in fields)
@@ -118,9 +131,8 @@ def _records_in(content: Any, expected: Collection[str], where: object, key: str
     fitting = [name for name, rows in lists.items() if known(rows[0]) > max(own, 1)]
     fitting = fitting or [name for name, rows in lists.items() if known(rows[0]) > own or (not own and not fitting)]
     fix = "dataset.rows, or give a file that holds only one of them"
-    return (
-        lists[chosen] if (chosen := settle(f"rows of {Path(str(where)).name}", fitting, key=fix, where=where)) else []
-    )
+    chosen = settle(f"rows of {Path(str(where)).name}", fitting, key=fix, where=where)
+    return _innermost(lists[chosen], known) if chosen else []
 
 
 def records_in_object(path: Path, expected: Collection[str], where: object, encoding: str | None = None) -> list[Any]:

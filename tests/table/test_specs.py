@@ -41,6 +41,15 @@ def first(loaded):
         (f'question,explanation,deduction,caption,answer\nq,"{STORY}","{STORY}","{STORY}",x', ("q", None, "x")),
         ([{"id": "a", "question": STEM, "answerKey": "2"}], ("Which barks?", ["cat", "dog"], "dog")),
         ([{"id": "a", "image": "1.png", "conversations": TURNS}], ("[IMAGE_1]\nWhat is it?", None, "a dog")),
+        (
+            {
+                "data": [
+                    {"paragraphs": [{"context": STORY, "qas": [{"id": "a", "question": "When?", "answers": ["nine"]}]}]}
+                ]
+            },
+            (f"{STORY}\nWhen?", None, "nine"),
+        ),
+        ("context,question,answer\nBo has 3 cats.,q,1\nBo has 3 cats.,r,2", ("Bo has 3 cats.\nq", None, "1")),
         ({"canary": "x", "examples": [{"input": "1+1?", "target": "2"}]}, ("1+1?", None, "2")),
         (
             {"name": "x", "examples": [{"input": "Which barks?", "target_scores": {"cat": 0, "dog": 1}}]},
@@ -69,6 +78,9 @@ def test_a_known_layout_needs_no_setting(tmp_path, content, expected):
         (f'question,support,answer\nq,"{STORY}",x', "unused", "x"),
         (f'body,question,answer\n"{STORY}",When?,nine', "hint", "nine"),
         ("question,distractor1,distractor2,correct_answer\nq,cat,hen,dog", "distractors", "dog"),
+        ("body,question,answer\nBo has 3 cats.,How many?,3", "hint", "3"),
+        ("question,option,answer\nq,A. x;B. y,B", "options", "y"),
+        ([{"question": "q", "answer": {"value": "x", "aliases": ["x", "y"]}}], "answer", "x"),
         ("question,answer,gt_answer\nq,x,y", "answer", "x"),
         ("prompt,problem,answer\np,q,x", "question", "x"),
         ("pid,uuid,question,answer\n7,a,q,x\n9,b,r,y", "id", "x"),

@@ -113,7 +113,7 @@ def test_a_variant_gives_the_clean_files_examples(loaded, name):
         ("question,A,B,C,answer\na,x,,z,B", "row 2: the answer 'B' is not the letter of one of its 2 options"),
         ("question,A,B,C,answer\na,2,1,7,1", "could be its option's text (text) or its number from 1 (index1)"),
         ("question,answer,label\na,x,y", "the answer could be in 'answer' or 'label'"),
-        ("text,answer\na,x", "no column is called question. Its columns are text, answer"),
+        ("text,answer\na,x", "no column is called question, or looks like one. Its columns are text, answer"),
         ("question,answer\n<image 2>,x", "row 2: <image 2> has no picture"),
         ("question,image,answer\na,images/cat.png,x\nb,test/cat.png,x", "row 3: 'test/cat.png' is not there"),
         ('question,answer\n"never closed,x\nb,y', "row 2: cannot be read"),

@@ -163,6 +163,7 @@ class Table:
         return sum(map(len, texts := self.texts(column))) / max(len(texts), 1)
 
     def holds_categories(self, column: str) -> bool:
-        """Return whether the column repeats a few short texts, as one of topics does."""
+        """Return whether the column repeats a few short terms, as one of topics does."""
         texts = self.texts(column)
-        return bool(texts) and 2 * len(set(texts)) <= len(texts) and max(map(len, texts)) <= 60
+        are_terms = all(len(text) <= 40 and text.count(" ") < 4 and text[-1] not in ".。?" for text in set(texts))
+        return bool(texts) and are_terms and 2 * len(set(texts)) <= len(texts)

@@ -12,10 +12,11 @@ from seethink.benchmarks.table import Options, names, sources
 from seethink.benchmarks.table.aggregation import with_aggregate
 from seethink.benchmarks.table.cells import is_address, pictures_in
 from seethink.benchmarks.table.checks import BadRows, Loaded, good_rows, warn_of_odd_labels
+from seethink.benchmarks.table.draft import named_columns
 from seethink.benchmarks.table.groups import add_groups, usual_breakdowns
 from seethink.benchmarks.table.paths import FileIndex, PictureFinder, files_near
 from seethink.benchmarks.table.pictures import PictureLookup, loose_paths, paths_in
-from seethink.benchmarks.table.propose import named_columns, propose_columns
+from seethink.benchmarks.table.propose import propose_columns
 from seethink.benchmarks.table.reading import Part, read_parts, read_rows, table_of
 from seethink.benchmarks.table.rows import to_example
 from seethink.benchmarks.table.tags import named_files

@@ -1,6 +1,7 @@
 """The usual names of a table's columns, as `column_name` spells them."""
 
 import re
+import string
 from collections.abc import Collection
 
 from seethink.benchmarks.table.spec import ColumnNames
@@ -52,7 +53,21 @@ OTHER_IDS = {"pid", "idx", "uuid", "guid", "题号", "序号"} | {
     for word in ("id", "idx", "no", "number")
 }
 CONTEXTS = ("context", "passage", "paragraph", "article", "材料")  # shown before the question
-LIKELY_CONTEXTS = ("instruction", "premise", "story", "body", "background", "scenario", "document", "table", "text")
+LIKELY_CONTEXTS = (
+    "instruction",
+    "premise",
+    "story",
+    "body",
+    "background",
+    "scenario",
+    "document",
+    "table",
+    "text",
+    "input",
+    "sentence",
+    "statement",
+    "hypothesis",
+)
 CAPTIONS = {
     f"{owner}{word}" for owner in ("", "reference_", "image_", "picture_") for word in ("caption", "description")
 }
@@ -90,6 +105,14 @@ def series(names: Collection[str]) -> dict[str, dict[str, str]]:
         if match := _SERIES.fullmatch(name.strip("().")):
             found.setdefault(match[1], {})[str(int(match[2])) if match[2] else match[3]] = name
     return found
+
+
+def counted(members: dict[str, str]) -> list[str]:
+    """Return the columns of one of `series` that count up without a gap, from a, 0 or 1."""
+    for keys in (string.ascii_lowercase, [str(n) for n in range(27)], [str(n) for n in range(1, 27)]):
+        if (count := next((index for index, key in enumerate(keys) if key not in members), len(keys))) > 1:
+            return [members[key] for key in keys[:count]]
+    return []
 
 
 def numbered_series(names: Collection[str]) -> list[list[str]]:
