@@ -1,9 +1,15 @@
 import json
+import re
 import shutil
 
 import pytest
 from flips import FLIPS, RIGHT_ORDER, Flip, captions, picture_bytes, write_folder, write_parquet
 from stages_run import models_called
+
+from seethink.benchmarks.flip.load import load
+from seethink.benchmarks.protocol import Needs
+from seethink.core.errors import UserError
+from seethink.files.digests import HashedFile
 
 TASK = "validation/tasks/_flip_c.json"
 PICTURE = "validation/images/c-1.png"
@@ -41,11 +47,11 @@ def test_parquet_shards_give_what_the_folder_gives(lab, source):
     assert models_called(lab) == {}
 
 
-@pytest.mark.parametrize("kind", ["zip", "tar", "gztar"])
-def test_an_archive_gives_what_the_folder_gives(lab, source, kind):
-    archive = shutil.make_archive(lab.root / "data/packed", kind, source.parent, source.name)
-
-    assert lab.run(f"dataset.source={archive}").predictions == lab.run().predictions
+def test_an_archive_gives_what_the_folder_gives(lab, source):
+    expected = lab.run().predictions
+    for kind in ("zip", "tar", "gztar"):
+        archive = shutil.make_archive(lab.root / "data/packed", kind, source.parent, source.name)
+        assert lab.run(f"dataset.source={archive}").predictions == expected
 
 
 def test_tasks_and_pictures_may_come_from_different_sources(lab, source):
@@ -62,7 +68,7 @@ def test_of_two_pictures_with_one_name_the_later_wins_and_is_announced(lab, sour
     pictures = lab.run("dataset.source=[data/mine,data/better]").items[2]["pictures"]
 
     assert pictures[1]["sha256"] == pictures[0]["sha256"]
-    assert "1 pictures stand in the sources twice" in lab.err
+    assert "1 pictures are in the sources twice" in lab.err
 
 
 def test_sources_that_disagree_on_an_answer_are_an_error(lab, source):
@@ -124,15 +130,19 @@ def test_a_damaged_picture_is_named_before_a_model_loads(lab, source, content):
         ({"name": ""}, "its name is empty"),
     ],
 )
-def test_a_damaged_task_is_named_as_the_user_knows_it(lab, source, change, cause):
-    (source / TASK).write_bytes(
-        change if isinstance(change, bytes) else json.dumps(FLIPS[2].folder_task | change).encode()
-    )
+def test_a_damaged_task_is_named_with_the_cause(tmp_path, change, cause):
+    path = tmp_path / "_flip_c.json"
+    path.write_bytes(change if isinstance(change, bytes) else json.dumps(FLIPS[2].folder_task | change).encode())
+
+    with pytest.raises(UserError, match=f"^{TASK}: .*{re.escape(cause)}"):
+        load([HashedFile(path, TASK, "")], Needs())
+
+
+def test_a_task_in_an_archive_is_named_as_the_user_knows_it(lab, source):
+    (source / TASK).write_text("[]")
     shutil.make_archive(lab.root / "data/packed", "zip", source)
 
-    message = lab.fails("run", "dataset.source=data/packed.zip")
-
-    assert f"data/packed.zip/{TASK}: " in message and cause in message
+    assert f"data/packed.zip/{TASK}: " in lab.fails("run", "dataset.source=data/packed.zip")
 
 
 def test_a_damaged_shard_is_named(lab):

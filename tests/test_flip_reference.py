@@ -6,6 +6,8 @@ from collections import Counter
 import pytest
 from stages_run import artefact, models_called, run_stages
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def expected(reference):
@@ -18,7 +20,9 @@ def subsets(reference):
 
 
 @pytest.fixture
-def tasks(flip_archive):
+def tasks(flip_archive, tmp_path_factory, monkeypatch):
+    """The tests share a store, so that the 11,674 files are hashed once."""
+    monkeypatch.setenv("SEETHINK_STORE", str(tmp_path_factory.getbasetemp() / "flip_store"))
     return str(flip_archive("tasks_all"))
 
 

@@ -1,4 +1,4 @@
-"""Reaching a dataset's files, for whichever stage needs them."""
+"""Finding and fetching a dataset's files, for every stage that reads them."""
 
 import functools
 import itertools
@@ -23,7 +23,7 @@ _HUB_SOURCE = re.compile(r"hf://(?:datasets/)?([\w.-]+/[\w.-]+)/?(?:@(.+))?")
 
 
 def with_hub_source(dataset: DatasetConfig) -> DatasetConfig:
-    """A source such as `hf://datasets/OWNER/NAME@REVISION` becomes `repo` and `revision`."""
+    """Return the dataset with a source such as `hf://datasets/OWNER/NAME@REVISION` as its `repo` and `revision`."""
     if not any(source.startswith("hf:") for source in dataset.source):
         return dataset
     if len(dataset.source) > 1 or not (found := _HUB_SOURCE.fullmatch(dataset.source[0])):
@@ -31,21 +31,18 @@ def with_hub_source(dataset: DatasetConfig) -> DatasetConfig:
             "dataset.source: give a hub dataset alone, as hf://datasets/OWNER/NAME, with or without @REVISION. "
             "dataset.config and dataset.split choose among a table's files."
         )
-    hub_keys: dict[str, object] = {
-        "source": [],
-        "bundled": None,
-        "repo": found[1],
-        "revision": found[2] or dataset.revision,
-    }
-    return dataset.model_copy(update=hub_keys)
+    revision = found[2] or dataset.revision
+    return dataset.model_copy(update={"source": [], "bundled": None, "repo": found[1], "revision": revision})
 
 
 def hub_patterns(dataset: DatasetConfig, needs: Needs, offline: bool = False) -> list[str]:
+    """Return the patterns of the files that a run needs from the dataset's hub repository."""
     listing = functools.partial(hub.dataset_listing, str(dataset.repo), str(dataset.revision), offline)
     return loader(dataset.benchmark).listed_hub_patterns(listing, needs)
 
 
 def local_sources(dataset: DatasetConfig, workspace: Workspace) -> list[Path]:
+    """Return the dataset's files and folders on this machine. A hub dataset has none."""
     if dataset.source:
         return [workspace.locate(source, "dataset.source") for source in dataset.source]
     return workspace.overlays(dataset.bundled)[-1:] if dataset.bundled else []
@@ -64,6 +61,7 @@ def _linked_files(dataset: DatasetConfig, workspace: Workspace) -> list[HashedFi
 
 
 def local_fingerprint(dataset: DatasetConfig, workspace: Workspace) -> str:
+    """Return a hash of the local sources' content, and of the pictures that they link to."""
     own = sources_digest(local_sources(dataset, workspace), workspace.store)
     linked = [(file.path.name, file.sha256) for file in _linked_files(dataset, workspace)]
     return digest([own, linked]) if linked else own
@@ -82,6 +80,7 @@ def as_source(path: str, dataset: DatasetConfig, workspace: Workspace) -> Datase
 
 
 def dataset_needs(experiment: Experiment) -> Needs:
+    """Return which parts of its dataset the experiment uses, so that nothing else is fetched or read."""
     benchmark = find_benchmark(experiment.dataset.benchmark)
 
     def splits_of(selection: SelectionConfig) -> Collection[str]:
@@ -109,6 +108,7 @@ def dataset_needs(experiment: Experiment) -> Needs:
 
 
 def dataset_files(dataset: DatasetConfig, needs: Needs, workspace: Workspace) -> list[HashedFile]:
+    """Return the dataset's files with their hashes, after downloading and unpacking them if need be."""
     sources = local_sources(dataset, workspace)
     if not sources:
         assert dataset.repo and dataset.revision, "compose pins the hub dataset"
@@ -120,7 +120,7 @@ def dataset_files(dataset: DatasetConfig, needs: Needs, workspace: Workspace) ->
 
 
 def fetch_pictures(experiment: Experiment, workspace: Workspace, pictures: Collection[PictureFile]) -> None:
-    """Puts the pictures where `PictureFile.path` says, and checks that each one opens."""
+    """Put the pictures into the store, where `PictureFile.path` points, and check that each one opens."""
     cache = ImageCache(workspace.store)
     if lacking := cache.lacking(pictures):
         needs, reader = dataset_needs(experiment), loader(experiment.dataset.benchmark)
@@ -134,5 +134,5 @@ def fetch_pictures(experiment: Experiment, workspace: Workspace, pictures: Colle
         if gone:
             names = sorted(picture.name for picture in pictures if picture.sha256 in gone)
             raise UserError(f"the dataset changed during the run, and lost {first_few(names)}. Run again.")
-    with ThreadPoolExecutor(_DECODING_THREADS) as pool:  # one thread is slower than a GPU's captions
+    with ThreadPoolExecutor(_DECODING_THREADS) as pool:  # with one thread, a GPU would wait for the pictures
         list(pool.map(lambda picture: picture.open().close(), sorted(pictures, key=lambda picture: picture.name)))

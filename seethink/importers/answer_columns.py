@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from seethink.benchmarks.table.names import series, usual_names
 from seethink.benchmarks.table.options import read_options
 from seethink.core.errors import UserError
 from seethink.core.guesses import settle
@@ -15,9 +16,9 @@ from seethink.files.tables import find_column
 
 Columns = Mapping[str, list[Any]]
 
-QUESTIONS = ("question",)
 PROMPTS = ("prompt", "query", "input")
-LABELS = ("answer", "gt_answer", "correct_answer", "gold_answer", "ground_truth", "gt", "gold", "target", "label")
+QUESTIONS = [name for name in usual_names("question") if name not in PROMPTS]
+LABELS = [name for name in usual_names("answer") if name != "final_answer"]  # among results, that is the model's
 PICTURES = (*PICTURE_COLUMNS, "image_id", "img_id", "image_name", "imgname")
 ROLES = ("captioner", "summariser", "reasoner")
 EXPECTED = (*ID_COLUMNS, "guess", "prediction", "response", "answer", "pred", "output", "question")
@@ -31,7 +32,6 @@ _BY_A_MODEL = re.compile(
 )
 # A model wrote these too, but rarely as its answer: `judge_response`, `generated_caption`.
 _BESIDE_THE_ANSWER = re.compile(r"judge|grader|critic|evaluat|gpt_eval|(?:caption|description|summary|question)s?$")
-_ONE_OPTION = re.compile(r"(?:(?:option|choice|opt?)_?)?[a-m]|(?:option|choice|opt)_?\d{1,2}")
 # One of these words rules a column out, as in `expected_output` and `response_time`.
 _NO_REPLY = {
     *("gold", "gt", "truth", "true", "target", "reference", "expected", "correct", "hit", "acc", "accuracy", "score"),
@@ -99,16 +99,16 @@ def answer_column(columns: Columns, candidates: Sequence[str], path: Path) -> st
 
 def _listed(cells: Sequence[Any]) -> tuple[str, ...]:
     with suppress(UserError):  # such a row is not compared with the dataset's options
-        return tuple(map(str, read_options(cells, "")))
+        return tuple(map(str, read_options(cells)))
     return ()
 
 
 def option_columns(columns: Columns, count: int) -> list[tuple[str, ...]]:
     """Return each row's options, from a column for each or from one that lists them."""
-    series = sorted(filter(_ONE_OPTION.fullmatch, columns), key=lambda name: (len(name), name))
-    listing = find_column(columns, ("index2ans", "shuffled_options", "shuffled_choices", "options", "choices"))
-    if {"a", "b"} <= columns.keys():
-        names = [name for name in series if len(name) == 1]
-    else:
-        names = [listing] if listing else series if series[1:] else []
+    found = series(columns)
+    listing = find_column(columns, ("index2ans", "shuffled_options", "shuffled_choices", *usual_names("options")))
+    lettered = {key: name for key, name in found.get("", {}).items() if key.isalpha() and key <= "m"}
+    numbered = next((found[start] for start in ("option", "choice", "opt", "op") if len(found.get(start, ())) > 1), {})
+    members = lettered if {"a", "b"} <= lettered.keys() else {"": listing} if listing else numbered
+    names = [members[key] for key in sorted(members, key=lambda key: (len(key), key))]
     return list(map(_listed, zip(*(columns[name] for name in names), strict=True))) if names else [()] * count

@@ -3,6 +3,7 @@
 import dataclasses
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import cast
 
 from seethink.benchmarks.protocol import Recording, Response
 from seethink.core.errors import UserError, unknown
@@ -129,12 +130,6 @@ def _without_skipped(answers: AnswerSet, skipped: Sequence[str]) -> AnswerSet:
     return dataclasses.replace(answers, answers=rows)
 
 
-def _own_key(answers: AnswerSet, items: Items) -> tuple[str, Key]:
-    if items.id_column in answers.ids:
-        return str(items.id_column), list(map(items.item_id, answers.ids[str(items.id_column)]))
-    return _BY_POSITION, [str(position + 1) for position in answers.positions]
-
-
 def join(answers: AnswerSet, items: Items, stated: Stated, where: str, is_source: bool = False) -> Recording:
     """Return the answers by item id, or stop if they cannot be trusted to be a model's answers to these items.
 
@@ -143,7 +138,11 @@ def join(answers: AnswerSet, items: Items, stated: Stated, where: str, is_source
     if stated.skip_checks:
         record("checks skipped", ", ".join(stated.skip_checks))
         answers = _without_skipped(answers, list(stated.skip_checks))
-    name, key = _own_key(answers, items) if is_source else _choose_key(answers, items, stated.id_column, where)
+    if is_source and items.id_column == ROW_NUMBERS:
+        name, key = _BY_POSITION, cast(Key, [str(position + 1) for position in answers.positions])
+    else:
+        id_column = items.id_column if is_source and items.id_column in answers.ids else stated.id_column
+        name, key = _choose_key(answers, items, id_column, where)
     rows = [
         checks.Match(answer, example, shown_order(answer, example))
         for answer, item_id in zip(answers.answers, key, strict=True)

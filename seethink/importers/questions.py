@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
-from seethink.benchmarks.table.paths import steps_of
 from seethink.core.items import Example
+from seethink.files.picture_paths import steps_of
 from seethink.files.pictures import SUFFIXES
 from seethink.files.unicode_forms import normalised
 
@@ -106,5 +106,5 @@ class QuestionIndex:
 def resembles(question: str, text: str) -> bool:
     """Return whether a prompt rewords an item's question: it has all of its numbers and most of its words."""
     own = set(_words(text))
-    lacking: Sequence[str] = [*own.difference(_words(question))]
+    lacking = own.difference(_words(question))
     return 4 * len(lacking) <= len(own) and all(map(str.isalpha, lacking))

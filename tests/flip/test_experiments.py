@@ -55,6 +55,7 @@ def test_summaries_work_on_multi(summarising):
     assert "[IMAGE_1]: **in short**" in row["prompt"]
 
 
+@pytest.mark.slow
 def test_the_authors_summaries_need_no_captioner(lab, reference, flip_archive):
     (path,) = flip_archive("captions").rglob("*meta_Llama*SUMMARY.json")
     tasks = ("dataset=flip", f"dataset.source={flip_archive('flips_with_images')}", "subset=validation")
@@ -66,6 +67,7 @@ def test_the_authors_summaries_need_no_captioner(lab, reference, flip_archive):
     assert {call["model"] for call in lab.calls()} == {"reasoner"} and run.config["captioner"] is None
 
 
+@pytest.mark.slow
 def test_every_published_preset_has_the_hash_and_the_key_of_the_authors_file(flip_archive):
     presets = [
         yaml.safe_load(path.read_bytes())
@@ -135,6 +137,7 @@ def test_the_lettering_follows_the_seed_and_knows_nothing_of_the_stacks(lab):
     assert [lettering(row)[0] for row in lab.run("prompt=reframed").predictions] == before
 
 
+@pytest.mark.slow
 def test_the_authors_wording_fits_every_prompt(lab, reference):
     lab.run("name=pool", "reasoner.text=1")
     protocol = json.loads((reference / "flip/protocol.json").read_bytes())
@@ -153,6 +156,7 @@ def exemplars(row, pool):
     return [(ids[caption], answer, verdict) for caption, answer, verdict in shown]
 
 
+@pytest.mark.slow
 def test_history_shows_half_right_and_half_wrong_and_never_an_evaluated_item(lab):
     pool = lab.run("name=pool", "reasoner.text=1")
     overrides = ("prompt=history", "prompt.run=pool", "prompt.k=4", "subset=validation")
@@ -168,6 +172,7 @@ def test_history_shows_half_right_and_half_wrong_and_never_an_evaluated_item(lab
     assert exemplars(lab.run(*overrides, "prompt.seed=1").predictions[0], pool) != shown
 
 
+@pytest.mark.slow
 def test_history_says_what_it_lacks(lab):
     lab.run("name=pool", "reasoner.text=1")
     assert "prompt.run" in lab.fails("run", "prompt=history")

@@ -1,6 +1,5 @@
 """Predictors, on made-up flips whose stories run from dawn to night and from dark to bright."""
 
-import io
 import json
 import random
 import shutil
@@ -16,6 +15,8 @@ from seethink.benchmarks.flip.predictors import story_score
 from seethink.benchmarks.flip.predictors.whitening import learn_whitening, whitened
 from seethink.models import encoders, registry
 from seethink.store.trained import load_trained
+
+pytestmark = pytest.mark.slow
 
 TIMES = ("dawn", "noon", "dusk", "night")
 ORDER_MODEL = ("reasoner=order_model", "reasoner.captions.components=4", "reasoner.pictures.components=4")
@@ -35,31 +36,41 @@ class Encoder:
             yield request, Reply(vector=encoders.packed(vector))
 
 
-@pytest.fixture
-def stories(lab):
+@pytest.fixture(scope="module")
+def written_stories(tmp_path_factory):
     """160 flips to train on, of which 60 have pictures and 120 captions, and 120 to evaluate."""
-    chance, captions = random.Random(0), {}
+    root, chance, captions = tmp_path_factory.mktemp("stories"), random.Random(0), {}
     flips = [
         Flip(f"f{n:03}", "train" if n < 160 else "validation", chance.choice(["Left", "Right"])) for n in range(280)
     ]
-    write_folder(lab.root / "flips", flips, pictures=False)
+    write_folder(root / "flips", flips, pictures=False)
     for number, flip in enumerate(flips):
         for step, index in enumerate(range(4) if flip.answer == "Left" else RIGHT_ORDER):
             name = f"{flip.pictures[index]}.png"
             if number >= 40:
                 captions[name] = f"{TIMES[step]} {name}"
             if not 60 <= number < 160:
-                content = io.BytesIO()
-                Image.new("RGB", (4, 4), (64 * step, number % 256, number // 256)).save(content, "PNG")
-                lab.write(f"flips/{flip.split}/images/{name}", content.getvalue())
-    lab.write_json("captions.json", captions)
-    values = {"dataset.source": "flips", "captioner.path": "captions.json"}
+                (folder := root / "flips" / flip.split / "images").mkdir(exist_ok=True)
+                Image.new("RGB", (4, 4), (64 * step, number % 256, number // 256)).save(folder / name)
+    (root / "captions.json").write_text(json.dumps(captions))
+    return root, flips
+
+
+@pytest.fixture
+def stories(lab, written_stories):
+    """The flips, of which the workspace has its own copy of the tasks."""
+    root, flips = written_stories
+    shutil.copytree(root / "flips", lab.root / "flips", ignore=shutil.ignore_patterns("images"))
+    pictures = [str(root / "flips" / split / "images") for split in ("train", "validation")]
+    values = {"dataset.source": ["flips", *pictures], "captioner.path": str(root / "captions.json")}
     lab.params(dataset="flip", subset="validation", captioner="file", set=values)
     return flips
 
 
 @pytest.fixture
-def fake_encoders(lab, monkeypatch):
+def fake_encoders(lab, monkeypatch, tmp_path_factory):
+    """The tests share a store, so that each vector is made once."""
+    monkeypatch.setenv("SEETHINK_STORE", str(tmp_path_factory.getbasetemp() / "vector_store"))
     lab.write_json("encoder/config.json", {})
     for preset in ("order_model", "order_model_siglip", "resnet50_mlp", "resnet50_knn"):
         roles = ("picture_encoder", "text_encoder")[: 1 + preset.startswith("order_model")]
@@ -161,7 +172,8 @@ def test_a_combination_that_cannot_work_fails_in_compose(lab):
     assert "caption, image, caption_image" in lab.fails("run", "reasoner=order_model", "modality=ocr")
 
 
-def test_plan_counts_the_vectors_to_make(lab, stories, fake_encoders):
+def test_plan_counts_the_vectors_to_make(lab, stories, fake_encoders, monkeypatch):
+    monkeypatch.delenv("SEETHINK_STORE")
     assert "0 stored, 960 to make" in lab.seethink("plan", *ORDER_MODEL)
 
 

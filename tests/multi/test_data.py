@@ -4,7 +4,15 @@ import shutil
 import pytest
 from lab import read_lines
 
+from seethink.api.import_target import Settings, Target
+from seethink.core.workspace import Workspace
+
 TYPES = ["SA", "MA", "FB", "OP", "other"]
+
+
+def selected(lab, *overrides):
+    """The ids that a run would ask, without asking or scoring them."""
+    return Target(Settings(overrides, Workspace(lab.root))).items.selected
 
 
 def as_overrides(flags, data):
@@ -17,6 +25,7 @@ def as_overrides(flags, data):
     return overrides + (["prompt.knowledge=true"] if "--knowledge_file" in given else [])
 
 
+@pytest.mark.slow
 def test_selection_equals_the_official_one_apart_from_its_defects(lab, reference, release):
     checked = 0
     for case in read_lines(reference / "multi/prompts/selection.jsonl"):
@@ -24,7 +33,7 @@ def test_selection_equals_the_official_one_apart_from_its_defects(lab, reference
         ignored_by_subset = "--subset" in flags and ("--questions_type" in flags or "--subject" in flags)
         if not case.get("ids") or "--eval_num" in flags or ignored_by_subset:
             continue
-        ids = lab.run(*release, "modality=text", *as_overrides(flags, reference / "multi/data")).ids
+        ids = selected(lab, *release, *as_overrides(flags, reference / "multi/data"))
         # The official tool counts a repeated tag as a second picture.
         ours, theirs = (
             [each for each in chosen if "--image_type" not in flags or each != "gzsx_90001_0"]
@@ -53,7 +62,7 @@ def test_selection_equals_the_official_one_apart_from_its_defects(lab, reference
 )
 def test_conditions_combine(exam, overrides, ids):
     exam.write("ids.txt", "czhx_1_0\nczwl_1_0\n")
-    assert sorted(exam.run("modality=text", *overrides).ids) == ids
+    assert sorted(selected(exam, *overrides)) == ids
 
 
 def test_the_bundled_exam_has_every_type_with_every_picture_count(exam):

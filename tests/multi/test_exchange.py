@@ -19,6 +19,7 @@ def imported(lab, *arguments):
     [(name, position, "all") for name in ("caption_direct", "image_cot") for position in ("start", "end")]
     + [("caption_direct", "start", "elite"), ("image_cot", "end", "elite")],
 )
+@pytest.mark.slow
 def test_every_item_and_summary_figure_equals_the_official_one(lab, reference, release, name, position, subset):
     folder = reference / "multi/runs" / name
     official = folder / (f"official_elite_{position}" if subset == "elite" else f"official_{position}")
@@ -42,6 +43,7 @@ def test_every_item_and_summary_figure_equals_the_official_one(lab, reference, r
 
 
 @pytest.mark.parametrize("position", ["start", "end"])
+@pytest.mark.slow
 def test_the_scoring_cases_keep_their_scores_through_an_import(lab, reference, position):
     cases = [
         case for case in read_lines(reference / "multi/scoring/cases.jsonl") if case["answer_position"] == position

@@ -61,6 +61,7 @@ def mended(record):
     return (question + intro + knowledge).replace("<<ending:", "\n<<ending:")
 
 
+@pytest.mark.slow
 def test_prompts_have_the_official_structure_apart_from_its_defects(lab, reference, release):
     lab.write_yaml("slots.yaml", slot_wording())
     settings = defaultdict(list)
