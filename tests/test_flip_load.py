@@ -121,7 +121,7 @@ def test_a_damaged_picture_is_named_before_a_model_loads(lab, source, content):
     [
         (b'{"name": "/flip/c", "ima', "not valid JSON"),
         (b"", "not valid JSON"),
-        (b"\x80\x81", "not UTF-8"),
+        (b"\x80\x81", "Save the file as UTF-8"),
         (b"[]", "not a JSON object"),
         (b'{"name": "/flip/c"}', "the key 'image_lst1' is missing"),
         ({"image_lst2": {"0": "x", "1": "y", "2": "z"}}, "each stack must name 4 pictures"),

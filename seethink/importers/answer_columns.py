@@ -63,9 +63,9 @@ def candidate_columns(columns: Columns, taken: Collection[str]) -> list[str]:
         words = [word.removesuffix("s") if word != "status" else word for word in name.split("_")]
         is_known = name in (*taken, *_MODEL_NAMES, *_REPEATS, *QUESTIONS, *PROMPTS, *PICTURES) or is_id_name(name)
         is_about_the_item = words[-1] in _ABOUT_THE_ITEM or name in list("abcdefghijklm")
-        if not is_known and _NO_REPLY.isdisjoint(words):
-            if _BY_A_MODEL.search(name) or name == "answer" or (any(cells) and not is_about_the_item):
-                candidates.append(name)
+        could_answer = _BY_A_MODEL.search(name) or name == "answer" or (any(cells) and not is_about_the_item)
+        if could_answer and not is_known and _NO_REPLY.isdisjoint(words):
+            candidates.append(name)
     return candidates
 
 

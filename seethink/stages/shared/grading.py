@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, get_args
 
 from seethink.benchmarks.judging import TIMED_OUT, UNDECIDED, by_rules
@@ -28,15 +29,17 @@ from seethink.stages.shared.usage import collect_receipts, tally
 
 TextsByKind = Mapping[str, PictureTexts]  # caption, summary, ocr
 
+_NOTHING: Mapping[str, Any] = MappingProxyType({})  # shared, since a run can have 100,000s of outcomes
+
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
     item: Item
     label: Label
     response: Response
-    notes: Mapping[str, Any] = field(default_factory=dict)  # further keys for its row of predictions.jsonl
-    other_orders: Mapping[str, Response] = field(default_factory=dict)  # of the swap control, by variant
-    earlier: Mapping[str, Any] = field(default_factory=dict)  # its stored row, if it is being marked again
+    notes: Mapping[str, Any] = field(default_factory=lambda: _NOTHING)  # further keys for its row of predictions.jsonl
+    other_orders: Mapping[str, Response] = field(default_factory=lambda: _NOTHING)  # of the swap control, by variant
+    earlier: Mapping[str, Any] = field(default_factory=lambda: _NOTHING)  # its stored row, if it is being marked again
 
 
 def _prediction_row(outcome: Outcome, graded: Graded) -> dict[str, Any]:
@@ -187,6 +190,7 @@ def write_run(
     config = experiment.model_dump()
     metrics |= judge.judge_metrics(graded) if experiment.judge else {}
     metrics |= {**people.people_metrics(graded), **(kept_metrics or {}), "rules_version": RULES_VERSION}
+    items = (_item_row(row.item, texts) for row in graded)  # made again, since a list of them would be large
     metrics["warnings"] = run_warnings(config, results, item_rows()) | _scoring_warnings(graded, metrics)
     references = {row.item.id: " ".join(row.item.reference_captions) for row in graded if row.item.reference_captions}
     labels = {row.item.id: row.label.answer for row in graded}
