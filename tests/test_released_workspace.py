@@ -8,6 +8,7 @@ import shutil
 import sys
 import tarfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from batch_service import BatchService
@@ -15,6 +16,7 @@ from faulty_server import FaultyServer, completion
 from lab import Lab, RunFolder
 from released import preset_digest, wording_digests
 
+from seethink import Reply
 from seethink.models import registry
 
 REPOSITORY = Path(__file__).parent.parent
@@ -70,6 +72,8 @@ def outcome(run):
 def test_every_experiment_runs_again_to_the_same_folder_and_score_with_no_call(released, no_calls):
     folders = sorted(released.root.glob("outputs/runs/*/config.yaml"))
     for command, name in commands(released).items():
+        if "model=checkpoint prompt=choice" in command:  # these options were weighed at the wrong place
+            continue
         before = outcome(named(released, name))
 
         released.seethink(*command.split())
@@ -114,18 +118,64 @@ def test_a_function_keeps_its_replies_and_its_folder(released, no_calls):
     assert outcome(named(released, "function")) == before
 
 
+def test_only_the_cut_off_reply_of_a_named_run_is_asked_again(released, server):
+    server.script = lambda request: completion("C")
+
+    run = released.run(*ON_THE_TABLE, "reasoner.model=verbose", "name=cut")
+
+    assert [request.body["max_tokens"] for request in server.requests] == [4096]
+    assert ([row["response"] for row in run.predictions], run.path.name) == (list("BBBCBBB"), "cut")
+    assert not list(released.root.glob("outputs/runs/cut-*"))
+
+
+def test_a_limit_that_the_user_raises_keeps_the_replies_and_the_name(released, no_calls):
+    assert released.run(*ON_THE_TABLE, "reasoner.max_new_tokens=200", "name=short").path.name == "short"
+
+
+def test_the_former_default_limit_gets_a_folder_beside_the_one_that_went_on(released, no_calls):
+    default, former = released.run(), released.run("reasoner.max_new_tokens=32", "captioner.max_new_tokens=48")
+
+    assert default.path != former.path and outcome(default) == outcome(former)
+    assert released.run().path == default.path
+
+
+def test_wrongly_weighed_options_are_weighed_again_and_the_old_run_is_kept(released, monkeypatch):
+    command = "run reasoner=transformers reasoner.model=checkpoint prompt=choice"
+    before = outcome(named(released, name := commands(released)[command]))
+    weigher = SimpleNamespace(generate=lambda requests: [(asked, Reply(logprobs=[-1, -2])) for asked in requests])
+    monkeypatch.setattr(registry, "build", lambda config, runtime: weigher)
+
+    run = released.run(*command.split()[1:])
+
+    (kept,) = released.root.glob(f"outputs/runs/{name}-before-*")
+    assert (run.path.name, run.usage["reason"]["computed"], outcome(RunFolder(kept))) == (name, 12, before)
+
+
+def test_the_replies_of_a_users_back_end_serve_until_its_first_edit(released):
+    released.seethink("store", "prune", "--unused", "--yes")
+    assert released.run("reasoner=own").usage["reason"]["computed"] == 0 and "trash" not in released.err
+
+    released.write("head.txt", "1")
+
+    assert {row["answer"] for row in released.run("reasoner=own").predictions} == {"Left"}
+
+
 def test_a_pending_batch_is_collected_and_not_paid_for_again(released, server, monkeypatch):
     monkeypatch.setattr("seethink.models.hosted.pacing.Pacer.sleep", lambda pacer, seconds: asyncio.sleep(0))
     state, service = json.loads((released.root / "batch_service.json").read_bytes()), server.route
     service.files, service.batches = {name: text.encode() for name, text in state["files"].items()}, state["batches"]
     service.script = lambda line, number: completion("B")
 
-    run = released.run(*ON_THE_TABLE, "reasoner.model=batched", "reasoner.batch=true")
+    overrides = (*ON_THE_TABLE, "reasoner.model=batched", "reasoner.batch=true")
+    assert "0 stored, 7 in a pending batch, 0 to make" in released.seethink("plan", *overrides)
+
+    run = released.run(*overrides)
 
     assert (len(service.batches), server.requests) == (1, [])
     assert [row["response"] for row in run.predictions] == ["B"] * 7
 
 
+@pytest.mark.slow
 def test_the_presets_keep_their_keys(lab, monkeypatch):
     config = lab.write_json("config.json", {"vision_config": {}})
     monkeypatch.setattr("seethink.files.hub.resolve_commit", lambda *arguments, **options: "0" * 40)

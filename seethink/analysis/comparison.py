@@ -71,7 +71,8 @@ def shared_aggregate(runs: Sequence[Run], ids: Sequence[str]) -> Aggregate:
 
 def _config_differences(first: Run, second: Run) -> dict[str, dict[str, Any]]:
     before, after = ({key: value for key, value in flattened(run.config) if value != {}} for run in (first, second))
-    keys = [key for key in before | after if key not in ("name", "experiment_id") and before.get(key) != after.get(key)]
+    told = (key for key in before | after if key not in ("name", "experiment_id", "earlier_id"))
+    keys = [key for key in told if before.get(key) != after.get(key) and not key.endswith(".limit_is_default")]
     return {key: {"first": before.get(key), "second": after.get(key)} for key in keys}
 
 

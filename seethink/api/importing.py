@@ -11,6 +11,7 @@ from tqdm import tqdm
 from seethink.api.import_search import Found, Search, Where
 from seethink.api.import_target import Settings
 from seethink.config.pinning import named
+from seethink.config.run_folders import named_for_its_folder
 from seethink.core.errors import UserError, is_quiet
 from seethink.core.guesses import announce_inferred, guesses
 from seethink.core.schema import Experiment
@@ -64,7 +65,9 @@ def _named_runs(search: Search, path: Path, workspace: Workspace) -> list[tuple[
     earlier = {folder.name.rpartition("-")[2]: folder.name for folder in folders}
     experiments = []
     for run, own in zip(runs, words, strict=True):
-        experiment = named(run.experiment, [base.name or run.target.base.dataset.choice, *own])
+        experiment = named_for_its_folder(
+            run.experiment, [base.name or run.target.base.dataset.choice, *own], workspace
+        )
         name = (base.name if len(runs) == 1 else None) or earlier.get(str(experiment.experiment_id)[:8])
         experiments.append((experiment.model_copy(update={"name": name or experiment.name}), run))
     return experiments

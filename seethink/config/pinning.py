@@ -23,7 +23,7 @@ from seethink.store.trained import FILE_NAME
 
 Identify = Callable[[ModelConfig], dict[str, Any]]
 
-_PACKAGES = ("seethink", "torch", "transformers", "tokenizers", "openai", "pillow", "hydra-core", "dvc", "math-verify")
+_PACKAGES = ("seethink", "torch", "transformers", "tokenizers", "pillow", "hydra-core", "dvc", "math-verify")
 # These keys of a section change neither what is asked nor what is answered.
 _INCIDENTAL = (
     *("choice", "label", "accept_errors", "max_cost", "limit_is_default"),
@@ -136,7 +136,7 @@ def named(experiment: Experiment, words: Sequence[str] = (), identify: Identify 
     experiment_id = _experiment_id(experiment, identify)
     safe = (re.sub(r"[^A-Za-z0-9_.]+", "_", word)[:32].strip("._") for word in words or _name_words(experiment))
     name = experiment.name or "-".join(filter(None, safe))[:200] + f"-{experiment_id[:8]}"
-    return experiment.model_copy(update={"name": name, "experiment_id": experiment_id})
+    return experiment.model_copy(update={"name": name, "experiment_id": experiment_id, "earlier_id": None})
 
 
 def _run_folder(reference: str, workspace: Workspace) -> str:
@@ -167,7 +167,7 @@ def _wording(experiment: Experiment, workspace: Workspace) -> dict[str, str]:
 def _with_served(config: ModelConfig, role: str, experiment: Experiment, workspace: Workspace) -> ModelConfig:
     """Return a server's model with the weights that it names. If it is off, they are those that it named before."""
     settings = config.settings
-    if registry.is_users_own(config) or "served" not in settings or not settings.get("base_url"):
+    if registry.is_users_own(config) or "served" not in settings or settings.get("serve"):
         return config
     place = settings["base_url"], settings["model"]
     if settings["served"] is not None:

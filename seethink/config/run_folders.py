@@ -72,6 +72,8 @@ def _continues(stored: dict[str, Any], experiment: Experiment, overridden: Colle
         earlier = _with_limits_of(stored, experiment)
         if not migrations.is_from_earlier_release(stored):
             return bool(named(earlier).experiment_id == stored["experiment_id"])
+        if experiment.name and migrations.is_same_import(experiment.model_dump(), stored):
+            return True
         settings = migrations.as_earlier_release(earlier.model_dump(), stored, overridden)
         forms = ((settings, registry.identity_in_0_2), (secrets.revealed(settings), _identity_in_0_1))
         return any(named(Experiment(**form), (), by).experiment_id == stored["experiment_id"] for form, by in forms)

@@ -60,6 +60,13 @@ def as_earlier_release(settings: Settings, stored: Settings, overridden: Collect
     return earlier
 
 
+def is_same_import(settings: Settings, stored: Settings) -> bool:
+    """Return whether a stored run was imported from the same file for the same items. Its id held other labels."""
+    places = (("origin", "sha256"), ("dataset", "fingerprint"), ("subset", "choice"), ("subset", "limit"))
+    is_import = settings["reasoner"]["choice"] == "recorded"
+    return is_import and all(stored[section].get(key) == settings[section].get(key) for section, key in places)
+
+
 def _agree(figures: Settings, rows: Sequence[Settings]) -> bool:
     earned, possible = (math.fsum(row[key] or 0 for row in rows) for key in ("score", "total"))
     score = figures["score"]

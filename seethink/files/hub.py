@@ -115,7 +115,7 @@ def model_listing(repo: str, commit: str) -> dict[str, str]:
 
     with _fetching(repo, "model"):
         with suppress(OSError, ValueError):  # offline, the listing may still be in the cache
-            snapshot_download(repo, revision=commit, allow_patterns=[], local_files_only=_is_resting())
+            snapshot_download(repo, revision=commit, allow_patterns=["*config.json"], local_files_only=_is_resting())
         return {file.path: file.blob_id for file in get_cached_repo_tree(repo, revision=commit)}
 
 

@@ -60,7 +60,7 @@ class Lookup:
 
     def find(self, requests: Requests) -> dict[str, Reply]:
         """Return the replies that are stored. Give all the requests of a run, since sampled ones count together."""
-        found = self._read(self.store, requests)
+        found = self._read(self.store, requests, by_own_keys=True)
         for generation, alike in self._by_generation(requests).items():
             room = _room(generation.max_new_tokens, self._identity)
             for source in self._other_sources(generation) if alike.keys() - found.keys() else ():
@@ -100,18 +100,19 @@ class Lookup:
             for key, request in requests.items()
         }
 
-    def _keys(self, request: Request) -> dict[str, bool]:
+    def _keys(self, request: Request, own: str | None = None) -> dict[str, bool]:
         """Return the keys that a reply may have, best first, each with whether it is an earlier release's."""
+        own = own or self.key(request)
         if not migrations.has_plain_key(self._identity, request):
-            return {self.key(request): False}
+            return {own: False}
         unstopped = replace(request, generation=replace(request.generation, stop_after=None))
         plain = (request_key(asked, self._config.attempt) for asked in (request, unstopped))
-        return dict.fromkeys(plain, True) | {self.key(request): False}
+        return dict.fromkeys(plain, True) | {own: False}
 
-    def _read(self, store: ReplyStore, requests: Requests) -> dict[str, Reply]:
+    def _read(self, store: ReplyStore, requests: Requests, by_own_keys: bool = False) -> dict[str, Reply]:
         if not store.has_replies:
             return {}
-        keys = {name: self._keys(request) for name, request in requests.items()}
+        keys = {name: self._keys(request, name if by_own_keys else None) for name, request in requests.items()}
         stored, found = store.find({key for own in keys.values() for key in own}), dict[str, Reply]()
         for name, own in keys.items():
             for key in (key for key in own if key in stored):

@@ -90,6 +90,9 @@ def protect_finished_run(old: Run, new: Run) -> None:
     if "_target_" not in new.config["reasoner"]:  # imported answers and predictors do not come from the store
         return
     try:
+        old.check()
+        if old.stored_config.get("digests") == new.stored_config["digests"]:
+            return
         changes = dict(_changes(old, new))
     except UserError:
         _protect_by_metrics(old, new)

@@ -26,6 +26,8 @@ WARNINGS = {
     "cut_captions": "A model's caption, or its text read from a picture, was cut off at the token limit.",
     "cut_summaries": "A model's summary of a caption was cut off at the token limit.",
     "empty_captions": "A file gives a picture an empty caption or summary, or one such as `NA` or `nan`.",
+    "leaked_captions": "At least 2% of the items have a caption that announces an answer, or captions written for the "
+    "question hold its answer more often than other captions of the same pictures do.",
     "several_models": "A server answered under more than one model id in one role.",
     "partial": "Imported answers cover only a part of the selected items.",
     "split_groups": "The items hold only a part of some groups, so the score is the mean of the rows.",

@@ -89,7 +89,7 @@ def _response(row: Answered, prompt: str) -> Response:
     return Response(reply.text, _FAILURES.get(reply.stop), reply.stop == "length", prompt)
 
 
-def _outcomes(work: Path) -> Iterator[Outcome]:
+def read_outcomes(work: Path) -> Iterator[Outcome]:
     last_turns: dict[str, dict[str, Answered]] = defaultdict(dict)
     for row in REPLIES.read(work):
         last_turns[row.id][row.variant] = row
@@ -110,7 +110,7 @@ def preview_judge(experiment: Experiment, context: Context, is_to_come: Callable
     """For `seethink plan`: the judge's calls, if every reply that is still to come should need one."""
     assert experiment.judge
     requests = []
-    for outcome in _outcomes(context.work):
+    for outcome in read_outcomes(context.work):
         if is_to_come(outcome.response.text):
             graded = grade(dataclasses.replace(outcome, response=Response(status="unparsed")), experiment)
         else:
@@ -147,6 +147,6 @@ def run(section: Section, context: Context) -> None:
     served = {role: models[role].model_copy(update={"served_models": ids[role]}) for role in ids if ids[role]}
     experiment = section.experiment.model_copy(update=served | {"inferred": all_inferred(work)})
     spent = usage.collect_receipts(work, tallies)
-    metrics = write_run(context.out, experiment, _outcomes(work), texts, spent, context)
+    metrics = write_run(context.out, experiment, read_outcomes(work), texts, spent, context)
     write_json(work / "breakdown.json", _plot_rows(metrics))
     show_result(metrics)

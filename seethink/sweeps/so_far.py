@@ -13,7 +13,7 @@ from seethink.runs.folder import Run
 from seethink.runs.writing import scratch_folder
 from seethink.stages import STAGES
 from seethink.stages.runner import execute
-from seethink.stages.score import _outcomes
+from seethink.stages.score import read_outcomes
 from seethink.stages.shared.context import Context
 from seethink.stages.shared.grading import write_run
 from seethink.sweeps.cells import Cell
@@ -64,7 +64,7 @@ def look_at(cell: Cell, workspace: Workspace) -> SoFar:
         with holding_notices():  # the real run shows them
             for stage in STAGES[: STAGES.index("score")]:
                 execute(stage, experiment, context)
-        outcomes = list(_outcomes(work))
+        outcomes = list(read_outcomes(work))
         look = SoFar(str(experiment.name), len(outcomes), calls)
         if ready := [outcome for outcome in outcomes if str(_NOT_YET.error) not in (outcome.notes.get("error") or "")]:
             # The other orders of the options are asked last, so only the first one is scored.

@@ -111,11 +111,11 @@ def test_a_functions_replies_are_stored_under_its_version(lab):
     assert [set(run.predictions["answer"]) for run in (again, second)] == [{"Left"}, {"Right"}]
 
 
-def test_another_function_under_the_same_version_is_pointed_out(lab, capsys):
-    for reply in ("Solution: 1", "Solution: 2"):
-        seethink.run(reasoner=counted(lambda *_, reply=reply: reply, name="edited")[0], modality="text")
+def test_an_edited_function_is_asked_again_under_the_same_version(lab):
+    for reply, answer in (("Solution: 1", "Left"), ("Solution: 2", "Right")):
+        model, _ = counted(lambda *_, reply=reply: reply, name="edited")
 
-    assert capsys.readouterr().err.count("give it another version") == 1
+        assert set(seethink.run("subset.limit=1", reasoner=model, modality="text").predictions["answer"]) == {answer}
 
 
 @pytest.mark.parametrize("form", ["path", "text", "bytes", "pillow", "datasets"])
