@@ -12,6 +12,7 @@ from seethink.analysis.suspects import ItemList, option_counts
 from seethink.benchmarks.leaks import caption_text, leaked_captions
 from seethink.core.errors import UserError
 from seethink.runs.folder import Run
+from seethink.runs.names import dataset_name
 from seethink.runs.results import Result
 from seethink.runs.summary import warning_lines
 from seethink.stats.intervals import in_percent
@@ -167,7 +168,7 @@ def _title(runs: Mapping[str, Run]) -> str:
     main = runs["pictures"]
     readers = " and ".join(filter(None, map(main.label, ("captioner", "summariser", "ocr"))))
     model = f"{main.label('reasoner')}, seeing through {readers}," if readers else main.label("reasoner")
-    dataset = main.config["dataset"].get("name") or main.config["dataset"]["choice"]
+    dataset = dataset_name(main.config["dataset"])
     helper = runs.get("helper_answers")
     return f"{model} on {dataset}" + (f", with {helper.label('reasoner')} as the helper" if helper else "")
 

@@ -5,23 +5,23 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from seethink.analysis.grid_formats import aligned, printable
-from seethink.analysis.losses import Interval, Loss
+from seethink.analysis.losses import Loss
 from seethink.core.errors import first_few, unknown
 
 if TYPE_CHECKING:
     from seethink.analysis.diagnosis import Diagnosis
 
 PROBE_OUTCOMES = {
-    "not_seen": "a probe fails, so the picture was not seen",
-    "not_used": "the probes pass, so the picture was seen but not used",
-    "reasoning": "the probes pass and the description does not help, so the reasoning fails",
-    "both": "a probe fails and the description does not help",
+    "not_seen": "not seen (a probe fails)",
+    "not_used": "seen but not used (the probes pass)",
+    "reasoning": "seen, and missed even from the reference description",
+    "both": "not seen, and missed even from the reference description",
 }
 _LINE, _BAR = 100, 60
 _FILLS = {"score": "█", "seeing": "▓", "thinking": "░", "unassigned": "·"}
 
 
-def with_interval(value: float | None, interval: Interval | None, form: str = ".1f") -> str:
+def with_interval(value: float | None, interval: tuple[float | None, float | None] | None, form: str = ".1f") -> str:
     if value is None:
         return "-"
     return f"{value:{form}}" + (f" [{interval[0]:{form}}, {interval[1]:{form}}]" if interval else "")
@@ -124,8 +124,8 @@ def sentences(found: "Diagnosis") -> list[str]:
     said = [*_on_score(found), *_on_loss(found), *_on_pictures(found)]
     if found.leak:
         said.insert(1, f"Its captions leak answers, so the captioner's thinking passes for seeing here. {found.leak}")
-    if counts := [f"on {len(ids):,} {PROBE_OUTCOMES[outcome]}" for outcome, ids in found.probes.items() if ids]:
-        said.append(f"Of the {sum(map(len, found.probes.values())):,} wrong items with probes, {'; '.join(counts)}.")
+    if counts := [f"{len(ids):,} {PROBE_OUTCOMES[outcome]}" for outcome, ids in found.probes.items() if ids]:
+        said.append(f"Of the {sum(map(len, found.probes.values())):,} wrong items with probes: {'; '.join(counts)}.")
     return said
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from seethink.analysis.diagnosis_text import with_interval
 from seethink.analysis.explanation_sentences import counted
 from seethink.analysis.ladder import Ladder, Step
 from seethink.analysis.stage_shares import TERMS, Variance
@@ -13,17 +14,13 @@ class Table:
     rows: list[list[str]]  # the heading first
 
 
-def _figure(value: float | None, low: float | None, high: float | None, form: str = ".1f") -> str:
-    return "-" if value is None else f"{value:{form}} [{low:{form}}, {high:{form}}]"
-
-
 def of_stages(variance: Variance) -> Table | None:
     rows = [["stage", "share of variance", "best", "adds, in points"]]
     for term in TERMS:
         share, best = getattr(variance, term), variance.best.get(term)
         if best or share is not None:
-            choice = [best.name, _figure(best.gain, best.ci_low, best.ci_high, "+.1f")] if best else ["", ""]
-            rows.append([term, _figure(share, *variance.intervals.get(term, (0, 0)), ".0f"), *choice])
+            choice = [best.name, with_interval(best.gain, (best.ci_low, best.ci_high), "+.1f")] if best else ["", ""]
+            rows.append([term, with_interval(share, variance.intervals.get(term), ".0f"), *choice])
     size = f"{counted(variance.captioners, 'captioner')} by {counted(variance.reasoners, 'reasoner')}"
     missing = f", with {counted(len(variance.missing), 'cell')} missing" if variance.missing else ""
     return Table(f"Which stage matters: {size}{missing} [95% interval]", rows) if rows[1:] else None
@@ -40,8 +37,8 @@ def of_ladder(ladder: Ladder) -> Table:
         [
             step.name,
             _given(step),
-            _figure(step.score, step.ci_low, step.ci_high),
-            _figure(step.gain, step.gain_low, step.gain_high, "+.1f"),
+            with_interval(step.score, (step.ci_low, step.ci_high)),
+            with_interval(step.gain, (step.gain_low, step.gain_high), "+.1f"),
         ]
         for step in ladder.steps
     ]

@@ -91,9 +91,9 @@ def _announce_cost(plan: Plan) -> None:
     cost = ""
     if plan.ceiling is not None:
         cost = (
-            ", with no ceiling on their cost" if math.isinf(plan.ceiling) else f", costing at most {plan.ceiling:.4g}"
+            ", with no ceiling on their cost" if math.isinf(plan.ceiling) else f", costing at most {plan.ceiling:,.4f}"
         )
-        cost += "" if plan.expected is None else f" ({plan.expected:.4g} expected)"
+        cost += "" if plan.expected is None else f" ({plan.expected:,.4f} expected)"
     if unpriced := dict.fromkeys(stage.config.label for stage in plan.stages if stage.lacks_prices):
         cost += f"; the cost of {' and '.join(unpriced)} is unknown without price_input and price_output"
     elif plan.ceiling is None:
