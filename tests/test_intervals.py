@@ -12,7 +12,7 @@ VALIDATION = [size for size, count in (AUTHORS | {16: 1, 18: 1}).items() for _ i
 
 
 def interval(scores, clusters=None):
-    return clustered_interval(scores, [1] * len(scores), clusters or [None] * len(scores))
+    return clustered_interval(scores, np.ones(len(scores)), clusters or [None] * len(scores))
 
 
 @pytest.mark.parametrize(("right", "n"), [(0, 1), (0, 12), (6, 12), (12, 12), (51, 100), (1317, 1751)])
@@ -51,12 +51,13 @@ def coverage(sizes, accuracy, correlation, limit=None, clustered=True, repeats=1
     for _ in range(repeats):
         authors = random.choice(everyone, limit, replace=False) if limit else everyone
         skill = random.beta(accuracy * weight, (1 - accuracy) * weight, len(sizes))
-        scores = (random.random(len(authors)) < skill[authors]).astype(int).tolist()
+        scores = (random.random(len(authors)) < skill[authors]).astype(int)
         low, high = interval(scores, authors.tolist() if clustered else None)
         covered += low <= accuracy <= high
     return covered / repeats
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sizes", "accuracy", "correlation", "limit"),
     [

@@ -13,21 +13,30 @@ def source(lab):
     return write_folder(lab.root / "data/mine")
 
 
+def selected(lab, subset="all", **keys):
+    """The ids that a subset selects. No stage after `select` runs."""
+    lab.params(subset=subset)
+    values = {f"subset.{key}": value for key, value in keys.items()}
+    run_stages(lab, {"dataset.source": "data/mine", **values}, until="select")
+    return "".join(row["id"] for row in artefact(lab, "evaluated.jsonl"))
+
+
 @pytest.mark.parametrize(
-    ("overrides", "ids"),
+    ("subset", "ids"),
     [
-        ([], "abcde"),
-        (["subset=train"], "ab"),
-        (["subset=validation"], "cd"),
-        (["subset=test"], "e"),
-        (["subset.consensus=weak"], "c"),
-        (["subset=validation", "subset.consensus=Strong"], "d"),
+        ({}, "abcde"),
+        ({"subset": "train"}, "ab"),
+        ({"subset": "validation"}, "cd"),
+        ({"subset": "test"}, "e"),
+        ({"consensus": "weak"}, "c"),
+        ({"subset": "validation", "consensus": "Strong"}, "d"),
     ],
 )
-def test_a_split_and_a_consensus_level_select(lab, source, overrides, ids):
-    assert lab.run(*overrides).ids == list(ids)
+def test_a_split_and_a_consensus_level_select(lab, source, subset, ids):
+    assert selected(lab, **subset) == ids
 
 
+@pytest.mark.slow
 def test_a_larger_limit_contains_the_smaller_and_costs_only_the_new_items(lab):
     small = lab.run("subset.limit=3").ids
     lab.calls()
@@ -58,7 +67,7 @@ def test_a_limit_applies_after_the_other_conditions(lab, source):
 def test_an_id_list_selects_however_it_is_written(lab, source, content):
     lab.write("ids.txt", content)
 
-    assert lab.run("subset.ids=ids.txt").ids == ["a", "d"]
+    assert selected(lab, ids="ids.txt") == "ad"
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 TEST_NAMES = {"exact_mcnemar": "exact McNemar test", "clustered_bootstrap": "clustered bootstrap"}
 _ROUNDING = 1e-9
 _LONGEST = 60
+_NAMES = ("name", "experiment_id", "earlier_id")
 
 
 def require_one_benchmark(named_runs: Sequence[tuple[str, Run]]) -> None:

@@ -48,9 +48,8 @@ def _same_questions(runs: Sequence[Run]) -> list[Column]:
     parts: list[list[Run]] = []
     for own in by_dataset.values():
         for part in parts:
-            one, other = part[0].config["dataset"], own[0].config["dataset"]
-            is_alike = one.get("metric") == other.get("metric") and one.get("name") == other.get("name")
-            if is_alike and not different_questions([("", part[0]), ("", own[0])]):
+            one, other = ((_selection(run)["metric"], run.config["dataset"].get("name")) for run in (part[0], own[0]))
+            if one == other and not different_questions([("", part[0]), ("", own[0])]):
                 part += own
                 break
         else:
@@ -61,7 +60,7 @@ def _same_questions(runs: Sequence[Run]) -> list[Column]:
 def _selection(run: Run) -> dict[str, str]:
     """Return what says which of a dataset's items a run is about, apart from a random sample, and how they count."""
     dataset, subset = run.config["dataset"], run.config["subset"]
-    facts = {key: dataset.get(key) for key in ("config", "split", "metric")}
+    facts = {key: dataset.get(key) for key in ("config", "split")} | {"metric": dataset.get("metric") or "equal"}
     facts |= {f"subset.{key}": value for key, value in subset.items() if key not in ("limit", "seed", "choice")}
     facts["types"] = run.config["questions"].get("types")
     facts["items"] = (run.config.get("origin") or {}).get(item_set_key(run))

@@ -30,14 +30,26 @@ _MODEL_KEYS = (
     *INCIDENTAL_ROLE_KEYS,
     *_SAMPLING,
     *("choice", "label", "_target_", "model", "sees_pictures", "base_url", "served_models", "max_new_tokens"),
-    *("instruction", "questions", "guide", "wording", "token_limit_key", "function", "attempt"),
+    *("instruction", "questions", "guide", "wording", "token_limit_key", "function", "function_code", "attempt"),
 )
 _DATASET_KEYS = (
     *("choice", "benchmark", "name", "source", "bundled", "repo", "revision", "fingerprint", "languages", "encoding"),
-    *("paper", "citation", "checked", "differs", "aggregate", "metric", "breakdowns", "id_pattern", "empty"),
+    *("paper", "citation", "aggregate", "metric", "breakdowns", "id_pattern", "empty"),
 )
+# In a preset these only say how its files are laid out.
+_LAYOUT_KEYS = ("columns", "options_in", "question_in", "answer_in", "answer_is", "answer_names", "picture_tags")
 _SECTIONS = (
-    *("format_version", "name", "experiment_id", "files", "packages", "inferred", "selection_size", "origin"),
+    *(
+        "format_version",
+        "name",
+        "experiment_id",
+        "earlier_id",
+        "files",
+        "packages",
+        "inferred",
+        "selection_size",
+        "origin",
+    ),
     *("dataset", "subset", "questions", "support", "modality", "prompt", "wording", "reasoner", "judge"),
     *("captioner", "summariser", "ocr", "text_encoder", "picture_encoder"),
 )
@@ -94,10 +106,7 @@ def _dataset(run: Run) -> str:
     origin += [f"SHA-256 fingerprint {dataset['fingerprint'][:_HASH_DIGITS]}"] if dataset.get("fingerprint") else []
     paper = None if dataset.get("bundled") else dataset.get("paper") or benchmark.paper
     defaults = {key: field.default for key, field in benchmark.options.model_fields.items()}
-    # A preset's columns only say how its files are laid out.
-    settings = _stated(
-        dataset, _DATASET_KEYS if dataset["choice"] == "table" else (*_DATASET_KEYS, "columns"), defaults
-    )
+    settings = _stated(dataset, _DATASET_KEYS + (() if dataset["choice"] == "table" else _LAYOUT_KEYS), defaults)
     chosen = _stated(subset, ("choice", "limit", "seed", "covered", "encoding")) + _stated(
         run.config["questions"], ["choice"]
     )

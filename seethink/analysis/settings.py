@@ -24,17 +24,18 @@ _REPEAT_KEYS = {
 }
 # These choose the items, say where something lies, or pace and limit calls. They change no answer.
 _INCIDENTAL_SECTIONS = (
-    *("format_version", "name", "experiment_id", "files", "packages", "inferred"),
+    *("format_version", "name", "experiment_id", "earlier_id", "files", "packages", "inferred"),
     *("subset", "questions", "selection_size"),
 )
 INCIDENTAL_ROLE_KEYS = (
-    *("accept_errors", "price_input", "price_output", "max_cost", "encoding"),
+    *("accept_errors", "price_input", "price_output", "price_cache_read", "price_cache_write", "max_cost"),
+    *("limit_is_default", "encoding", "serve_timeout", "cuts_prompts", "engine_program", "device_map"),
     *("api_key_env", "unsupported", "thinking_field", "timeout", "retries", "give_up_after"),
     *("requests_per_minute", "max_concurrency", "batch", "batch_timeout"),
 )
 _INCIDENTAL_KEYS = {
     *(f"dataset.{key}" for key in ("choice", "source", "bundled", "repo", "revision", "encoding", "name")),
-    *(f"dataset.{key}" for key in ("paper", "citation", "checked", "differs")),
+    *(f"dataset.{key}" for key in ("paper", "citation")),
     *(f"dataset.{key}" for key in ("aggregate", "categories", "group_by", "positive")),  # these choose the grid
     *(f"{role}.{key}" for role in (*_ROLES, "judge") for key in INCIDENTAL_ROLE_KEYS),
 }
@@ -75,6 +76,7 @@ def settings_of(run: Run) -> tuple[dict[str, str | None], dict[str, str | None]]
     texts = {key: _as_text(value, files) for key, value in flattened(sections) if key not in _INCIDENTAL_KEYS}
     # A run from before this setting existed lacks it, and had it off.
     texts |= {key: None for key, text in texts.items() if key.endswith(".exact_logprobs") and text == "false"}
+    texts |= {"dataset.metric": None} if texts.get("dataset.metric") == "equal" else {}  # the default, spelt out
     texts.setdefault("judge.label", None)  # so that a judge shows beside runs without one
     repeat = {key: texts.pop(key) for key in _REPEAT_KEYS & texts.keys()}
     return texts, repeat

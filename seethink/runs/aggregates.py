@@ -156,7 +156,7 @@ class Aggregate:
 
     def figures(self, points: Floats) -> dict[str, Any]:
         """Return `score` with its 95% interval, `ci_low` to `ci_high`."""
-        low, high = clustered_interval(self._stratified(points).tolist(), self.possible.tolist(), self.clusters)
+        low, high = clustered_interval(self._stratified(points), self.possible, self.clusters)
         return {"score": self.score(points), "ci_low": self.scaled(low), "ci_high": self.scaled(high)}
 
     def differences(

@@ -83,6 +83,7 @@ def test_runs_that_cannot_be_compared(lab, first, second, message):
     assert message in lab.fails("compare", first, second)
 
 
+@pytest.mark.slow
 def test_revisions_are_read_from_git_and_from_dvcs_cache_or_remote(lab, tmp_path):
     def commit(*forced):
         lab.shell("git", "add", "-A")

@@ -1,5 +1,7 @@
+import csv
 import gzip
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -7,10 +9,21 @@ from lab import RunFolder, read_lines
 from made_runs import flip_run, multi_run, recorded
 
 from seethink.analysis.ensemble_inputs import read_inputs
-from seethink.analysis.ensembles import METHODS, ensemble_answers, rotating_plan
+from seethink.analysis.ensembles import METHODS, ensemble_answers, figures, rotating_plan
 from seethink.analysis.grid import build_grids
 from seethink.runs.folder import Run
 from seethink.runs.integrity import folder_digests
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(autouse=True)
+def small_forests(request, monkeypatch):
+    """Only the comparison with the paper needs scikit-learn's hundred trees."""
+    if "reference" not in request.fixturenames:
+        from sklearn.ensemble import RandomForestClassifier
+
+        monkeypatch.setattr("sklearn.ensemble.RandomForestClassifier", partial(RandomForestClassifier, 10))
 
 
 def ensemble(lab, *arguments):
@@ -134,7 +147,8 @@ def test_a_saved_forest_holds_out_of_fold_answers_and_is_no_member_later(lab):
 
 
 def test_real_runs_can_be_members(lab):
-    runs = [lab.run(f"reasoner.text='Solution: {text}'") for text in ("1", "2", "PARITY")]
+    lab.seethink("run", "-m", "reasoner.text='Solution: 1','Solution: 2','Solution: PARITY'")
+    runs = lab.folders()
 
     result = ensemble(lab, *(run.path for run in runs), "--method", "best_subset_3", "--save", "majority_vote")
 
@@ -187,21 +201,25 @@ def test_bad_input(lab, arguments, message):
     assert message in lab.fails("ensemble", *arguments.split())
 
 
-def test_the_papers_33_members_match_the_reference(lab, reference, flip_archive):
+def test_the_papers_33_members_match_the_reference(lab, reference):
     expected = json.loads((reference / "flip/expected.json").read_bytes())["ensembles"]
     run_ids = [str(run_id) for group in expected["members"].values() for run_id in group]
+    answers = {run_id: {} for run_id in run_ids}
     with gzip.open(reference / "flip/predictions.csv.gz", "rt") as file:
-        lab.write("members.csv", next(file) + "".join(line for line in file if line.partition(",")[0] in run_ids))
-    lab.seethink("import", "members.csv", "dataset=flip", f"dataset.source={flip_archive('tasks_all')}")
-    by_id = {run.config["origin"]["run_id"]: run.path for run in lab.folders()}
-    runs = [by_id[run_id] for run_id in run_ids]
+        for row in csv.DictReader([next(file), *(line for line in file if line.partition(",")[0] in answers)]):
+            answers[row["run_id"]][row["flip_id"]] = (row["guess"][:1] or "-", row["label"][0])
+    flips = sorted(answers[run_ids[0]])
+    runs = [flip_run(lab.root, name, *zip(*map(own.get, flips), strict=True)).folder for name, own in answers.items()]
     table = {row["method"]: row for row in expected["table_14"] if row["group"] == "all"}
 
-    found = scores(ensemble(lab, *runs))
-    papers_way = ensemble(
-        lab, *runs, "--optimistic", "--strict-majority", *(f"--method={each}" for each in METHODS[:3])
-    )
+    inputs = read_inputs([Run(folder) for folder in runs])
+
+    def scored(methods, like_the_paper):
+        plan = rotating_plan(inputs, optimistic=like_the_paper, seed=0, strict_majority=like_the_paper)
+        return {method: figures(ensemble_answers(method, inputs, plan), inputs, plan)["score"] for method in methods}
+
+    found, papers_way = scored(METHODS, False), scored(METHODS[:3], True)
 
     wanted = {method: row["cross_validated"] or row["recomputed"] for method, row in table.items()}
     assert found == pytest.approx(wanted, abs=1.5)
-    assert scores(papers_way) == pytest.approx({each: table[each]["recomputed"] for each in METHODS[:3]}, abs=0.01)
+    assert papers_way == pytest.approx({each: table[each]["recomputed"] for each in METHODS[:3]}, abs=0.01)

@@ -92,7 +92,11 @@ def test_holm_steps_down_and_keeps_the_order():
 def rates(pairs, totals, clusters, truth):
     """Of p-values up to 0.05, and of intervals that hold the truth. `pairs` is by trial, run and item."""
     rows = pairs.reshape(-1, pairs.shape[-1])
-    results = pairwise_differences(rows, totals, clusters, [(row, row + 1) for row in range(0, len(rows), 2)]).values()
+    compared = [(row, row + 1) for row in range(0, len(rows), 2)]
+    if len(set(clusters)) < len(clusters):  # the bootstrap sees only differences, so half of the rows are enough
+        rows = np.vstack([np.zeros(len(clusters)), pairs[:, 1].astype(float) - pairs[:, 0]])
+        compared = [(0, row) for row in range(1, len(rows))]
+    results = pairwise_differences(rows, totals, clusters, compared).values()
     assert all((result.low <= 0 <= result.high) == (result.p_value > 0.05) for result in results)
     covered = [result.low <= truth <= result.high for result in results]
     return np.mean([result.p_value <= 0.05 for result in results]), np.mean(covered)
@@ -113,7 +117,8 @@ def size_power_and_coverage(pictures, questions, luck, rounds=1, trials=(1000, 2
     return np.mean(figures, axis=0)
 
 
-# docs/comparing.md gives these figures for rounds=5.
+# docs/evidence.md gives these figures for rounds=5.
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("pictures", "questions", "luck", "least_power"),
     [(100, 4, 2, 0.35), (50, 10, 1, 0.35), (200, 10, 1, 0.9), (20, 20, 1, 0.15), (400, 1, 1, 0.7)],
@@ -124,6 +129,7 @@ def test_size_and_power_by_simulation(pictures, questions, luck, least_power):
     assert size <= 0.065 and power >= least_power and coverage >= 0.91
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("count", "largest", "changing", "points"), [(12, 1, 0.3, 1), (20, 20, 0.25, 1), (12, 4, 0.3, 4), (60, 4, 0.03, 4)]
 )

@@ -16,6 +16,7 @@ from seethink.core.errors import UserError
 from seethink.core.workspace import Workspace
 from seethink.reports import FIGURES
 
+pytestmark = pytest.mark.slow
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs apt-get install poppler-utils")
 
 
