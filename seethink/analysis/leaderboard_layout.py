@@ -164,9 +164,10 @@ def separating_keys(by_column: Sequence[Sequence[Settings]]) -> list[str]:
 def setting_labels(rows: Sequence[Settings]) -> list[str]:
     """Return the reasoner of each row, with what it was given where the rows differ in that."""
     pairs = places(rows)
-    is_needed = len({given for given, _ in pairs}) > 1
+    if len({given.partition(", ")[0] for given, _ in pairs}) == 1:
+        pairs = [(given.partition(", ")[2], reasoner) for given, reasoner in pairs]
     return [
-        reasoner + f" ({given})" * is_needed + ", supervised" * (settings.get("reasoner.supervised") == "true")
+        reasoner + f" ({given})" * bool(given) + ", supervised" * (settings.get("reasoner.supervised") == "true")
         for (given, reasoner), settings in zip(pairs, rows, strict=True)
     ]
 

@@ -37,7 +37,10 @@ _DATASET_KEYS = (
     *("paper", "citation", "aggregate", "metric", "breakdowns", "id_pattern", "empty"),
 )
 # In a preset these only say how its files are laid out.
-_LAYOUT_KEYS = ("columns", "options_in", "question_in", "answer_in", "answer_is", "answer_names", "picture_tags")
+_LAYOUT_KEYS = (
+    *("columns", "options_in", "question_in", "answer_in"),
+    *("answer_is", "answer_names", "picture_tags", "categories", "group_by"),
+)
 _SECTIONS = (
     *(
         "format_version",
@@ -251,17 +254,36 @@ def _intervals(runs: Sequence[Run]) -> str:
     return f"Intervals are Wilson's at 95%{'' if all(map(_has_plain_interval, scored)) else method}."
 
 
-def _shared(runs: Sequence[Run], topic: Callable[[Run], Iterable[str]]) -> list[str]:
-    """Return each of the runs' sentences once. One that holds on only some of the benchmarks names them."""
-    names = [items_name([run]) for run in runs]
-    where: dict[str, dict[str, None]] = defaultdict(dict)
-    for name, run in zip(names, runs, strict=True):
+def _scope(own: Sequence[Run], runs: Sequence[Run]) -> str:
+    """Return the words that limit a sentence to `own`: their benchmarks, their reasoners, or else their number."""
+    benchmarks, reasoners = (dict.fromkeys(map(key, own)) for key in (_benchmark, _reasoner))
+    if len(own) == len(runs):
+        return ""
+    if sum(_benchmark(run) in benchmarks for run in runs) == len(own):
+        return f"On {_listed(list(benchmarks))}"
+    if sum(_reasoner(run) in reasoners for run in runs) == len(own):
+        return f"For {_listed(list(reasoners))}"
+    return f"In {len(own):,} of the {len(runs):,} runs"
+
+
+def _benchmark(run: Run) -> str:
+    return items_name([run])
+
+
+def _reasoner(run: Run) -> str:
+    return f"“{run.label('reasoner')}”"
+
+
+def _shared(runs: Sequence[Run], topic: Callable[[Run], Iterable[str]]) -> Iterator[str]:
+    """Yield each of the runs' sentences once. One that holds for only some of the runs says for which."""
+    holders = defaultdict(list)
+    for run in runs:
         for sentence in filter(None, topic(run)):
-            where[sentence][name] = None
-    return [
-        sentence if own.keys() == set(names) else f"On {_listed(list(own))}, {sentence[0].lower()}{sentence[1:]}"
-        for sentence, own in where.items()
-    ]
+            holders[sentence].append(run)
+    for sentence, own in holders.items():
+        scope = _scope(own, runs)
+        is_plain = not scope or (topic is _answers and scope.startswith("For"))  # it names its reasoner already
+        yield sentence if is_plain else f"{scope}, {sentence[0].lower()}{sentence[1:]}"
 
 
 def _outcome(runs: Sequence[Run]) -> Iterator[str]:

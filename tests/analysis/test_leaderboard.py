@@ -83,7 +83,7 @@ def test_repeats_and_each_benchmarks_own_limit_and_prompt_stay_in_one_row(make):
 @pytest.mark.parametrize(
     ("config", "benchmarks", "label"),
     [
-        ({"prompt": {"choice": "cot"}}, ["birds"], "x (recorded, prompt=cot)"),
+        ({"prompt": {"choice": "cot"}}, ["birds"], "x (prompt=cot)"),
         ({"reasoner": model("x", model="larger")}, ["birds", "cars"], "x, model=larger"),
         ({"reasoner": model("x", quantisation="4bit")}, ["other"], "x, quantisation=4bit"),
         ({"captioner": model("c")}, ["birds"], "x (c)"),

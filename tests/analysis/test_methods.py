@@ -48,4 +48,6 @@ def test_a_study_gets_one_paragraph_and_each_benchmarks_bibtex_once(tmp_path):
     assert "\n" not in written.paragraph
     for words in ("“pope”", "“flip”", "Answers came from x", "On pope, the score is the F1", "2 had no readable"):
         assert written.paragraph.count(words) == 1, words
+    other = flip_run(tmp_path, "z", "LL", reasoner=model("z"), prompt={"choice": "cot", "reasoning": True})
+    assert "For “z”, the prompt (“cot”)" in write_methods([*runs, other]).paragraph
     assert written.bibtex.count("@misc{mine}") == written.bibtex.count("@inproceedings{plesner2025flip") == 1
