@@ -1,6 +1,7 @@
 """`inspect`: how a table would be read, shown before any model is asked."""
 
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any
 
 from seethink.api.arguments import Folder, Override, command_line
@@ -33,7 +34,7 @@ class Inspection:
     error: str  # why the rows cannot be loaded by this spec, if they cannot
 
     def __str__(self) -> str:
-        blocks = [self.spec, f"Columns that no model sees: {', '.join(self.unused) or 'none'}"]
+        blocks = [self.spec, f"Unused columns: {', '.join(self.unused) or 'none'}"]
         for example, prompt in zip(self.examples, self.prompts, strict=False):
             answers = dict.fromkeys([example.label.answer or "(none)", *example.label.details.get("also", ())])
             blocks.append(f"--- item {example.item.id} ---\n{prompt}\n--- right answer: {' | '.join(answers)}")
@@ -78,12 +79,12 @@ def inspect(source: Any, *overrides: Override, items: int = 3, workspace: Folder
     missing = [f"{len(faults):,} items lack a picture. The first is {faults[0]}"] if faults else []
     wording = load_wording(space, "table", None, frozenset())
     context = PromptContext(PromptConfig(choice="direct"), ModalityConfig(choice="image", pictures="separate"), wording)
-    dataset_keys = experiment.dataset.model_dump(include={"repo", "revision", "encoding", "config", "split"})
+    dataset_keys = experiment.dataset.model_dump(include={"repo", "revision", "encoding"})
     sources = experiment.dataset.source
     stated = {"source": sources[0] if len(sources) == 1 else sources, **dataset_keys}
     stated = {key: value for key, value in stated.items() if value}
     return Inspection(
-        spec="\n\n".join(f"# {part.proposal.table}\n{part.proposal.as_yaml(stated)}" for part in parts),
+        spec="\n\n".join(f"# {PurePath(part.proposal.table).name}\n{part.proposal.as_yaml(stated)}" for part in parts),
         doubts={key: reason for part in parts for key, reason in part.proposal.doubts.items()},
         unused=list(dict.fromkeys(name for part in parts for name in part.proposal.unused)),
         examples=examples,

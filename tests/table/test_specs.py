@@ -133,7 +133,7 @@ def test_inspect_shows_the_spec_the_prompts_and_the_unused_columns(lab):
 
     assert "source: q.csv\ncolumns:\n  question: text  # CHECK: no column is called question" in lab.out
     assert "<picture 1.png>\nWhich is it?\nA. cat\nB. dog\nReply" in lab.out and "right answer: A" in lab.out
-    assert "Columns that no model sees: solution" in lab.out and lab.calls() == []
+    assert "Unused columns: solution" in lab.out and lab.calls() == []
     assert not inspect(lab.root / "q.csv", "dataset.columns.question=text", workspace=lab.root).doubts
 
 

@@ -98,7 +98,7 @@ class Proposal:
 
     def _values(self) -> dict[str, Any]:
         """Return each line's value by its key. A doubtful role that has no column is `none`."""
-        dumped = self.spec.model_dump(mode="json", include=set(TableSpec.model_fields))
+        dumped = self.spec.model_dump(mode="json", exclude={"citation"})
         flat = {f"columns.{role}": value for role, value in dumped.pop("columns").items()} | dumped
         flat = {key: value[0] if isinstance(value, list) and len(value) == 1 else value for key, value in flat.items()}
         is_set = {key: value not in (None, []) for key, value in flat.items()}
