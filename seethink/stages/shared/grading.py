@@ -190,7 +190,6 @@ def write_run(
     config = experiment.model_dump()
     metrics |= judge.judge_metrics(graded) if experiment.judge else {}
     metrics |= {**people.people_metrics(graded), **(kept_metrics or {}), "rules_version": RULES_VERSION}
-    items = (_item_row(row.item, texts) for row in graded)  # made again, since a list of them would be large
     metrics["warnings"] = run_warnings(config, results, item_rows()) | _scoring_warnings(graded, metrics)
     references = {row.item.id: " ".join(row.item.reference_captions) for row in graded if row.item.reference_captions}
     labels = {row.item.id: row.label.answer for row in graded}
