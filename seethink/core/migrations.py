@@ -67,6 +67,24 @@ def is_same_import(settings: Settings, stored: Settings) -> bool:
     return is_import and all(stored[section].get(key) == settings[section].get(key) for section, key in places)
 
 
+def with_published_score(metrics: Settings, folder: Path) -> Settings:
+    """Return stored metrics with the benchmark's own score, where earlier releases gave the mean of the rows.
+
+    That is the circular score, or BLINK's mean of tasks, whose interval combines those of the tasks.
+    """
+    if "rules_version" in metrics or metrics["score"] is None:
+        return metrics
+    if "circular" in metrics:
+        return {**metrics, **metrics["circular"], "n": metrics["n"]}
+    tasks = list(metrics.get("by_sub_task", {}).values())
+    if not tasks or read_mapping(folder / "config.yaml").get("dataset", {}).get("choice") != "blink":
+        return metrics
+    total = math.fsum(task["score"] for task in tasks)
+    below, above = (math.hypot(*(task[end] - task["score"] for task in tasks)) for end in ("ci_low", "ci_high"))
+    sums = {"score": total, "ci_low": total - below, "ci_high": total + above}
+    return {**metrics, **{key: round(value / len(tasks), 6) for key, value in sums.items()}}
+
+
 def _agree(figures: Settings, rows: Sequence[Settings]) -> bool:
     earned, possible = (math.fsum(row[key] or 0 for row in rows) for key in ("score", "total"))
     score = figures["score"]

@@ -2,6 +2,7 @@
 
 from seethink.core import limits
 from seethink.core.errors import UserError, announce
+from seethink.core.migrations import with_published_score
 from seethink.core.workspace import Workspace
 from seethink.files.locks import exclusive
 from seethink.files.writing import write_json
@@ -16,7 +17,7 @@ def refresh_score_index(workspace: Workspace) -> None:
         scores = {}
         for folder in all_runs(workspace):
             try:
-                metrics = read_metrics(folder)
+                metrics = with_published_score(read_metrics(folder), folder)
             except (UserError, OSError) as error:  # another run's damage must not fail this one
                 announce(f"left out of outputs/scores.json: {error}")
                 continue

@@ -12,6 +12,7 @@ from seethink.analysis.grid import build_grids
 from seethink.analysis.grid_formats import as_text
 from seethink.api.ensembling import ensemble
 from seethink.core.errors import UserError
+from seethink.core.migrations import with_published_score
 from seethink.core.workspace import Workspace
 from seethink.runs.aggregates import Aggregate
 from seethink.runs.results import Result
@@ -103,6 +104,17 @@ def test_scores_with_different_meanings_never_stand_side_by_side(tmp_path):
     assert len(build_grids([by_row, by_group])) == 2
     with pytest.raises(UserError, match=r"different ways \(mean and all_in_group"):
         compare(by_row, by_group)
+
+
+def test_an_older_runs_listed_score_has_todays_meaning(tmp_path):
+    (tmp_path / "config.yaml").write_text("dataset: {choice: blink}")
+    tasks = {"a": {"score": 40, "ci_low": 37, "ci_high": 44}, "b": {"score": 80, "ci_low": 76, "ci_high": 83}}
+
+    blink = with_published_score({"score": 50, "n": 9, "by_sub_task": tasks}, tmp_path)
+    circular = with_published_score({"score": 50, "n": 4, "circular": {"score": 0, "n": 2}}, tmp_path)
+
+    assert [blink[key] for key in ("score", "ci_low", "ci_high")] == [60, 57.5, 62.5]
+    assert (circular["score"], circular["n"]) == (0, 4)
 
 
 def test_a_part_of_a_group_is_not_scored_as_a_whole_one(tmp_path):
