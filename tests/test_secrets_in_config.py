@@ -1,5 +1,8 @@
 """A secret that comes through ${oc.env:...} reaches its back end, and no file."""
 
+import re
+import shutil
+
 import pytest
 import yaml
 
@@ -66,14 +69,17 @@ def test_what_an_earlier_release_stored_under_the_key_is_still_found(keyed, monk
     plain = (f"reasoner.api_key={FIRST}", f"reasoner.headers.Authorization=Bearer {FIRST}")
     with monkeypatch.context() as earlier_release:
         earlier_release.setattr("seethink.config.environment._refuse_typed_secrets", lambda settings: None)
-        earlier = keyed.run("name=mine", *plain)
-    for claim in keyed.root.glob(".seethink/replies/*/adopted.json"):
-        claim.unlink()
+        keyed.run("name=earlier", *plain)
+    for limits in list(keyed.root.glob(".seethink/replies/*/limits")):  # earlier releases did not write these
+        shutil.rmtree(limits)
 
-    assert keyed.run("name=mine").usage["reason"]["cached"] == 2 and "holds a secret" in keyed.err
+    later = keyed.run("name=mine")
+    assert later.usage["reason"]["cached"] == 2 and "holds a secret" in keyed.err
+    leaking = re.search(r"store prune (\w+)", keyed.err)[1]
     monkeypatch.setenv("KEY", SECOND)
-    assert keyed.run("name=mine").path == earlier.path
-    keyed.seethink("store", "prune", "--unused", "--yes")
+    assert keyed.run("name=mine").path == later.path
+    shutil.rmtree(keyed.root / "outputs/runs/earlier")
+    keyed.seethink("store", "prune", leaking, "--yes")
     assert not files_with(FIRST, keyed) and keyed.run("name=mine").usage["reason"]["cached"] == 2
 
 

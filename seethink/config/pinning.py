@@ -167,7 +167,7 @@ def _wording(experiment: Experiment, workspace: Workspace) -> dict[str, str]:
 def _with_served(config: ModelConfig, role: str, experiment: Experiment, workspace: Workspace) -> ModelConfig:
     """Return a server's model with the weights that it names. If it is off, they are those that it named before."""
     settings = config.settings
-    if registry.is_users_own(config) or "served" not in settings or settings.get("serve"):
+    if registry.is_users_own(config) or not {"served", "base_url"} <= settings.keys() or settings.get("serve"):
         return config
     place = settings["base_url"], settings["model"]
     if settings["served"] is not None:

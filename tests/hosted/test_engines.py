@@ -44,8 +44,10 @@ def shares(reply):
 def test_llama_cpp_gives_a_local_models_replies_and_probabilities(lab, checkpoints, llama_server):
     asked = [request(text) for text in TEXTS] + [request(TEXTS[1], repetition_penalty=1.5)]
     asked += [scoring(text, lead="Solution:", options=[" 1", " 2"]) for text in TEXTS]
+    asked += [scoring(TEXTS[2], options="AB")]
     local = together(load("reasoner", "transformers", model=checkpoints / "llama"), asked)
-    settings = {"model": checkpoints / "llama.gguf", "engine_program": llama_server, "engine_args": "[-t,1]"}
+    settings = {"model": checkpoints / "llama.gguf", "engine_program": llama_server}
+    settings["engine_args"] = "[-t,1,-ctk,f32,-ctv,f32,--flash-attn,'off']"  # by default its cache is in float16
 
     with closing(load("reasoner", "transformers", **settings)) as backend:
         served = together(backend, asked)
@@ -54,7 +56,7 @@ def test_llama_cpp_gives_a_local_models_replies_and_probabilities(lab, checkpoin
 
     assert texts(served[:5]) == texts(local[:5]) and len(set(texts(local[:5]))) > 2
     assert [reply.prompt_tokens for reply in served[:5]] == [reply.prompt_tokens for reply in local[:5]]
-    assert [shares(reply) for reply in served[5:]] == [pytest.approx(shares(reply), abs=0.01) for reply in local[5:]]
+    assert [shares(reply) for reply in served[5:]] == [pytest.approx(shares(reply), abs=0.001) for reply in local[5:]]
     assert (stopped.text, too_long.stop) == (local[0].text[:2], "error")
 
 

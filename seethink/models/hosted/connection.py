@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import io
 import json
 import re
 import ssl
@@ -13,7 +14,7 @@ from concurrent.futures import Future
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-import httpx2
+import aiohttp
 
 from seethink.core.errors import UserError, one_line
 from seethink.files import secrets
@@ -23,6 +24,9 @@ from seethink.models.hosted.settings import HostedSettings, is_this_machine
 Result = TypeVar("Result")
 
 _CONNECT_TIMEOUT = 10
+_IDLE_SECONDS = 4  # many servers close an idle connection after five, and a call must not be sent down it just then
+_AFTER_SENDING = (aiohttp.ClientConnectionError, aiohttp.ClientPayloadError, aiohttp.ClientResponseError)
+_BEFORE_SENDING = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
 _HALF_MASKED_KEY = re.compile(r"[\w-]+\*{4,}[\w-]*")
 
 
@@ -35,25 +39,21 @@ def _checked_key(settings: HostedSettings) -> str:
     return key
 
 
-def _proxy(url: str) -> tuple[str | None, httpx2.Proxy | None]:
-    """Return the environment variable that sends this address through a proxy, and that proxy."""
+def _proxy(url: str) -> tuple[str, str]:
+    """Return the environment variable that sends this address through a proxy, and the proxy's address, or blanks."""
     parts, proxies = urlsplit(url), urllib.request.getproxies()
     scheme = next((scheme for scheme in (parts.scheme, "all") if proxies.get(scheme)), None)
     if scheme is None or is_this_machine(url) or urllib.request.proxy_bypass(parts.netloc):
-        return None, None
-    variable, address = f"{scheme.upper()}_PROXY", proxies[scheme]
-    try:
-        return variable, httpx2.Proxy(address if "://" in address else f"http://{address}")
-    except (ValueError, httpx2.InvalidURL):  # its message may hold the proxy's password
-        raise UserError(
-            f"{variable} cannot be used. Give an http://, https:// or socks5:// address, or unset it."
-        ) from None
+        return "", ""
+    address = proxies[scheme] if "://" in proxies[scheme] else f"http://{proxies[scheme]}"
+    return f"{scheme.upper()}_PROXY", address.replace("socks5h://", "socks5://")
 
 
-def _certificates(url: str) -> ssl.SSLContext:
+def _certificates() -> ssl.SSLContext:
+    from httpx2 import create_ssl_context  # it trusts what the system trusts, as Python's own does not on a Mac
+
     try:
-        # Reading the authorities' certificates takes 40 ms, which a plain address does not need.
-        return httpx2.create_ssl_context() if url.startswith("https") else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        return create_ssl_context()
     except OSError as error:
         raise UserError(
             f"the certificates that SSL_CERT_FILE or SSL_CERT_DIR names cannot be read ({one_line(error)}). "
@@ -61,13 +61,26 @@ def _certificates(url: str) -> ssl.SSLContext:
         ) from error
 
 
-def _run_loop(loop: asyncio.AbstractEventLoop, idle: list[httpx2.AsyncHTTPTransport]) -> None:
+async def _session(url: str, proxy: str, key: str) -> aiohttp.ClientSession:
+    options: dict[str, Any] = {"limit": 0, "keepalive_timeout": _IDLE_SECONDS}  # the dispatcher bounds the calls
+    options |= {"ssl": _certificates()} if url.startswith("https") else {}
+    if is_socks := proxy.startswith("socks"):
+        from aiohttp_socks import ProxyConnector
+    return aiohttp.ClientSession(
+        connector=ProxyConnector.from_url(proxy, rdns=True, **options) if is_socks else aiohttp.TCPConnector(**options),
+        proxy=None if is_socks else proxy or None,
+        headers={"Accept": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {}),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_TIMEOUT),
+    )
+
+
+def _run_loop(loop: asyncio.AbstractEventLoop, sessions: list[aiohttp.ClientSession]) -> None:
     async def close() -> None:
         abandoned = asyncio.all_tasks() - {asyncio.current_task()}
         for task in abandoned:
             task.cancel()
-        await asyncio.gather(*abandoned, return_exceptions=True)
-        await asyncio.gather(*(transport.aclose() for transport in idle))
+        await asyncio.gather(*abandoned, *(session.close() for session in sessions), return_exceptions=True)
 
     with contextlib.closing(loop):
         loop.run_forever()
@@ -88,18 +101,17 @@ class Connection:
 
     def __init__(self, settings: HostedSettings) -> None:
         self._settings, self._was_reached = settings, False
-        key = _checked_key(settings)
-        self._headers = {"Accept": "application/json", "User-Agent": "seethink"}
-        self._headers |= {"Authorization": f"Bearer {key}"} if key else {}
-        self._secrets = [*secrets.known(), *filter(None, [key])]
-        self._proxy_variable, self._proxy = _proxy(settings.url)
-        self._certificates = _certificates(settings.url)
-        # Each call in flight has a pool of its own. A shared pool looks at all of its connections for every request.
-        self._idle: list[httpx2.AsyncHTTPTransport] = []
-        self.loop = asyncio.new_event_loop()
-        threading.Thread(target=_run_loop, args=(self.loop, self._idle), daemon=True).start()
+        key, (self._proxy_variable, proxy) = _checked_key(settings), _proxy(settings.url)
+        self._secrets = [*secrets.known(), *filter(None, [key, proxy.rpartition("@")[0].partition("//")[2]])]
+        self.loop, sessions = asyncio.new_event_loop(), list[aiohttp.ClientSession]()
+        threading.Thread(target=_run_loop, args=(self.loop, sessions), daemon=True).start()
         self.close = weakref.finalize(self, self.loop.call_soon_threadsafe, self.loop.stop)
         self.close.atexit = False
+        try:
+            self._session = self.wait(_session(settings.url, proxy, key))
+        except ValueError:  # its message may hold the proxy's password
+            raise UserError(f"{self._proxy_variable} cannot be used. Give an http:// or socks5:// address.") from None
+        sessions.append(self._session)
 
     def start(self, work: Coroutine[Any, Any, Result]) -> Future[Result]:
         return asyncio.run_coroutine_threadsafe(work, self.loop)
@@ -123,39 +135,32 @@ class Connection:
     async def post(self, path: str, body: dict[str, Any], file: tuple[str, bytes] | None = None) -> Any:
         """Send the body as JSON, or as a form if it comes with a file. Return the parsed answer, or a Fault."""
         if file:
-            answer = await self._send("POST", path, data=body, files={"file": file})
-        else:  # httpx's own encoding of JSON fails on a lone surrogate
-            answer = await self._send("POST", path, content=json.dumps(body).encode())
+            content: Any = aiohttp.FormData(body)
+            content.add_field("file", io.BytesIO(file[1]), filename=file[0])
+        else:
+            content = aiohttp.BytesIOPayload(io.BytesIO(json.dumps(body).encode()), content_type="application/json")
+        answer = await self._send("POST", path, content=content)
         return answer if isinstance(answer, Fault) else parsed(answer)
 
-    async def _send(self, method: str, path: str, timeout: float | None = None, **content: Any) -> bytes | Fault:
+    async def _send(self, method: str, path: str, timeout: float | None = None, content: Any = None) -> bytes | Fault:
         """A path that begins with `../` lies beside the API, as a server's own `/tokenize` lies beside `/v1`."""
         root, timeout = self._settings.url, timeout or self._settings.timeout
         url = root.removesuffix("/v1") + path.removeprefix("..") if path.startswith("../") else root + path
-        headers = self._headers | ({"Content-Type": "application/json"} if "content" in content else {})
-        limits = {"timeout": {"connect": min(_CONNECT_TIMEOUT, timeout)}}
-        request = httpx2.Request(method, url, headers=headers, extensions=limits, **content)
-        transport = self._idle.pop() if self._idle else httpx2.AsyncHTTPTransport(self._certificates, proxy=self._proxy)
         try:
-            async with asyncio.timeout(timeout):
-                response = await transport.handle_async_request(request)
-                try:
-                    await response.aread()
-                finally:
-                    await response.aclose()
-        except TimeoutError:
-            return Fault(f"no reply within the `timeout` of {timeout:g} s", retryable=True, may_be_billed=True)
-        except (httpx2.RequestError, OSError) as error:
+            async with (
+                asyncio.timeout(timeout) as deadline,
+                self._session.request(method, url, data=content, allow_redirects=False) as response,
+            ):
+                answer = await response.read()
+        except Exception as error:  # the client and the proxies' library share no base class
+            if deadline.expired():
+                return Fault(f"no reply within the `timeout` of {timeout:g} s", retryable=True, may_be_billed=True)
             return self._connection_fault(error)
-        finally:
-            self._idle.append(transport)
         self._was_reached = True
-        if response.is_success:
-            return response.content
-        return read_fault(response.status_code, response.headers, parsed(response.content))
+        return answer if response.status < 300 else read_fault(response.status, response.headers, parsed(answer))
 
     def _connection_fault(self, cause: Exception) -> Fault:
-        if not isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+        if isinstance(cause, _AFTER_SENDING) and not isinstance(cause, _BEFORE_SENDING):
             return Fault(f"a broken connection ({one_line(cause)})", retryable=True, may_be_billed=True)
         message = f"no connection ({one_line(cause)})"
         if self._was_reached:

@@ -16,6 +16,8 @@ Post = Callable[[str, Body], Awaitable[Any]]
 _CHAT = "/chat/completions"
 _ONE_TOKEN = {"max_tokens": 1, "temperature": 0}
 _LISTED_BY_LLAMA_CPP = (100, 20_000)  # it cannot be asked for given tokens, so the list grows until it holds them all
+_PASSING = (None, 429, 503)  # after these, a server may yet have a tokenizer to ask
+_PROBE = "some words"
 _TOKENS_BEFORE_AN_OPTION = 4
 _MOST_CHARACTERS_A_TOKEN = 20
 _SHORT_THOUGHT = 200  # characters; the loss of a shorter one cannot be told from a template's own few tokens
@@ -56,9 +58,14 @@ class ExactScorer:
     def __init__(self, connection: Connection, payloads: Payloads) -> None:
         self._connection, self._payloads = connection, payloads
         self._branches: dict[tuple[str, tuple[str, ...]], tuple[str, list[int]] | None] = {}
+        self._known_gap: str | None = None
 
     async def score(self, request: Request, thought: Reply | None, post: Post, is_llama_cpp: bool) -> Reply | Fault:
         """Weigh the options. If `thought` is the model's free reply to the request, they follow its thinking."""
+        if is_llama_cpp and not thought and not (request.lead or request.options[0])[:1].isspace():
+            if isinstance(gap := await self._gap(), Fault):
+                return gap
+            request = dataclasses.replace(request, lead=gap + request.lead)
         asked = (request.lead, request.options)
         if request.messages and asked not in self._branches:
             if isinstance(found := await self._branch(*asked, is_llama_cpp), Fault):
@@ -85,6 +92,20 @@ class ExactScorer:
             completion_tokens=reply.completion_tokens + thought.completion_tokens,
         )
 
+    async def _gap(self) -> str | Fault:
+        """Return the space that the chat template writes before a reply, which llama.cpp leaves out of a prefill."""
+        if self._known_gap is None:
+            question, answer = {"role": "user", "content": "?"}, {"role": "assistant", "content": _PROBE}
+            starts = []
+            for messages in ([question, answer], [question, answer, question]):
+                rendered = await self._connection.post("../apply-template", self._for_llama_cpp({"messages": messages}))
+                if isinstance(rendered, Fault) and rendered.status in _PASSING:
+                    return rendered
+                starts.append(str(mapping(rendered).get("prompt")).partition(_PROBE)[0])
+            gap = starts[1].removeprefix(starts[0])
+            self._known_gap = gap if gap.isspace() else ""
+        return self._known_gap
+
     async def _tokens(self, request: Request, prefill: str, is_llama_cpp: bool) -> list[int] | Fault:
         """Return the tokens of a chat whose reply begins so, or none if the server has no tokenizer to ask."""
         body = self._payloads.prefilled(request, prefill)
@@ -92,7 +113,7 @@ class ExactScorer:
             rendered = await self._connection.post("../apply-template", self._for_llama_cpp(body))
             body = {"content": mapping(rendered).get("prompt"), "parse_special": True}
         answer = await self._connection.post("../tokenize", body)
-        if isinstance(answer, Fault) and answer.status in (None, 429, 503):
+        if isinstance(answer, Fault) and answer.status in _PASSING:
             return answer
         tokens = mapping(answer).get("tokens")
         return tokens if isinstance(tokens, list) else []

@@ -2,27 +2,21 @@
 
 import asyncio
 import contextlib
+import random
 import time
 from collections.abc import Awaitable, Callable
 from typing import Any
-
-import tenacity
 
 from seethink.core.messages import Reply, Request
 from seethink.models.budget import POLL_SECONDS, Budget
 from seethink.models.hosted.faults import Fault
 from seethink.models.hosted.settings import HostedSettings
 
-_BACKOFF = tenacity.wait_exponential(max=60)
-_JITTER = tenacity.wait_random_exponential(0.25, max=15)  # calls that failed together do not come back together
+_LONGEST_BACKOFF = 60  # seconds
 
 
 class Halted(Exception):
     """The run is stopping, so this attempt was not sent."""
-
-
-def _outcome(state: tenacity.RetryCallState) -> Any:
-    return state.outcome and state.outcome.result()
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> None:
@@ -38,13 +32,6 @@ class Pacer:
         self._interval = 60 / settings.requests_per_minute if settings.requests_per_minute else 0
         self._next_turn = time.monotonic()
         self._halted, self._settled, self._queue_for_money = asyncio.Event(), asyncio.Event(), asyncio.Lock()
-        self._retrying = tenacity.AsyncRetrying(
-            retry=tenacity.retry_if_result(lambda outcome: isinstance(outcome, Fault) and outcome.retryable),
-            stop=tenacity.stop_after_attempt(settings.retries + 1),
-            wait=lambda state: max(_outcome(state).wait, _BACKOFF(state)) + _JITTER(state),
-            sleep=self._back_off,
-            retry_error_callback=_outcome,
-        )
 
     def renewed(self, budget: Budget | None) -> "Pacer":
         """Return the pacer of the next series of calls, which goes on where this one's rate limit stands."""
@@ -68,15 +55,14 @@ class Pacer:
 
     async def retrying(self, attempt: Callable[[], Awaitable[Any]]) -> Any:
         """Return the first outcome that is not a retryable Fault, or the last one."""
-
-        async def awaited() -> Any:  # tenacity awaits only what it can see to be a coroutine function
-            return await attempt()
-
-        return await self._retrying.copy()(awaited)
-
-    async def _back_off(self, seconds: float) -> None:
-        self.retries += 1
-        await self.sleep(seconds)
+        for retry in range(self._settings.retries):
+            if not (isinstance(outcome := await attempt(), Fault) and outcome.retryable):
+                return outcome
+            self.retries += 1
+            backoff = min(2**retry, _LONGEST_BACKOFF)
+            # The random part keeps calls that failed together from coming back together.
+            await self.sleep(max(outcome.wait, backoff) + random.uniform(0, backoff / 4))
+        return await attempt()
 
     async def admit(self, request: Request) -> None:
         """Wait until an attempt may be sent, and set its ceiling aside. Raise Halted if a cap is reached."""

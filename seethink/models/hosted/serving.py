@@ -19,7 +19,7 @@ from seethink.models.hosted.connection import Connection
 from seethink.models.hosted.faults import Fault
 from seethink.models.hosted.settings import PORT
 
-_KEPT_LINES, _SHOWN_LINES = 5_000, 15
+_KEPT_LINES, _SHOWN_LINES = 5_000, 8
 _LONGEST_SHOWN_LINE = 300  # characters
 _LOG = "outputs/server.log"
 _POLL_SECONDS = 0.1
@@ -98,9 +98,11 @@ class ServerProcess:
         log = secrets.redacted(b"".join(self._log.copy()).decode(errors="replace"), secrets.known())
         with contextlib.suppress(OSError):
             write_bytes(self._root / _LOG, log.encode())
-        lines = [line[:_LONGEST_SHOWN_LINE] for line in log.splitlines() if line.strip()][-_SHOWN_LINES:]
-        end = "\n  ".join([f"Its log, which is in {_LOG}, ends with:", *lines]) if lines else "It printed nothing."
-        return UserError(f"{self._name} {what}. Finished calls are kept. {end}")
+        lines = [" ".join(line.split())[:_LONGEST_SHOWN_LINE] for line in log.splitlines() if line.strip()]
+        # vLLM names the cause first, and ends with the tracebacks of its other processes.
+        cause = next((f"Its first error is: {line}. " for line in lines[:-_SHOWN_LINES] if "Error: " in line), "")
+        end = f"Its log, {_LOG}, ends with: {' | '.join(lines[-_SHOWN_LINES:])}" if lines else "It printed nothing."
+        return UserError(f"{self._name} {what}. Finished calls are kept. {cause}{end}")
 
     def stop(self) -> None:
         """End the server and its children, and wait until their memory is free."""
