@@ -91,7 +91,7 @@ def with_given_name(settings: Settings, run: Run) -> Settings:
     file = settings.get("origin.file")
     if not (file and run.given_name):
         return settings
-    is_named_after_file = settings["reasoner.label"] == file.partition(".")[0] and not settings.get("captioner.label")
+    is_named_after_file = str(settings["reasoner.label"]) in file and not settings.get("captioner.label")
     return {**settings, "reasoner.label" if is_named_after_file else "origin.name": run.given_name}
 
 
