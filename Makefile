@@ -24,6 +24,10 @@ lint: install-dev
 	$(VENV)/bin/lint-imports --no-logo
 	$(VENV)/bin/mypy
 
+docs: install-dev
+	$(VENV)/bin/python scripts/reference.py
+	$(VENV)/bin/mkdocs build --strict
+
 bench: install-dev
 	$(PIP) ".[bench]" --quiet
 	for benchmark in local_models gpu hosted pipeline imports parsers; do \

@@ -1,8 +1,8 @@
 # What a model is given in every role. The role's own file, the back end's and the model's come on top.
-temperature: 0
-top_p: null
-top_k: null
-repetition_penalty: null
+temperature: 0      # 0 takes the likeliest token, and more samples
+top_p: null         # sample only from the likeliest tokens that add up to this probability
+top_k: null         # sample only from this many of the likeliest tokens
+repetition_penalty: null  # above 1, a token that has occurred becomes less likely
 seed: null          # with a temperature above 0, each seed is an independent repeat
 stop_after: null    # a regular expression: a local model stops at a match; `answer` is FLIP's own
 attempt: 1          # any other number asks afresh, and keeps the earlier replies

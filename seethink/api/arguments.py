@@ -88,7 +88,7 @@ class _Translator:
 def command_line(
     given: Sequence[Override], keywords: Mapping[str, Any], folder: Folder | Workspace | None, sweeps: bool = False
 ) -> tuple[list[str], Workspace]:
-    """The overrides, and the workspace that knows the functions among them. In a sweep, a list gives a cell each."""
+    """Return the overrides, and a workspace that knows the functions among them. In a sweep, a list gives cells."""
     translator, overrides = _Translator(workspace_at(folder)), []
     for override in (*given, keywords):
         if isinstance(override, str):
@@ -102,7 +102,7 @@ def command_line(
 
 
 def run_references(given: Iterable[Any]) -> list[str]:
-    """Runs, names and folders, singly, in lists, or as rows of `load_runs`."""
+    """Return the name or folder of each run, whether it is given singly, in a list or as a row of `load_runs`."""
     references = []
     for entry in given:
         if isinstance(entry, str | os.PathLike):

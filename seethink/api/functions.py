@@ -1,4 +1,4 @@
-"""The functions that `seethink` exports. docs/python.md is their reference."""
+"""The functions that `seethink` exports. They take Python values, and their docstrings make the reference."""
 
 import os
 from collections.abc import Sequence
@@ -18,9 +18,10 @@ from seethink.api import methods as describing
 from seethink.api.arguments import Folder, Override, command_line, run_references, workspace_at
 from seethink.api.ensembling import Ensembles
 from seethink.api.loading import open_run
-from seethink.api.results import Plan, Run, Runs, runs_frame
-from seethink.core.errors import announce, first_few
+from seethink.api.results import Run, Runs, runs_frame
+from seethink.core.errors import UserError, announce, first_few
 from seethink.reports import PICTURE_BUDGET_MB
+from seethink.sweeps.planning import Plan
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -32,22 +33,37 @@ def _listed(value: Any) -> list[Any]:
     return [] if value is None else list(value) if pd.api.types.is_list_like(value) else [value]
 
 
+def _finished(launch: running.Launch, strict: bool) -> Runs:
+    outcome = running.execute(launch)
+    outcome.check(strict)
+    return Runs(map(Run, outcome.runs))
+
+
 def run(*overrides: Override, strict: bool = False, workspace: Folder | None = None, **choices: Any) -> Run:
-    """Runs one experiment, as `seethink run` does. With `strict`, a warning raises UserError."""
+    """Run one experiment, as `seethink run` does, and return its run. With `strict`, a warning raises UserError."""
     arguments, space = command_line(overrides, choices, workspace)
-    return Run(running.run(*arguments, strict=strict, workspace=space))
+    launch = running.prepare(arguments, False, space)
+    cells = launch.sweep.cells
+    if len(cells) + len(launch.sweep.failures) > 1 or any(cell.runtime.shard is not None for cell in cells):
+        raise UserError("`run` gives one finished run, and this is a sweep, a suite or a single shard. Use `sweep`.")
+    return _finished(launch, strict)[0]
 
 
 def sweep(*overrides: Override, strict: bool = False, workspace: Folder | None = None, **choices: Any) -> Runs:
-    """Runs every combination, as `seethink run -m` does. A list gives a cell for each of its values."""
+    """Run every combination of the values, as `seethink run -m` does. A list gives a cell for each of its values.
+
+    If a cell fails, the others still finish, and the UserError's `failures` lists it.
+    """
     arguments, space = command_line(overrides, choices, workspace, sweeps=True)
-    return Runs(map(Run, running.sweep(*arguments, strict=strict, workspace=space)))
+    return _finished(running.prepare(arguments, True, space), strict)
 
 
 def plan(*overrides: Override, workspace: Folder | None = None, **choices: Any) -> Plan:
-    """The calls that `sweep` would make, and their cost. No model is called."""
+    """Return the calls that `sweep` would make, and their cost. No model is called."""
     arguments, space = command_line(overrides, choices, workspace, sweeps=True)
-    return Plan(**vars(running.plan(*arguments, workspace=space)))
+    planned = running.preview(arguments, True, space)
+    running.raise_failures(planned.failures, len(planned.cells))
+    return planned
 
 
 def import_runs(path: Folder, *overrides: Override, workspace: Folder | None = None, **choices: Any) -> Runs:
@@ -68,12 +84,12 @@ def import_runs(path: Folder, *overrides: Override, workspace: Folder | None = N
 
 
 def load_run(run: Folder, *, workspace: Folder | None = None) -> Run:
-    """A finished run, by its name or folder."""
+    """Return a finished run, by its name or folder."""
     return Run(open_run(os.fspath(run), workspace_at(workspace)))
 
 
 def load_runs(*where: str, sort: str | None = None, workspace: Folder | None = None) -> pd.DataFrame:
-    """A row for each run, as `seethink runs` lists them. A condition reads as in `reasoner=qwen*` or `score>60`."""
+    """Return a row for each run, as `seethink runs` lists them. A condition is like `reasoner=qwen*` or `score>60`."""
     return runs_frame(run_list.list_runs(where, sort, workspace=workspace_at(workspace)))
 
 

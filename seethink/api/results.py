@@ -1,18 +1,16 @@
-"""What the Python API returns. Each result has a `table`, which is how a notebook shows it."""
+"""Finished runs as the Python API returns them."""
 
-import html
-from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from seethink.analysis.grid_formats import notebook_html
 from seethink.api.run_list import COLUMNS, Row, run_row
 from seethink.config.catalogue import GROUPS
-from seethink.runs import folder
+from seethink.runs.folder import Run as StoredRun
 from seethink.runs.summary import headline, warning_lines
-from seethink.sweeps import planning
 
 _FIGURES = ["score", "ci_low", "ci_high"]
 
@@ -22,35 +20,31 @@ def runs_frame(rows: list[Row]) -> pd.DataFrame:
     return frame.astype(dict.fromkeys([*_FIGURES, "cost"], float))
 
 
-def _paragraphs(lines: Iterable[str]) -> str:
-    return "".join(f"<p>{html.escape(line)}</p>" for line in lines)
-
-
-def _html(frame: pd.DataFrame, digits: int = 1) -> str:
-    return str(frame.to_html(index=False, na_rep="", float_format=f"{{:.{digits}f}}".format))
-
-
 def _runs_html(runs: list["Run"]) -> str:
-    """Without the columns that no run fills, and with each warning in full."""
+    """Return the runs as a notebook shows them: without the columns that no run fills, and with their warnings."""
     table = runs_frame([run.row for run in runs])[[*GROUPS, "n", *_FIGURES, "supervised"]]
     table = table.dropna(axis="columns", how="all")
     warnings = [line for run in runs for line in warning_lines(run.warnings, run.name)]
     names = pd.DataFrame({"name": [run.name for run in runs]})
-    return _html(table.join(names)) + _paragraphs(f"Warning: {line}" for line in warnings)
+    return notebook_html(table.join(names), *(f"Warning: {line}" for line in warnings))
 
 
 class Run:
     """A finished run. It can be given wherever a run's name or folder can."""
 
-    def __init__(self, opened: folder.Run) -> None:
+    name: str
+    folder: Path
+    score: float | None  # in percent; None where the dataset has no answers
+    interval: tuple[float | None, float | None]
+    metrics: dict[str, Any]
+    config: dict[str, Any]
+    warnings: dict[str, str]
+
+    def __init__(self, opened: StoredRun) -> None:
         self._run = opened
-        self.folder: Path = opened.folder
-        self.name: str = opened.folder.name
-        self.config: dict[str, Any] = opened.config
-        self.metrics: dict[str, Any] = opened.metrics
-        self.warnings: dict[str, str] = opened.warnings
-        self.score: float | None = opened.metrics["score"]  # in percent
-        self.interval: tuple[float | None, float | None] = (opened.metrics["ci_low"], opened.metrics["ci_high"])
+        self.name, self.folder = opened.folder.name, opened.folder
+        self.score, self.interval = opened.metrics["score"], (opened.metrics["ci_low"], opened.metrics["ci_high"])
+        self.metrics, self.config, self.warnings = opened.metrics, opened.config, opened.warnings
         self.row: Row = run_row(opened)
 
     @cached_property
@@ -86,32 +80,12 @@ class Run:
 
 
 class Runs(list[Run]):
+    """A list of finished runs, which a notebook shows as a table."""
+
     @property
     def table(self) -> pd.DataFrame:
-        """As `load_runs` gives it."""
+        """A row for each run, with the columns of `load_runs`."""
         return runs_frame([run.row for run in self])
 
     def _repr_html_(self) -> str:
         return _runs_html(self)
-
-
-class Plan(planning.Plan):
-    @property
-    def table(self) -> pd.DataFrame:
-        """A row for each model in each cell."""
-        counts = ("stored", "shared", "to_make", "ceiling", "expected")
-        rows = [
-            [cell.name, stage.stage, stage.config.label, *(getattr(stage, count) for count in counts)]
-            for cell in self.cells
-            for stage in cell.stages
-        ]
-        return pd.DataFrame(rows, columns=["run", "stage", "model", *counts]).astype(
-            {"ceiling": float, "expected": float}
-        )
-
-    def __repr__(self) -> str:
-        cost = "" if self.ceiling is None else f", costing at most {self.ceiling:,.4f} where prices are set"
-        return f"{self.calls:,} calls to make{cost}"
-
-    def _repr_html_(self) -> str:
-        return _html(self.table, digits=4) + _paragraphs([repr(self)])

@@ -33,12 +33,14 @@ class Launch:
 
 @dataclass(frozen=True)
 class Outcome:
+    """What became of the cells of a command."""
+
     runs: list[Run]
     failures: list[Failure]
     shards: int  # cells with `runtime.shard`, which only fill the store
 
     def check(self, strict: bool = False) -> None:
-        """Raises if a cell failed or, when strict, if a run has a warning."""
+        """Raise if a cell failed or, when strict, if a run has a warning."""
         raise_failures(self.failures, len(self.runs) + self.shards)
         if warned := [f"{run.name} ({', '.join(run.warnings)})" for run in self.runs if strict and run.warnings]:
             raise UserError(f"the results are saved, but a strict run allows no warning: {'; '.join(warned)}.")
@@ -54,6 +56,7 @@ class CellsFailed(UserError):
 
 
 def raise_failures(failures: list[Failure], finished: int) -> None:
+    """Raise if there are failures: with their one message if all cells failed alike, and otherwise with a list."""
     if not finished and len({failure.message for failure in failures}) == 1:
         raise UserError(failures[0].message)
     if failures:
@@ -61,6 +64,7 @@ def raise_failures(failures: list[Failure], finished: int) -> None:
 
 
 def prepare(overrides: Sequence[str], multirun: bool, workspace: Workspace | None = None) -> Launch:
+    """Compose and check the cells that the overrides ask for."""
     workspace = workspace or Workspace.current()
     with workspace.active():
         launcher, rest = split_launcher(overrides, workspace)
@@ -70,7 +74,7 @@ def prepare(overrides: Sequence[str], multirun: bool, workspace: Workspace | Non
 
 
 def execute(launch: Launch) -> Outcome:
-    """A cell's failure is returned and not raised. Each run's score is printed as it finishes."""
+    """Run the cells, and return their runs and their failures. Each score is logged as its run finishes."""
     workspace = launch.workspace
     with _ONE_AT_A_TIME, workspace.active():
         done = run_sweep(launch.sweep, launch.launcher, workspace)
@@ -79,37 +83,13 @@ def execute(launch: Launch) -> Outcome:
     return Outcome(runs, done.failures, len(done.cells) - len(runs))
 
 
-def _runs(launch: Launch, strict: bool) -> list[Run]:
-    outcome = execute(launch)
-    outcome.check(strict)
-    return outcome.runs
-
-
-def run(*overrides: str, strict: bool = False, workspace: Workspace | None = None) -> Run:
-    launch = prepare(overrides, False, workspace)
-    if len(launch.sweep.cells) > 1 or any(cell.runtime.shard is not None for cell in launch.sweep.cells):
-        raise UserError("`run` gives one finished run, and this is a sweep or a single shard. Use `sweep`.")
-    return _runs(launch, strict)[0]
-
-
-def sweep(*overrides: str, strict: bool = False, workspace: Workspace | None = None) -> list[Run]:
-    return _runs(prepare(overrides, True, workspace), strict)
-
-
 def preview(overrides: Sequence[str], multirun: bool, workspace: Workspace | None = None) -> Plan:
-    """An experiment file's sweep is always expanded, so that the ceiling is never too low."""
+    """Return the plan of a command. An experiment file's sweep is always expanded, so the ceiling is never too low."""
     workspace = workspace or Workspace.current()
     launch = prepare(overrides, multirun or bool(chosen_experiment(workspace, overrides).sweep), workspace)
     with workspace.active():
         planned = plan_cells(launch.sweep.cells, workspace)
     return Plan(planned.cells, launch.sweep.failures + planned.failures)
-
-
-def plan(*overrides: str, workspace: Workspace | None = None) -> Plan:
-    """The calls that `sweep` would make, and their cost. No model is called."""
-    planned = preview(overrides, True, workspace)
-    raise_failures(planned.failures, len(planned.cells))
-    return planned
 
 
 def so_far(overrides: Sequence[str], multirun: bool = False, workspace: Workspace | None = None) -> list[SoFar]:
@@ -128,7 +108,7 @@ def composed_config(
     package: str | None = None,
     workspace: Workspace | None = None,
 ) -> str:
-    """As YAML, with a document for each cell. Nothing is checked against models or data."""
+    """Return the composed config as YAML, with a document for each cell. It is not checked against models or data."""
     workspace = workspace or Workspace.current()
     catalogue = Catalogue(workspace)
     cells = requested_cells(split_launcher(overrides, workspace)[1], workspace, catalogue, multirun)

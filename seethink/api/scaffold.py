@@ -5,8 +5,9 @@ import subprocess
 from pathlib import Path
 
 from seethink.config.catalogue import GROUPS
+from seethink.config.experiment_files import ExperimentFile, read_experiment
 from seethink.core.errors import UserError, one_line
-from seethink.core.workspace import BUNDLED
+from seethink.core.workspace import BUNDLED, Workspace
 from seethink.files.writing import write_bytes
 
 # The choices of conf/ are not copied: the packaged ones apply, so that an upgrade reaches the workspace.
@@ -64,7 +65,9 @@ def _in_the_way(folder: Path, name: str) -> list[Path]:
     return [path for path in needed if path.exists() or path.is_symlink()]
 
 
-def init_workspace(folder: Path, experiment: str | None = None) -> None:
+def init_workspace(folder: Path, experiment: str | None = None) -> ExperimentFile:
+    """Make a workspace, and return the experiment that its params.yaml names, which is empty if there is none."""
+    chosen = read_experiment(Workspace(folder.absolute()), experiment) if experiment else ExperimentFile()
     if not shutil.which("git"):
         raise UserError("git is not installed, and DVC needs it. Install git and run again.")
     if folder.exists() and not folder.is_dir():
@@ -76,7 +79,7 @@ def init_workspace(folder: Path, experiment: str | None = None) -> None:
         if path.is_file()
     }
     params = _PARAMS.replace("GROUPS", "".join(f"{group}: null\n" for group in GROUPS))
-    files["params.yaml"] = params.replace("EXPERIMENT", experiment or "null").encode()
+    files["params.yaml"] = params.replace("EXPERIMENT", chosen.name or "null").encode()
     files |= {"outputs/scores.json": b"{}\n", "outputs/scores_plot.json": b"[]\n"}  # dvc.yaml names them
     if clashes := [path for name in files for path in _in_the_way(folder, name)]:
         raise UserError(f"{clashes[0]} already exists, and nothing was changed. Give a new or empty folder.")
@@ -87,3 +90,4 @@ def init_workspace(folder: Path, experiment: str | None = None) -> None:
         write_bytes(folder / name, content)
     if not (folder / ".git").exists():
         _start_repository(folder, list(files))
+    return chosen

@@ -34,7 +34,7 @@ _COMMANDS = {
 }
 
 
-def _parser() -> argparse.ArgumentParser:
+def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="seethink", description="Measure multimodal reasoning: pictures to text, text to answers, and a score."
     )
@@ -52,7 +52,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    parser = _parser()
+    parser = build_parser()
     arguments, rest = parser.parse_known_args(argv)
     # argparse takes positional arguments only up to the first option.
     if rest and (not hasattr(arguments, "overrides") or any(word.startswith("-") for word in rest)):

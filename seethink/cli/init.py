@@ -14,9 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from seethink.api.workspaces import init
+    from seethink.api.scaffold import init_workspace
 
-    experiment = init(arguments.dir, arguments.experiment)
+    experiment = init_workspace(arguments.dir, arguments.experiment)
     command = "`seethink plan`, then `seethink run -m`" if experiment.sweep else "`dvc repro`"
     print(f"Made a workspace in {arguments.dir}. Go there and run {command}.")
     if not experiment.name:

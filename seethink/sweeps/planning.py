@@ -4,7 +4,7 @@ import re
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from seethink.core.errors import UserError, holding_notices
 from seethink.core.messages import Reply, Request
@@ -20,6 +20,9 @@ from seethink.stages.score import as_text, preview_judge
 from seethink.stages.shared.artefacts import PROMPTS
 from seethink.stages.shared.context import Context
 from seethink.sweeps.cells import Cell, Failure
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Stands for a reply that is not made yet, so that later stages can go on and be counted.
 _TO_COME = re.compile(r"⟨text to come [0-9a-f]{12}, up to (\d+|inf) tokens⟩")
@@ -55,12 +58,14 @@ class CellPlan:
 
 @dataclass
 class Plan:
+    """The calls that a command would make, and what they would cost."""
+
     cells: list[CellPlan] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
 
     @property
     def stages(self) -> list[StagePlan]:
-        """Those with calls to make."""
+        """The stages that have calls to make."""
         return [stage for cell in self.cells for stage in cell.stages if stage.to_make]
 
     @property
@@ -80,18 +85,39 @@ class Plan:
 
     @property
     def expected(self) -> float | None:
-        """None unless every model that costs money has stored replies to go by."""
+        """The expected cost, or None unless every model that costs money has stored replies to go by."""
         costs = [stage.expected for stage in self.stages if stage.ceiling]
         return sum(filter(None, costs)) if costs and None not in costs else None
 
     @property
     def prompts(self) -> list[dict[str, Any]]:
-        """Those that wait for no caption."""
+        """The prompts that wait for no caption."""
         return [row for cell in self.cells for row in cell.prompts if not _TO_COME.search(row["prompt"])]
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """A row for each model in each cell."""
+        import pandas as pd
+
+        counts = ("stored", "shared", "pending", "to_make", "ceiling", "expected")
+        rows = [
+            [cell.name, stage.stage, stage.config.label, *(getattr(stage, count) for count in counts)]
+            for cell in self.cells
+            for stage in cell.stages
+        ]
+        table = pd.DataFrame(rows, columns=["run", "stage", "model", *counts])
+        return table.astype({"ceiling": float, "expected": float})
+
+    def __repr__(self) -> str:
+        cost = "" if self.ceiling is None else f", costing at most {self.ceiling:,.4f} where prices are set"
+        return f"{self.calls:,} calls to make{cost}"
+
+    def _repr_html_(self) -> str:
+        return f"{self.table.to_html(index=False, na_rep='', float_format='{:.4f}'.format)}<p>{self!r}</p>"
 
 
 class _Previewer(Caller):
-    """Calls nothing. `planned` holds the calls that earlier stages and cells will make, and gains these."""
+    """A caller that only counts. `planned` holds the calls that earlier stages and cells will make, and gains these."""
 
     def __init__(self, stage: str, planned: set[str], *arguments: Any) -> None:
         super().__init__(*arguments)
@@ -132,7 +158,7 @@ class _Previewer(Caller):
         return ceilings.prices.most(prompts + to_come, replies)
 
     def _expected(self) -> tuple[float | None, int]:
-        """By this stage's own stored replies, or else by all of the model's."""
+        """Return the expected cost and the number of replies behind it: this stage's, or else all of the model's."""
         own = [reply for _, reply in self._found.values() if reply.prompt_tokens]
         sample = own or [reply for reply in self._store.everything().values() if reply.prompt_tokens]
         if not sample:
@@ -180,7 +206,7 @@ def _preview(cell: Cell, workspace: Workspace, planned: set[str], last_stage: st
 
 
 def check_inputs(cell: Cell, workspace: Workspace) -> None:
-    """Raises for whatever would stop the cell before its reasoner is asked: its data, its files, its prompts."""
+    """Raise for whatever would stop the cell before its reasoner is asked: its data, its files, its prompts."""
     with holding_notices():  # the real run shows them
         _preview(cell, workspace, set(), "prompt")
 

@@ -3,23 +3,22 @@ import os
 
 import pytest
 
+import seethink
 from seethink import UserError
-from seethink.api import running
-from seethink.core.workspace import Workspace
 
 
 def test_a_run_from_python_needs_no_working_directory_and_suits_an_event_loop(lab, monkeypatch, tmp_path, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(os, "chdir", None)
-    workspace = Workspace(lab.root)
+    workspace = lab.root
 
     async def notebook_cell():
-        planned = running.plan("subset.limit=1,2", workspace=workspace)
-        return planned, running.sweep("subset.limit=1,2", workspace=workspace)
+        planned = seethink.plan("subset.limit=1,2", workspace=workspace)
+        return planned, seethink.sweep("subset.limit=1,2", workspace=workspace)
 
     try:
         planned, runs = asyncio.run(notebook_cell())
-        assert running.run("subset.limit=2", workspace=workspace) == runs[1]
+        assert seethink.run("subset.limit=2", workspace=workspace).folder == runs[1].folder
     finally:
         monkeypatch.undo()
     assert [run.metrics["n"] for run in runs] == [1, 2] and planned.calls == len(lab.calls()) == 10
@@ -28,7 +27,7 @@ def test_a_run_from_python_needs_no_working_directory_and_suits_an_event_loop(la
 
 def test_a_failed_cell_raises_with_its_cause(lab):
     with pytest.raises(UserError, match=r"1 failed and 1 finished.*\nreasoner=absent: unknown reasoner"):
-        running.sweep("reasoner=fake,absent", "subset.limit=1")
+        seethink.sweep("reasoner=fake,absent", "subset.limit=1")
 
 
 def test_strict_fails_on_a_warning_and_keeps_the_results(lab):
@@ -36,7 +35,7 @@ def test_strict_fails_on_a_warning_and_keeps_the_results(lab):
     message = lab.fails("run", "--strict", "-m", "subset=test", "reasoner.text='Solution: PARITY',mumble")
     assert "(unreadable)" in message and len(lab.folders()) == 2 and message.count("sample-test") == 1
     with pytest.raises(UserError, match="unreadable"):
-        running.run("reasoner.text=mumble", strict=True)
+        seethink.run("reasoner.text=mumble", strict=True)
 
 
 def test_faulty_inputs_are_named_before_any_call(lab):

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 from lab import read_lines
 
-from seethink.api.running import plan
+from seethink import plan
 
 
 def test_the_plan_counts_what_the_sweep_then_calls_and_calls_nothing_itself(lab):
