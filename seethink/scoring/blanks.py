@@ -15,6 +15,7 @@ _SEPARATOR = re.compile(
     r"|(?P<comma>,)|(?P<pause>、)|(?P<stop>。)|(?P<and>和| and )|(?P<space> +)"
 )
 _SEPARATORS = ({"numbered"}, {"comma"}, {"comma", "pause"}, {"stop"}, {"space"}, {"comma", "pause", "and"})
+_LONGEST_LIST = 2000  # characters
 _OPEN_ANSWER = re.compile(
     r"我的分析如下[:：]|my analysis is as follows[:：]|答案为[:：]|the answer to this question is:|<answer>"
     r"|\A(?:答案?|(?:the )?answer(?: is)?)[:：]",
@@ -94,7 +95,7 @@ def _is_prose(line: str) -> bool:
 def _one_per_blank(lines: list[str], count: int, split_at_semicolons: bool) -> list[str]:
     if split_at_semicolons:
         lines = [part for line in lines for part in line.rstrip(";").split(";")]
-    for kinds in _SEPARATORS if len(lines) < count else ():
+    for kinds in _SEPARATORS if len(lines) < count and sum(map(len, lines)) < _LONGEST_LIST else ():
         if len(parts := [part for line in lines for part in _split_outside_brackets(line, kinds)]) == count:
             return parts
     return lines

@@ -188,7 +188,10 @@ EXTRACTORS: tuple[Extractor, ...] = (*DECLARED, bare_line, conclusion, marked_li
 
 def own_words(text: Excerpt) -> Excerpt:
     """Return the plain form of a reply's `final_text`, without greetings and offers of help."""
-    return plain(text).sub(COURTESY).strip()
+    text = plain(text)
+    closing = COURTESY.finditer(text.text, max(len(text.text) - _REACH, 0))
+    opening = [found] if len(text.text) > _REACH and (found := COURTESY.match(text.text, 0, len(text.text) - _REACH)) else []
+    return text.edited((*found.span(), "") for found in (*opening, *closing)).strip()
 
 
 def _first_reading(search: Search, extractors: tuple[Extractor, ...]) -> Reading | None:

@@ -205,7 +205,8 @@ def _for_metric(text: Excerpt, question: OpenQuestion, position: Position) -> tu
     if not reading or not (reading.statement or all(is_value(canonical(it)) for it in question.references)):
         return whole, False
     if reading.extractor == "bare_line" and "\n" not in text.text:
-        is_explained = text.text.lower().startswith(("yes, ", "no, "))
+        is_yes_or_no = all(truth.lower() in YES_AND_NO for truth in question.references)
+        is_explained = is_yes_or_no and text.text.lower().startswith(("yes, ", "no, "))
         return reading if is_explained else whole, True
     statement = reading.statement.removesuffix(".").strip('"')
     answer = statement if is_phrase(statement) else reading.answer or statement
