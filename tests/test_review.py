@@ -52,7 +52,7 @@ def test_people_settle_the_undecided_replies_for_every_run_that_gives_them(lab):
     first, other = imported(lab), imported(lab, "other", odd="Ann")
     assert (metrics(first)["score"], metrics(first)["score_high"]) == (25, 50)
     assert "up to 75.0% if the undecided replies are right" in lab.out
-    assert "add a judge" in metrics(first)["warnings"]["undecided"]
+    assert "add a judge" in metrics(first)["warnings"]["unreadable"]
 
     rows = sheet(lab)
     assert [key for key, row in rows.items() if row["why"] == "undecided"] == ["open"]

@@ -49,10 +49,11 @@ def _replies(run: Run) -> Iterator[tuple[str, dict[str, Any], dict[str, Any]]]:
 
 
 def _cell(text: str) -> str:
-    """Return text that a spreadsheet takes neither for a formula, nor for a number or a date."""
+    """Return text that a spreadsheet shows as it is, and does not take for a formula or a date."""
     text = text if len(text) <= 2 * _AT_EACH_END else f"{text[:_AT_EACH_END]} [...] {text[-_AT_EACH_END:]}"
     is_safe = not text or (text[0].isalpha() and not (len(text) < 20 and text[-1].isdigit() and " " in text))
-    return text if is_safe else f"'{text}"
+    is_whole_number = text.isdecimal() and len(text) < 10 and (text == "0" or text[0] != "0")
+    return text if is_safe or is_whole_number else f"'{text}"
 
 
 def _share(cell: Any, where: str) -> float:

@@ -20,7 +20,7 @@ WARNINGS = {
     "truncated": "Replies that were cut off lose at least 2% of the points, alone or with other failures.",
     "errors": "Items that got no reply lose at least 2% of the points, alone or with other failures.",
     "refused": "Items that were refused lose at least 2% of the points, alone or with other failures.",
-    "undecided": "The rules could not decide so many replies that the true score may be much higher.",
+    "undecided": "Answers that were read but may be right in other words leave at least 5% of the points open.",
     "unjudged": "A judge's verdict failed or could not be read, so the rules' mark stands.",
     "uncompared": "Two formulas could not be compared in time, and the answer counts as wrong.",
     "cut_captions": "A model's caption, or its text read from a picture, was cut off at the token limit.",
@@ -49,7 +49,7 @@ _FAILURES = {
     "unreadable": (
         "unparsed",
         "have a reply with no readable answer",
-        "read those replies in the report, or try prompt=choice",
+        "add a judge, mark them with `seethink review`, or try prompt=choice",
     ),
     "truncated": ("truncated", "have a reply that was cut off", "raise reasoner.max_new_tokens"),
     "errors": ("error", "got no reply", "fix the `error` that predictions.jsonl gives, and run again"),

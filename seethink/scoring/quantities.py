@@ -52,7 +52,6 @@ _NUMBER = re.compile(
     rf" ?(?P<scale>{SCALE})?|(?P<words>{NUMBER_WORDS}|{NUMERALS})",
     re.ASCII,
 )
-DECIMAL_COMMA = r"-?(?:\d+,\d\d?|0,\d+)"  # no thousands look like this
 
 # The units of each kind of quantity, each with its spellings. The first spelling is the one that is compared.
 _KINDS = (

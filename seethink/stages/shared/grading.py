@@ -89,9 +89,7 @@ def grade(outcome: Outcome, experiment: Experiment) -> Graded:
     return Graded(outcome.item, outcome.label, verdict)
 
 
-def _undecided_warning(graded: Sequence[Graded], metrics: Mapping[str, Any]) -> str | None:
-    if not is_wide_range(metrics):
-        return None
+def _undecided_warning(graded: Sequence[Graded], metrics: Mapping[str, Any]) -> str:
     count = sum(UNDECIDED in row.verdict.details for row in graded)
     low, high = (score_text(metrics[key], metrics.get("maximum")) for key in ("score", "score_high"))
     advice = "" if "judge" in metrics else "add a judge, as in judge=openai, or "
@@ -101,10 +99,12 @@ def _undecided_warning(graded: Sequence[Graded], metrics: Mapping[str, Any]) -> 
     )
 
 
-def _scoring_warnings(graded: Sequence[Graded], metrics: Mapping[str, Any]) -> dict[str, str]:
-    warnings = judge.judge_warnings(metrics["judge"]) if "judge" in metrics else {}
-    if undecided := _undecided_warning(graded, metrics):
-        warnings["undecided"] = undecided
+def _with_marking_warnings(
+    known: dict[str, str], graded: Sequence[Graded], metrics: Mapping[str, Any]
+) -> dict[str, str]:
+    warnings = known | (judge.judge_warnings(metrics["judge"]) if "judge" in metrics else {})
+    if is_wide_range(metrics) and "unreadable" not in known:  # which gives the same advice
+        warnings["undecided"] = _undecided_warning(graded, metrics)
     if slow := [row.item.id for row in graded if TIMED_OUT in row.verdict.details and not row.verdict.score]:
         warnings["uncompared"] = (
             f"{len(slow):,} of {len(graded):,} answers ({first_few(slow)}) are formulas that could not be compared in "
@@ -190,7 +190,7 @@ def write_run(
     config = experiment.model_dump()
     metrics |= judge.judge_metrics(graded) if experiment.judge else {}
     metrics |= {**people.people_metrics(graded), **(kept_metrics or {}), "rules_version": RULES_VERSION}
-    metrics["warnings"] = run_warnings(config, results, item_rows()) | _scoring_warnings(graded, metrics)
+    metrics["warnings"] = _with_marking_warnings(run_warnings(config, results, item_rows()), graded, metrics)
     references = {row.item.id: " ".join(row.item.reference_captions) for row in graded if row.item.reference_captions}
     labels = {row.item.id: row.label.answer for row in graded}
     if leak := leaked_captions(item_rows(), labels, knows_the_question(experiment.captioner), references):
