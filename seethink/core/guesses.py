@@ -18,15 +18,17 @@ class Ambiguous(UserError):
 
 
 def doubts(inferred: Mapping[str, str]) -> dict[str, str]:
-    """The warnings among what was recorded, by name."""
+    """Return the warnings among what was recorded, by name."""
     return {what.removeprefix(_DOUBT): sentence for what, sentence in inferred.items() if what.startswith(_DOUBT)}
 
 
 def guesses(inferred: Mapping[str, str]) -> dict[str, str]:
+    """Return what was recorded, without the warnings."""
     return {what: value for what, value in inferred.items() if not what.startswith(_DOUBT)}
 
 
 def announce_inferred(inferred: Mapping[str, str]) -> None:
+    """Print what was inferred in one line, and then each warning."""
     if made := guesses(inferred):
         announce("inferred " + first_few([f"{what}: {value}" for what, value in made.items()], 16, "; "))
     for sentence in doubts(inferred).values():
@@ -34,7 +36,7 @@ def announce_inferred(inferred: Mapping[str, str]) -> None:
 
 
 def record(what: str, value: str) -> None:
-    """Notes what was inferred, for the printed line and the run's config.yaml. Outside a recording it is printed."""
+    """Note what was inferred, for the printed line and the run's config.yaml. Outside a recording, print it."""
     if (inferred := _inferred.get()) is None:
         announce_inferred({what: value})
     else:
@@ -42,18 +44,18 @@ def record(what: str, value: str) -> None:
 
 
 def doubt(name: str, where: object, sentence: str) -> None:
-    """Notes that a file loads, but may not mean what was read. The run's score then carries a warning of this name."""
+    """Note that a file loads, but may not mean what was read. The run's score then carries a warning of this name."""
     place = Path(str(where))  # the sentence is committed with the run, so it names no folder of this machine
     record(_DOUBT + name, f"{place.name if place.is_absolute() else where}: {sentence}")
 
 
 def recorded() -> dict[str, str]:
-    """What the current recording holds so far."""
+    """Return what the current recording holds so far."""
     return dict(_inferred.get() or {})
 
 
 def settle(what: str, candidates: Iterable[str], *, key: str, where: object) -> str | None:
-    """The only candidate, or None if there is none. `what` reads as in "the answer column"."""
+    """Return the only candidate, or None if there is none. With several, stop and name the `key` that chooses."""
     distinct = list(dict.fromkeys(candidates))
     if len(distinct) > 1:
         names = first_few([f"'{candidate}'" for candidate in distinct], shown=8)
@@ -65,7 +67,7 @@ def settle(what: str, candidates: Iterable[str], *, key: str, where: object) -> 
 
 @contextmanager
 def recording() -> Iterator[dict[str, str]]:
-    """Collects all that is inferred inside the block. Printing it is left to the caller."""
+    """Collect all that is inferred inside the block. Printing it is left to the caller."""
     inferred: dict[str, str] = {}
     token = _inferred.set(inferred)
     try:

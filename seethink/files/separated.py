@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
@@ -14,14 +15,14 @@ from seethink.core.guesses import record
 from seethink.files.pictures import SUFFIXES
 
 _SEPARATORS = (",", "\t", ";", "|")
+_GAP = re.compile(r"[\s_-]+")
 _TITLE_ROWS = 20
 _LONGEST_NAME = 200
 
 
 def column_name(written: str) -> str:
     """Return the name in one spelling: ` Image Path`, `image-path` and `IMAGE_PATH` are all `image_path`."""
-    words = written[:_LONGEST_NAME].lstrip("\ufeff").strip().strip('"').casefold()
-    return "_".join(words.replace("-", " ").replace("_", " ").split())
+    return _GAP.sub("_", written[:_LONGEST_NAME].lstrip("\ufeff").strip().strip('"').casefold())
 
 
 def unquoted(cell: str) -> str:

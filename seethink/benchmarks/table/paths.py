@@ -13,8 +13,6 @@ from seethink.files.picture_paths import SOLUTION_WORDS, Steps, are_namesakes, e
 from seethink.files.pictures import SUFFIXES
 from seethink.files.unicode_forms import normalised
 
-__all__ = ["FileIndex", "PictureFinder", "files_near", "steps_of"]
-
 _MOST_RIVALS = 20  # with more files of one name, none is looked at
 
 

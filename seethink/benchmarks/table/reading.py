@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,7 +26,7 @@ _FURTHER_ANSWERS = {"alt_answer", "alternative_answer", "other_answer", "accepte
 
 @dataclass
 class Part:
-    """Rows that one spec reads: those of all the files that have the same columns."""
+    """Rows that one spec reads: those of consecutive files that have the same columns."""
 
     table: Table
     proposal: Proposal
@@ -133,11 +134,13 @@ def _part(table: Table, options: Options, lookup: PictureLookup) -> Part:
 
 
 def _parts(files: Sequence[HashedFile], options: Options, needs: Needs, lookup: PictureLookup) -> list[Part]:
-    by_columns = defaultdict[frozenset[str], list[Line]](list)
-    for table in (table_of(file, options, needs.encoding) for file in files):
-        if table.lines:
-            by_columns[frozenset(name for name in table.lines[0].cells if not table.is_field(name))] += table.lines
-    return [_part(Table(lines), options, lookup) for lines in by_columns.values()]
+    def own_columns(table: Table) -> set[str]:
+        return {name for name in table.lines[0].cells if not table.is_field(name)}
+
+    tables = (table for file in files if (table := table_of(file, options, needs.encoding)).lines)
+    runs = (list(alike) for _, alike in itertools.groupby(tables, own_columns))
+    joined = (Table([line for table in run for line in table.lines]) if run[1:] else run[0] for run in runs)
+    return [_part(table, options, lookup) for table in joined]
 
 
 def read_parts(files: Sequence[HashedFile], needs: Needs) -> tuple[list[Part], PictureLookup]:
