@@ -1,11 +1,10 @@
-# LogicVista: reasoning puzzles whose options mostly stand in the picture.
+# LogicVista: reasoning puzzles whose options stand in the picture or in the question.
 # Checked: Columns against lmms-eval's and EvalScope's tasks. 447 real questions loaded, without pictures.
 # Differs: The official script has a model extract the letters. A question without an answer is left out.
 defaults: [table, _self_]
 repo: lscpku/LogicVista
 split: test
 columns: {id: "id?", question: question, options: none, answer: answer, unused: all}
-options_in: columns
 answer_in: cell
 instruction: Give the letter or number that labels the right option. If several are right, give them all, with commas.
 breakdowns: ["skill?"]

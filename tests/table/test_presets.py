@@ -128,7 +128,7 @@ def test_rows_that_score_together_are_one_group(tmp_path, name):
 )
 def test_real_questions_load(reference, name, file, count):
     loaded = Loaded(reference / f"replies/{file}.questions.jsonl.gz", preset(name))
-    assert len(loaded.items) == count and all(loaded.answers) and not any(loaded.options)
+    assert len(loaded.items) == count and all(loaded.answers)
 
 
 @pytest.mark.slow
