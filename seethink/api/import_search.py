@@ -63,6 +63,7 @@ class Search:
         if not root.exists():
             raise UserError(f"{root}: there is no such file. Give a file of recorded answers, or a folder of them.")
         self._settings, self._where, self._stated = settings, where, stated
+        self.given = settings.given
         self.paths = sample_files(root) or (list(visible_files(root)) if root.is_dir() else [root])
         self.is_alone = self.paths == [root]
         self._folder = root if root.is_dir() else root.parent

@@ -61,15 +61,11 @@ def _named_runs(search: Search, path: Path, workspace: Workspace) -> list[tuple[
     of_files = (guesses(run.experiment.inferred).items() - run.target.inferred.items() for run in runs)
     announce_inferred(dict(sorted(entry for entries in of_files for entry in entries)))
     base = runs[0].target.base
-    folders = () if base.name else workspace.runs.glob(f"{base.dataset.choice}-*")
-    earlier = {folder.name.rpartition("-")[2]: folder.name for folder in folders}
     experiments = []
     for run, own in zip(runs, words, strict=True):
-        experiment = named_for_its_folder(
-            run.experiment, [base.name or run.target.base.dataset.choice, *own], workspace
-        )
-        name = (base.name if len(runs) == 1 else None) or earlier.get(str(experiment.experiment_id)[:8])
-        experiments.append((experiment.model_copy(update={"name": name or experiment.name}), run))
+        experiment = run.experiment.model_copy(update={"name": base.name if len(runs) == 1 else None})
+        prefix = base.name or run.target.base.dataset.choice
+        experiments.append((named_for_its_folder(experiment, [prefix, *own], workspace, search.given), run))
     return experiments
 
 

@@ -69,12 +69,12 @@ def _identity_in_0_1(config: ModelConfig) -> dict[str, Any]:
 def _continues(stored: dict[str, Any], experiment: Experiment, overridden: Collection[str]) -> bool:
     """Return whether a stored run is this experiment, but for lower token limits or the release that made it."""
     with contextlib.suppress(KeyError, TypeError, ValidationError):  # a damaged config is no run of this experiment
-        earlier = _with_limits_of(stored, experiment)
         if not migrations.is_from_earlier_release(stored):
-            return bool(named(earlier).experiment_id == stored["experiment_id"])
-        if experiment.name and migrations.is_same_import(experiment.model_dump(), stored):
-            return True
-        settings = migrations.as_earlier_release(earlier.model_dump(), stored, overridden)
+            return bool(named(_with_limits_of(stored, experiment)).experiment_id == stored["experiment_id"])
+        if experiment.origin:
+            is_same_file = stored["origin"].get("sha256") == experiment.origin.get("sha256")
+            return is_same_file and migrations.is_same_import(experiment.model_dump(), stored, overridden)
+        settings = migrations.as_earlier_release(_with_limits_of(stored, experiment).model_dump(), stored, overridden)
         forms = ((settings, registry.identity_in_0_2), (secrets.revealed(settings), _identity_in_0_1))
         return any(named(Experiment(**form), (), by).experiment_id == stored["experiment_id"] for form, by in forms)
     return False
@@ -91,7 +91,9 @@ def named_for_its_folder(
     own, own_id = workspace.runs / str(today.name), str(today.experiment_id)
     folders = [own]
     if not experiment.name and _config(own).get("experiment_id") != own_id:
-        folders = sorted(workspace.runs.glob(glob.escape(own.name[:-8]) + "[0-9a-f]" * 8))
+        # An import's name also says what tells it from the other files of its folder, and that can change.
+        start = f"{own.name.partition('-')[0]}-*-" if experiment.origin else glob.escape(own.name[:-8])
+        folders = sorted(workspace.runs.glob(start + "[0-9a-f]" * 8))
     stored = {folder.name: _config(folder) for folder in folders}
     for name, config in stored.items():
         if config.get("experiment_id") == own_id:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from seethink.core.errors import UserError, announce
+from seethink.core.keys import flattened
 from seethink.core.messages import Reply, Request
 from seethink.core.thinking import split_thinking
 from seethink.core.workspace import Workspace
@@ -60,11 +61,16 @@ def as_earlier_release(settings: Settings, stored: Settings, overridden: Collect
     return earlier
 
 
-def is_same_import(settings: Settings, stored: Settings) -> bool:
-    """Return whether a stored run was imported from the same file for the same items. Its id held other labels."""
-    places = (("origin", "sha256"), ("dataset", "fingerprint"), ("subset", "choice"), ("subset", "limit"))
-    is_import = settings["reasoner"]["choice"] == "recorded"
-    return is_import and all(stored[section].get(key) == settings[section].get(key) for section, key in places)
+def is_same_import(settings: Settings, stored: Settings, overridden: Collection[str]) -> bool:
+    """Return whether a stored run is this import. Its id cannot tell, since its label was the file's name."""
+    now, before = dict(flattened(settings)), dict(flattened(stored))
+    keys = {key for key in now | before if key.startswith("origin.") and key != "origin.file"}
+    keys |= {"dataset.fingerprint", "captioner.label", "summariser.label", "judge.label", "judge.model"}
+    keys |= {f"{section}.choice" for section in ("dataset", "subset", "questions", "prompt")}
+    keys |= {key for key in overridden if key != "name"}
+    if not Path(before["origin.file"]).name.startswith(before["reasoner.label"] + "."):
+        keys.add("reasoner.label")
+    return all(now.get(key) == before.get(key) for key in keys)
 
 
 def with_published_score(metrics: Settings, folder: Path) -> Settings:
