@@ -178,8 +178,12 @@ def _categories(found: "Diagnosis", group: str) -> list[str]:
         [printable(value), f"{loss.n:,}", *(texts[value].get(part, "-") for part in parts)]
         for value, loss in found.categories[group].items()
     ]
-    others = [name for name in found.categories if name != group]
-    return [*aligned([[group, "items", *parts], *rows]), *([f"--by also takes {', '.join(others)}."] if others else [])]
+    lines = aligned([[group, "items", *parts], *rows])
+    if "seeing" in parts and "unassigned" in parts and not found.loss.is_bound:
+        lines.append("A loss is unassigned where the descriptions do no better than no pictures, or than guessing.")
+    if others := [name for name in found.categories if name != group]:
+        lines.append(f"--by also takes {', '.join(others)}.")
+    return lines
 
 
 def _items(found: "Diagnosis", every_item: bool) -> list[str]:
