@@ -50,6 +50,7 @@ _INCIDENTAL = re.compile(
     r"|(?:\b(?:on|in|at)|ing) an? @ (?!(?:in|on|at|of|to|for|from|with|by|here|and|which|that|is|are)\b)[a-z]",
     re.I,
 )
+_INSTRUCTION = re.compile(r"\b(?:with|from|of|letters?|options?):? \(?A(?:(?:,? (?:or |and )?|[-/])[B-M]\b){1,12}")
 _ASKS_FOR_THE_FALSE = ("not true", "not correct", "false", "incorrect", "is wrong", "except", "错误的", "不正确的")
 _REACH = 600
 _BRIEF = 30  # characters, as in "Answer: I think it is C"
@@ -78,7 +79,7 @@ class Choice(Form):
         }
         if inside:
             return all(own == named for own, named in inside)
-        is_in_question = any(found["bare"] for found in _MENTION.finditer(self.question))
+        is_in_question = any(found["bare"] for found in _MENTION.finditer(_INSTRUCTION.sub("", self.question)))
         return bool(self._texts) and not is_in_question and not any(map(is_value, self._texts.values()))
 
     @cached_property

@@ -233,6 +233,12 @@ def test_a_row_names_its_extractor(reply, extractor):
     assert (verdict.answer, verdict.details["extractor"]) == ("B", extractor)
 
 
+def test_letters_in_an_instruction_do_not_hide_that_a_point_names_an_option():
+    questions = ("Which is nearer? Respond with A, B.", "Point B lies on a line. Which is nearer?")
+    answers = [graded("Point B is nearer.", "B", ("left", "right"), question=it).answer for it in questions]
+    assert answers == ["B", None]
+
+
 # fmt: off
 FRAGMENTS = [
     *"AB12 \n,.:()$*{}=?或", "Answer: ", "\\boxed{", "\\text{", "**", "<think>", "</think>", "so ", "is ", "dog",
