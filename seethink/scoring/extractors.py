@@ -190,7 +190,9 @@ def own_words(text: Excerpt) -> Excerpt:
     """Return the plain form of a reply's `final_text`, without greetings and offers of help."""
     text = plain(text)
     closing = COURTESY.finditer(text.text, max(len(text.text) - _REACH, 0))
-    opening = [found] if len(text.text) > _REACH and (found := COURTESY.match(text.text, 0, len(text.text) - _REACH)) else []
+    opening = (
+        [found] if len(text.text) > _REACH and (found := COURTESY.match(text.text, 0, len(text.text) - _REACH)) else []
+    )
     return text.edited((*found.span(), "") for found in (*opening, *closing)).strip()
 
 

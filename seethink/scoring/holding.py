@@ -35,7 +35,7 @@ _NOT_THE_ANSWER = re.compile(
     rf"|@\W?(?:, {_ENTRY}){{0,9}},? and (?:the )?(?:[A-Z]|{_ENTRY}$)|\band (?:the |an? )?\W?@|[、和]@|@[、和]"
     rf"|(?:^|[,:] |\b(?:is|are) )(?:@, {_ENTRY}, {_ENTRY}|{_ENTRY}, @, {_ENTRY}|{_ENTRY}, {_ENTRY}, @)(?:,|$)"
     r"|\b(?i:than|(?:similar|next|close) to|(?:un|(?<!looks ))like|near|beside|outside|(?:north|south|east|west) of)"
-    r" (?:the |an? )?@"
+    r" (?:the |an? )?@|\bone of:? @,|@; [^ ]+(?:;|$)|@.*\b(?:but|now)\b"
 )
 # A reference that could stand in the sentence by chance counts only as what the sentence says that something is.
 _IS_THE_COMPLEMENT = re.compile(r"(?:\b(?:is|are|was|were|be)|[:是为]):?\s*(?:the |an? )?\W?@\W{0,2}$", re.I)

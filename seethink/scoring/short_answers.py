@@ -113,7 +113,7 @@ def is_phrase(text: str) -> bool:
 def is_sentence(text: str, question: str) -> bool:
     """Return whether the text says something about the question, and is not just the name of a thing."""
     has_its_shape = ": " in text or (text.rstrip('"”').endswith((".", "。")) and len(words(text)) > 2)
-    is_about_it = has_its_shape and not topics(text).isdisjoint(topics(question))
+    is_about_it = has_its_shape and (len(text.split()) >= _FEW_WORDS or not topics(text).isdisjoint(topics(question)))
     return not is_phrase(text) or is_about_it or (": " in text and is_value(text.rpartition(": ")[2]))
 
 
@@ -136,6 +136,7 @@ class ShortAnswer(Form):
         clause = trim(assertion(said[0], self.question)) if said else statement[:0]
         head, _, aside = clause.text.rpartition(" (")
         clause = clause[: len(head)] if head and aside.endswith(")") and not aside.startswith("or") else clause
+        clause = clause[: len(clause.text.partition(", the ")[0])]  # as in "Paris, the capital of France"
         if is_value(clause.text):
             return clause
         opens_with_value = (found := _VALUE.match(clause.text)) and is_value(found[0]) and len(clause.text.split()) > 3
@@ -169,6 +170,9 @@ class ShortAnswer(Form):
                 return None
             if position == "start" and ("=" in line.text or neighbour.text.startswith(("-", "1."))):
                 return None  # a first step or a heading
+            is_a_name = neighbour.text.isascii() and neighbour.text.replace(" ", "", 1).isalpha()
+            if position == "start" and is_a_name and line.text[-1].isalpha() and neighbour.text != line.text:
+                return None  # one of a list of guesses
             if position == "end" and not (is_value(bare.text) or neighbour.text.endswith(":")):
                 return None
         is_short = len(bare.text.split()) <= _FEW_WORDS or bare.text.count(",") >= len(bare.text.split()) / 3

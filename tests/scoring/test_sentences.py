@@ -49,6 +49,7 @@ DOES_NOT_GIVE_PARIS = [
     "It is in Paris. Or maybe in Lyon.", "The Louvre is in Lyon, unlike the tower in Paris.", "Paris, Lyon, Nice",
     "I do not know whether it is in Paris.", "It is in Parisville.", "If it were in Paris, I would know.",
     "The Louvre is in Lyon. Paris has other museums.", "It is in one of these:\n- Paris\n- Lyon",
+    "Paris\nLyon\nNice", "It is Paris; Lyon; Nice.", "It is one of Paris, Lyon, Nice.", "It was in Paris but is in Lyon.",
 ]
 # fmt: on
 
