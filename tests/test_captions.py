@@ -125,7 +125,7 @@ def test_a_cut_off_caption_is_used_and_announced(lab):
     run = lab.run("captioner.trigger=d-2", "captioner.stop=length")
 
     assert run.metrics["status"]["ok"] == 5
-    assert "1 of 20 texts end at captioner.max_new_tokens" in lab.err
+    assert "1 of 20 texts were cut off" in run.metrics["warnings"]["cut_captions"]
 
 
 @pytest.mark.parametrize("text", ["''", "'<think>It may be a'"])

@@ -135,10 +135,6 @@ class Run:
         return {key: value for key, value in self.stored_config.items() if key != "digests"}
 
     @property
-    def has_digests(self) -> bool:
-        return bool(self._digests)
-
-    @property
     def _digests(self) -> dict[str, str]:
         """Empty in a folder that an earlier release wrote."""
         digests = self.stored_config.get("digests")

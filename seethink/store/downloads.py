@@ -17,7 +17,7 @@ from seethink.store.layout import open_store
 
 
 def _download(url: str, file: IO[bytes]) -> None:
-    """The socket's own timeout would let a server that sends a byte now and then go on for ever."""
+    """Download within the limits on size and speed. A socket's timeout would let a trickle go on for ever."""
     started = time.monotonic()
     with urllib.request.urlopen(url, timeout=limits.SILENCE_SECONDS) as response:
         while chunk := response.read1(1 << 20):
@@ -29,7 +29,7 @@ def _download(url: str, file: IO[bytes]) -> None:
 
 
 def _has_hash(path: Path, wanted: str) -> bool:
-    """A SHA-256, or the 40 digits of the id that git gives the file as a blob."""
+    """Return whether a file has a hash, which is a SHA-256 or the 40 digits of a git blob id."""
     if len(wanted) != 40:
         return file_digest(path) == wanted
     with path.open("rb") as file:

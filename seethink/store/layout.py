@@ -11,7 +11,7 @@ FORMAT_VERSION = 1
 
 
 def open_store(store: Path) -> Path:
-    """Makes the store if it is new, and refuses one that a later release wrote."""
+    """Return the store's folder, making it if it is new. A store that a later release wrote is refused."""
     marker = store / "store.json"
     if not marker.exists():
         # A partial file is the work of another first run, which may have been killed.

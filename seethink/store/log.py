@@ -27,7 +27,7 @@ class _Log:
             record = record[self._file.write(record) :]
 
     def append(self, record: bytes) -> None:
-        """The first record that finds no room gets the reserve's, as do later ones. It still raises, to end the run."""
+        """Write a record. If the disk is full, free the reserve for this and later records, and raise to end the run."""
         with naming_full_disk(self._folder):
             try:
                 self._write(record)
@@ -51,7 +51,7 @@ class _Log:
 
 @contextmanager
 def new_log(folder: Path) -> Iterator[Callable[[bytes], None]]:
-    """Sets room aside first, so that a disk which is full already stops the run before its first call."""
+    """Yield a function that appends to a new log. Room is reserved first, so a full disk stops a run before a call."""
     with contextlib.ExitStack() as stack:
         with naming_full_disk(folder):
             reserve = stack.enter_context(scratch(folder)) / "reserve"

@@ -19,7 +19,7 @@ def sources_digest(sources: Sequence[Path], store: Path) -> str:
 
 
 def _unpacked_files(archive: Path, store: Path) -> list[HashedFile]:
-    """Unpacked again if a file has gone or changed since, as when a scratch disk purges old files."""
+    """Return an archive's files. It is unpacked again if one has gone or changed, as on a purged scratch disk."""
     folder = store / "archives" / content_digest(archive, store)[:32]
     receipt = folder.with_suffix(".sha256")
 
@@ -43,7 +43,7 @@ def _unpacked_files(archive: Path, store: Path) -> list[HashedFile]:
 
 
 def source_files(sources: Sequence[Path], store: Path) -> list[HashedFile]:
-    """Every file of the sources in their order. Messages name it by `relative`, as the user knows it."""
+    """Return every file of the sources in their order. Messages name it by `relative`, as the user knows it."""
     files = []
     for source in sources:
         is_archive = archives.is_archive(source)
@@ -82,7 +82,7 @@ class ImageCache:
         }
 
     def add(self, wanted: Collection[str], contents: Iterable[bytes]) -> set[str]:
-        """Keeps the wanted ones among `contents`, and returns the hashes that are still lacking."""
+        """Keep the wanted pictures among `contents`, and return the hashes that are still lacking."""
         lacking = set(wanted)
         for content in contents if lacking else ():
             sha256 = hashlib.sha256(content).hexdigest()

@@ -12,7 +12,7 @@ from seethink.store.layout import FORMAT_VERSION, open_store
 
 @contextmanager
 def unfinished(store: Path, experiment_id: str, identities: list[dict[str, Any]], is_whole: bool) -> Iterator[None]:
-    """The record stays if the block fails, or if it makes only a part of the run."""
+    """Record a run's models while it goes on. The record stays if the block fails, or makes only a part of the run."""
     record = open_store(store) / "unfinished" / f"{experiment_id}.json"
     if identities:
         write_json(record, {"format_version": FORMAT_VERSION, "identities": identities})

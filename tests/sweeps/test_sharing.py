@@ -6,6 +6,11 @@ import shutil
 
 import pytest
 from dvc.cli import main as dvc
+from flips import write_folder
+from report_page import ReportPage
+from stages_run import run_stages
+
+from seethink import run_stage
 
 
 def commit(lab, message="share"):
@@ -92,3 +97,17 @@ def test_share_names_what_stays_behind_and_a_co_author_sees_no_damage(lab, clone
 
     other = clone("other")
     assert "private" in other.seethink("runs") and not other.err
+
+
+@pytest.mark.slow
+def test_a_report_that_dvc_would_push_holds_no_picture_of_the_dataset(lab):
+    def pictures():
+        return len(ReportPage(lab.root / "outputs/report.html").data["pictures"])
+
+    run_stages(lab, {"dataset.source": str(write_folder(lab.root / "data/mine")), "subset.limit": 1})
+    assert pictures() == 4
+
+    pipeline = (lab.root / "dvc.yaml").read_text()
+    lab.write("dvc.yaml", pipeline.replace("outputs/report.html: {cache: false}", "outputs/report.html"))
+    run_stage("report")
+    assert pictures() == 0
