@@ -38,9 +38,9 @@ def test_ids_as_people_save_them(tmp_path, name, content, encoding):
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
-def test_params_as_people_save_them(lab, encoding):
-    lab.write("params.yaml", "captioner: fake\r\nreasoner: fake\r\nset:\r\n  name: 第一次\r\n".encode(encoding))
-    assert lab.run("subset.limit=1").path.name == "第一次"
+def test_yaml_as_people_save_it(tmp_path, encoding):
+    (tmp_path / "params.yaml").write_bytes("captioner: fake\r\nset:\r\n  name: 第一次\r\n".encode(encoding))
+    assert read_mapping(tmp_path / "params.yaml") == {"captioner": "fake", "set": {"name": "第一次"}}
 
 
 @given(
@@ -103,6 +103,7 @@ def test_one_row_is_enough_to_tell_the_encoding_which_is_named(tmp_path, encodin
     assert inferred["encoding of q.csv"].startswith(encoding)
 
 
+@pytest.mark.slow
 def test_a_key_states_the_encoding_of_each_kind_of_file(lab):
     """These bytes are valid UTF-8 too, or in an encoding that is never detected."""
     lab.write("q.csv", "id,question,image,answer\nż,Który?,a.png,x\nb,Two?,a.png,x\n".encode("cp1250"))
@@ -192,6 +193,7 @@ def test_half_a_character_leaves_a_yaml_file_readable(tmp_path):
     assert read_mapping(tmp_path / "config.yaml") == {"served": ["gpt-\ufffd", "C:\\uD83D\n"]}
 
 
+@pytest.mark.slow
 def test_what_was_inferred_is_one_line_and_in_the_run_also_from_a_stored_manifest(lab):
     lab.write("q.csv", "My quiz\nid,question,image,answer\n1,Welche Größe?,a.png,x\n".encode("cp1252"))
     lab.write("c.csv", "image,generated_caption,label\na.png,a pet,cat\n")

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from seethink.benchmarks.protocol import REFERENCE, Needs, find_benchmark, loader
@@ -109,14 +110,17 @@ def dataset_needs(experiment: Experiment) -> Needs:
 
 def dataset_files(dataset: DatasetConfig, needs: Needs, workspace: Workspace) -> list[HashedFile]:
     """Return the dataset's files with their hashes, after downloading and unpacking them if need be."""
-    sources = local_sources(dataset, workspace)
+    sources, for_shots = local_sources(dataset, workspace), list[HashedFile]()
     if not sources:
         assert dataset.repo and dataset.revision, "compose pins the hub dataset"
-        sources = hub_sources(dataset.repo, dataset.revision, hub_patterns(dataset, needs))
-    files = source_files(sources, workspace.store) + _linked_files(dataset, workspace)
+        sources = hub_sources(dataset.repo, dataset.revision, hub_patterns(dataset, replace(needs, shots_split=None)))
+        if needs.shots_split:
+            with_shots = hub_sources(dataset.repo, dataset.revision, hub_patterns(dataset, needs))
+            for_shots = source_files(sorted(set(with_shots) - set(sources)), workspace.store)
     if needs.shots_file:
-        files += dataset_files(as_source(needs.shots_file[0], dataset, workspace), Needs(), workspace)
-    return files
+        for_shots = dataset_files(as_source(needs.shots_file[0], dataset, workspace), Needs(), workspace)
+    files = source_files(sources, workspace.store) + _linked_files(dataset, workspace)
+    return files + [replace(file, holds_shots=True) for file in for_shots]
 
 
 def fetch_pictures(experiment: Experiment, workspace: Workspace, pictures: Collection[PictureFile]) -> None:

@@ -33,6 +33,7 @@ class HashedFile:
     relative: str
     sha256: str
     is_named: bool = False  # by the user, rather than found in a folder
+    holds_shots: bool = False  # it was fetched only for few-shot examples, and none of its rows is scored
 
 
 def visible_files(folder: Path, recursive: bool = True, ancestors: frozenset[Path] = frozenset()) -> Iterator[Path]:
@@ -69,7 +70,9 @@ def hash_listed(listed: Iterable[tuple[Path, str]], list_name: str, store: Path)
         try:
             stat = path.stat()
         except FileNotFoundError as error:
-            raise UserError(f"{path}: a link to a file that is not there. Restore the file or drop the link.") from error
+            raise UserError(
+                f"{path}: a link to a file that is not there. Restore the file or drop the link."
+            ) from error
         stamp = f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_ino}"
         known_stamp, sha256 = remembered.get(relative, ("", ""))
         if known_stamp != stamp:

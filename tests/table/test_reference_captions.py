@@ -10,8 +10,13 @@ def shown(run):
 
 
 @pytest.mark.parametrize("column", ["caption", "Description", "reference_caption"])
-def test_a_usually_named_column_needs_no_setting_and_no_picture_file(lab, table, column):
-    source = table(f"question,image,{column},answer\nQ1,gone/1.png,a cat,x\nQ2,,a dog,y\nQ3,gone/1.png,its tail,z")
+def test_a_usually_named_column_holds_the_captions(read, column):
+    assert read(f"question,image,{column}\nQ1,1.png,a cat").items[0].reference_captions == ("a cat",)
+
+
+@pytest.mark.slow
+def test_reference_captions_need_no_setting_and_no_picture_file(lab, table):
+    source = table("question,image,caption,answer\nQ1,gone/1.png,a cat,x\nQ2,,a dog,y\nQ3,gone/1.png,its tail,z")
     run = lab.run(source, "captioner=reference")
 
     assert shown(run) == ["[Picture 1: a cat]", "[Picture 1: a dog]", "[Picture 1: its tail]"]
@@ -20,6 +25,7 @@ def test_a_usually_named_column_needs_no_setting_and_no_picture_file(lab, table,
     assert {call["model"] for call in lab.calls()} == {"reasoner"}
 
 
+@pytest.mark.slow
 def test_several_pictures_have_a_caption_each(lab, table):
     row = {"question": "Q", "answer": "x"}
     listed = table(json.dumps(row | {"images": ["1.png", "2.png"], "seen": ["cat", "dog"]}), "listed.jsonl")

@@ -1,5 +1,9 @@
 """Layouts that change what a whole run asks, refuses or reports."""
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 INLINE = 'question,answer\n"Which barks?\nOptions: A: cat, B: dog",B\n'
 CIRCULAR = """index,question,A,B,answer
 1,Which barks?,cat,dog,B

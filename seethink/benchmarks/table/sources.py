@@ -136,8 +136,8 @@ def local_tables(
 
     The first are those that the user named, or a folder's chosen configuration and split, or else all of a folder's.
     """
-    shots = [file for file in files if file.is_named and needs.shots_file][-1:]  # `dataset_files` puts it last
-    files = [file for file in files if not shots or file is not shots[0]]
+    shots = [file for file in files if file.holds_shots and file.is_named and could_be_table(file.path)]
+    files = [file for file in files if not file.holds_shots]
     if named := [file for file in files if file.is_named and could_be_table(file.path)]:
         return named, shots
     if not (tables := {file.relative: file for file in files if is_table(file.path)}):
