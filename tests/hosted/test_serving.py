@@ -10,6 +10,7 @@ import pytest
 from faulty_server import PATIENCE
 
 from seethink.core.errors import UserError
+from seethink.core.messages import Message, Request
 from seethink.models.hosted import served, serving
 
 pytestmark = pytest.mark.slow
@@ -59,6 +60,12 @@ def test_a_server_starts_only_for_missing_replies_and_other_weights_are_noticed(
     texts.append(ask(serve=command("weights"))[0].text)
 
     assert (texts, len(starts.rows()), starts.alive()) == (["first", "first", "the second"], 2, [])
+
+
+def test_weights_that_change_before_their_server_starts_stop_the_run(caller, starts, tmp_path):
+    with pytest.raises(UserError, match="changed after the run began"), caller(serve=command("weights")) as asking:
+        (tmp_path / "weights").write_text("the second")
+        asking.ask([Request((Message("user", ("Hello",)),))])
 
 
 def test_a_server_that_fails_to_start_shows_the_end_of_its_log_without_keys(ask, starts, tmp_path, monkeypatch):

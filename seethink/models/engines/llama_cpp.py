@@ -17,7 +17,7 @@ def hosted_settings(local: EngineSettings, program: str, device: str) -> HostedS
     command += ["--ctx-size", str(local.context_length)] if local.context_length else []
     command += ["--device", "none"] if device == "cpu" else []
     effort = {"chat_template_kwargs": {"reasoning_effort": local.reasoning_effort}} if local.reasoning_effort else None
-    return local.hosted(command, exact_logprobs="llama_cpp", extra_body=effort)
+    return local.hosted(command, exact_logprobs="llama_cpp", extra_body=effort, served=local.served)
 
 
 class EnginePayloads(LocalPayloads):

@@ -37,6 +37,8 @@ class ServedBackend(Backend):
         from seethink.models.hosted.server import Server
 
         command, port, process = settings.serve, 0, None
+        if command and settings.served and served.named_weights(command) != settings.served:
+            raise UserError(f"the weights of {settings.model} changed after the run began. Run again.")
         if command:
             port = serving.free_port()
             settings = settings.model_copy(update={"base_url": settings.url.replace(PORT, str(port)), "serve": None})

@@ -52,12 +52,7 @@ class Payloads:
         return body | {field: switch} | extra
 
     def with_limit(self, body: Body, limit: int | None) -> Body:
-        if not limit:
-            return body
-        body = body | {self.settings.token_limit_key: limit}
-        if isinstance(switch := body.get("thinking"), dict) and switch.get("budget_tokens", 0) >= limit:
-            body["thinking"] = switch | {"budget_tokens": limit // 2}  # the limit was lowered, and must hold the answer
-        return body
+        return body | {self.settings.token_limit_key: limit} if limit else body
 
     def prefilled(self, request: Request, text: str, thought: Reply | None = None) -> Body:
         """Return the body of a chat whose reply has begun with the thought and text, without sampling settings."""

@@ -18,7 +18,6 @@ from seethink.models.dependencies import named_files
 from seethink.models.hosted.completions import mapping
 from seethink.models.hosted.faults import Fault
 from seethink.models.hosted.settings import HostedSettings, is_this_machine
-from seethink.models.local.commits import first_equal_commit, note_commit
 
 if TYPE_CHECKING:
     from seethink.models.hosted.connection import Connection
@@ -110,6 +109,8 @@ def _is_written(flag: str, word: str) -> bool:
 
 
 def _commit(repo: str, revision: str | None) -> str:
+    from seethink.models.local.commits import first_equal_commit, note_commit
+
     commit = hub.resolve_commit(repo, "model", revision)
     note_commit(repo, commit)
     return str(first_equal_commit(commit))
