@@ -37,17 +37,20 @@ _PLAIN_BATCHES = {"reasoner": [256, 512, 1024], "blip2": [256, 512, 1024], "llav
 
 
 def _timed(work: Callable[[], Result]) -> tuple[Result, float]:
+    """Return the work's result and its seconds. On the CPU, whose speed drifts, it is the quickest of three tries."""
+    clock, seconds = time.perf_counter if ON_GPU else time.process_time, []
     gc.collect()
     torch.cuda.empty_cache()
-    clock = time.perf_counter if ON_GPU else time.process_time
-    started, result = clock(), work()
-    if ON_GPU:
-        torch.cuda.synchronize()
-    return result, clock() - started
+    for _ in range(1 if ON_GPU else 3):
+        started, result = clock(), work()
+        if ON_GPU:
+            torch.cuda.synchronize()
+        seconds.append(clock() - started)
+    return result, min(seconds)
 
 
 def _matrix_rate() -> float:
-    """Operations a second."""
+    """Return the operations a second that the device reaches in a large matrix product."""
     side, repeats = (8192, 200) if ON_GPU else (1024, 20)
     matrix = torch.randn(side, side, device=DEVICE, dtype=getattr(torch, DTYPE))
     product = matrix @ matrix
@@ -59,7 +62,7 @@ class Bench:
     def __init__(self, name: str, is_small: bool, is_profiled: bool) -> None:
         self.model, self.processor = loaded = random_models.build(name, is_small, DEVICE, DTYPE)
         self._checkpoint = Checkpoint(LocalSettings.model_validate({"model": name, "dtype": DTYPE}), DEVICE, loaded)
-        self._plain_batches, self._is_profiled = _PLAIN_BATCHES[name] if ON_GPU else [4, 8, 16], is_profiled
+        self._plain_batches, self._is_profiled = _PLAIN_BATCHES[name] if ON_GPU else [8, 16], is_profiled
         self._picture_mark = "<image>\n" if name == "llava" else ""
         self.agrees = True
 
@@ -69,7 +72,7 @@ class Bench:
         return [replies[request] for request in requests]
 
     def ours(self, requests: list[Request]) -> tuple[list[Reply], float]:
-        """The replies, and how many came in a second. Each run starts with nothing learned or cached."""
+        """Return the replies, and how many came in a second. Each run starts with nothing learned or cached."""
         self._ask(requests[:4])
         replies, seconds = _timed(lambda: self._ask(requests))
         if self._is_profiled:
@@ -98,7 +101,7 @@ class Bench:
         rates = {}
         for size in (size for size in self._plain_batches if size <= len(requests)):
             with contextlib.suppress(torch.OutOfMemoryError):
-                # Whole batches from the middle of the lengths, as a loop over sorted prompts has on average.
+                # Whole batches (on a GPU, one) from the middle of the lengths, as a loop over sorted prompts has on average.
                 count = size if ON_GPU else len(requests) // size * size
                 by_length = sorted(range(len(requests)), key=lambda index: len(requests[index].text.split()))
                 tried = by_length[(len(requests) - count) // 2 :][:count]
@@ -141,7 +144,7 @@ def _reasoning(bench: Bench, count: int, long_reply: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=random_models.ARCHITECTURES, help="time one model")
-    parser.add_argument("--items", type=int, default=2048 if ON_GPU else 64, help="a quarter as many for LLaVA")
+    parser.add_argument("--items", type=int, default=2048 if ON_GPU else 32, help="on a GPU, a quarter as many for LLaVA")
     parser.add_argument("--small", action="store_true", default=not ON_GPU, help="models of a few million weights")
     parser.add_argument("--profile", action="store_true", help="also list the operations that take the most time")
     arguments = parser.parse_args()
@@ -154,7 +157,7 @@ def main() -> None:
         if name == "reasoner":
             _reasoning(bench, arguments.items, 200 if ON_GPU else 48)
         else:
-            count, target = (arguments.items // 4, 1.1) if name == "llava" else (arguments.items, 1.2)
+            count, target = (arguments.items // (4 if ON_GPU else 1), 1.1) if name == "llava" else (arguments.items, 1.2)
             instruction, generation = random_models.words(14, 0), Generation(max_new_tokens=24, temperature=0)
             with tempfile.TemporaryDirectory() as folder:
                 shown = random_models.pictures(count, Path(folder))

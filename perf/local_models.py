@@ -1,20 +1,20 @@
 """seethink beside a plain loop and lm-eval, on the same model and prompts. It fails if their answers differ.
 
-Loading is left out of every time, and each model has made one call before its clock starts.
+Times are CPU seconds. Loading is left out, and each model has made one call before its clock starts.
 """
 
 import argparse
 import dataclasses
-import functools
 import json
 import sys
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
-from harness import real_flips, reference, seethink, timed, workspace
+from harness import real_flips, reference, seethink, workspace
 
 from seethink import Message, PictureFile, Request
 from seethink.config.experiment import compose
@@ -29,19 +29,19 @@ _WARM_UP = Request((Message("user", ("Hello.",)),), options=("A", "B"))
 
 
 def _race(title: str, count: int, ways: dict[str, Callable[[slice], list[Any]]]) -> bool:
-    """Returns whether all agree with seethink. They take turns, so that a machine's slow spell slows them all."""
+    """Return whether all agree with seethink. They take turns, so that a machine's slow spell slows them all."""
     answers: dict[str, list[Any]] = {name: [] for name in ways}
     seconds = dict.fromkeys(ways, 0.0)
     for start in range(0, count, _ITEMS_A_TURN):
         for name, work in ways.items():
-            new, took = timed(functools.partial(work, slice(start, start + _ITEMS_A_TURN)))
-            answers[name] += new
-            seconds[name] += took
+            started = time.process_time()
+            answers[name] += work(slice(start, start + _ITEMS_A_TURN))
+            seconds[name] += time.process_time() - started
     print(title)
     for name in ways:
         same = sum(answer == ours for answer, ours in zip(answers[name], answers["seethink"], strict=True))
         against = f"; seethink is {seconds[name] / seconds['seethink']:.2f} x as fast; {same} of {count} answers agree"
-        print(f"  {name:<10} {seconds[name] / count:6.3f} s each{against * (name != 'seethink')}", flush=True)
+        print(f"  {name:<10} {seconds[name] / count:6.3f} CPU s each{against * (name != 'seethink')}", flush=True)
     return all(own == answers["seethink"] for own in answers.values())
 
 
@@ -122,12 +122,12 @@ def captioning(count: int) -> bool:
     content = [{"type": "image"}, {"type": "text", "text": config.instruction}]
     chat = processor.apply_chat_template([{"role": "user", "content": content}], add_generation_prompt=True)
 
-    def caption(picture: PictureFile, tiled: bool = False) -> str:
-        inputs = processor(text=chat, images=[picture.open()], do_image_splitting=tiled, return_tensors="pt")
+    def caption(picture: PictureFile) -> str:
+        inputs = processor(text=chat, images=[picture.open()], do_image_splitting=False, return_tensors="pt")
         return _generated(model, processor, inputs, config.max_new_tokens)
 
     caption(pictures[0])
-    agreed = _race(
+    return _race(
         f"captioning: {config.label}, {count} pictures",
         count,
         {
@@ -135,9 +135,6 @@ def captioning(count: int) -> bool:
             "loop": lambda turn: list(map(caption, pictures[turn])),
         },
     )
-    tiled, whole = (timed(functools.partial(caption, pictures[0], tiled))[1] for tiled in (True, False))
-    print(f"  the loop on one picture: {tiled:.1f} s with the processor's default tiling, {whole:.1f} s without")
-    return agreed
 
 
 def main() -> None:

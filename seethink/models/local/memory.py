@@ -70,7 +70,7 @@ class PassLimits:
     """How the prefix cache cuts its work into forward passes. The defaults suit a CPU."""
 
     tokens: int = 1300  # more are multiplied hardly faster, and bring more padding
-    picture_bytes: int = 0  # beyond the first row's
+    picture_bytes: int = 2**22  # small pictures share a pass, whose fixed cost would otherwise exceed theirs
     least_prefix: float = 0  # the share of the tokens that a prefix must save
     most_finished: float = 0  # the share of a batch's rows that may be finished before they are dropped
 

@@ -75,13 +75,13 @@ class PrefixCache:
         known = common_length([tokens, row.tokens[:length]])
         return known if pictures == row.request.pictures and known >= self._pictures_end(row) else 0
 
-    def _paying_prefix(self, rows: Sequence[Row], is_last: bool) -> int:
+    def _paying_prefix(self, rows: Sequence[Row], may_recur: bool) -> int:
         """Return the length of the prefix that is worth reading once for these rows, or 0.
 
         A picture that only one row shows is best read together with other rows, unless the next batch may show it too.
         """
         length = common_length([row.tokens[: -row.wanted] for row in rows])
-        if len(rows) == 1 and not (is_last or self._reusable(rows[0], length)):
+        if len(rows) == 1 and not (may_recur or self._reusable(rows[0], length)):
             return 0
         return length if length * len(rows) >= self.limits.least_prefix * sum(len(row.tokens) for row in rows) else 0
 
@@ -91,8 +91,9 @@ class PrefixCache:
         for row in rows:
             groups[tuple(row.request.pictures), tuple(row.tokens[: self._pictures_end(row)])].append(row)
         by_length: dict[int, list[Planned]] = defaultdict(list)
+        pictures_recur = len(groups) < len(rows) or len(rows) == 1
         for number, group in enumerate(groups.values(), 1):
-            length = self._paying_prefix(group, number == len(groups))
+            length = self._paying_prefix(group, pictures_recur and number == len(groups))
             by_length[length] += [Planned(row, number if length else 0, length) for row in group]
         return [
             planned
