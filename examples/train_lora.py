@@ -2,7 +2,7 @@
 
 Run it in a workspace, and then score its checkpoints on the dates that it held out:
 
-    seethink checkpoints training dataset=table dataset.source=data/dates.csv -o curve.png
+    seethink checkpoints training dataset=table dataset.source=data/dates.csv reasoner.max_new_tokens=12 -o curve.png
 """
 
 import csv
@@ -15,7 +15,9 @@ import transformers
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 ENDING = "\nReply with the answer alone, as briefly as you can."  # as seethink words a table's open question
-STEPS, BATCH, HELD_OUT = 40, 8, 100
+STEPS, BATCH, HELD_OUT = 36, 6, 64
+# The model's own template adds a system prompt, which would double the work. Each checkpoint is saved with this one.
+TEMPLATE = "<|im_start|>user\n{{ messages[-1].content }}<|im_end|>\n<|im_start|>assistant{{ '\\n' }}"
 
 
 def dates(count: int) -> list[dict[str, str]]:
@@ -33,6 +35,7 @@ def main() -> None:
         writer.writerows(rows[:HELD_OUT])
 
     tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
+    tokenizer.chat_template = TEMPLATE
 
     def encoded(row: dict[str, str]) -> dict[str, list[int]]:
         chat = [{"role": "user", "content": row["question"] + ENDING}]
@@ -45,7 +48,7 @@ def main() -> None:
     trainer = transformers.Trainer(
         peft.get_peft_model(model, peft.LoraConfig(task_type="CAUSAL_LM", lora_alpha=16, target_modules="all-linear")),
         transformers.TrainingArguments(
-            "training", max_steps=STEPS, per_device_train_batch_size=BATCH, learning_rate=1e-3, save_steps=5
+            "training", max_steps=STEPS, per_device_train_batch_size=BATCH, learning_rate=1.5e-3, save_steps=6
         ),
         data_collator=transformers.DataCollatorForSeq2Seq(tokenizer),
         train_dataset=[encoded(row) for row in rows[HELD_OUT:]],

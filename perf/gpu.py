@@ -144,7 +144,9 @@ def _reasoning(bench: Bench, count: int, long_reply: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=random_models.ARCHITECTURES, help="time one model")
-    parser.add_argument("--items", type=int, default=2048 if ON_GPU else 32, help="on a GPU, a quarter as many for LLaVA")
+    parser.add_argument(
+        "--items", type=int, default=2048 if ON_GPU else 32, help="on a GPU, a quarter as many for LLaVA"
+    )
     parser.add_argument("--small", action="store_true", default=not ON_GPU, help="models of a few million weights")
     parser.add_argument("--profile", action="store_true", help="also list the operations that take the most time")
     arguments = parser.parse_args()
@@ -157,7 +159,9 @@ def main() -> None:
         if name == "reasoner":
             _reasoning(bench, arguments.items, 200 if ON_GPU else 48)
         else:
-            count, target = (arguments.items // (4 if ON_GPU else 1), 1.1) if name == "llava" else (arguments.items, 1.2)
+            count, target = (
+                (arguments.items // (4 if ON_GPU else 1), 1.1) if name == "llava" else (arguments.items, 1.2)
+            )
             instruction, generation = random_models.words(14, 0), Generation(max_new_tokens=24, temperature=0)
             with tempfile.TemporaryDirectory() as folder:
                 shown = random_models.pictures(count, Path(folder))

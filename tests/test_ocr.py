@@ -7,6 +7,8 @@ import threading
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
+pytestmark = pytest.mark.slow
+
 ENGLISH_WEIGHTS = importlib.resources.files("easyocr_en_models") / "models"
 
 

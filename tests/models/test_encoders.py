@@ -8,6 +8,8 @@ from seethink import Message, PictureFile, Request
 from seethink.core.schema import RuntimeConfig
 from seethink.models.encoders import PictureEncoder, unpacked
 
+pytestmark = pytest.mark.slow
+
 TOWER = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
 
 

@@ -7,9 +7,11 @@ from PIL import Image
 
 from seethink import Generation, Message, PictureFile, Request
 from seethink.config.experiment import compose
+from seethink.core.schema import RuntimeConfig
 from seethink.core.workspace import Workspace
 from seethink.files.digests import file_digest
 from seethink.models import registry
+from seethink.models.local import TransformersBackend
 
 NEW_TOKENS = 12
 TEXTS = ["Hi", "Which of the two stories is the real one, and why?", "Name a colour.", "What is in it? Be brief."]
@@ -25,6 +27,13 @@ def composed(role, preset, *overrides, **settings):
 
 def load(role, preset, *overrides, **settings):
     return registry.build(*composed(role, preset, *overrides, **settings))
+
+
+def built(folder, runtime=None, **settings):
+    """Return the back end for a folder without composing an experiment, which takes longer than loading it."""
+    settings = TransformersBackend.pin({"model": str(folder)} | settings, role="reasoner", needs_pictures=False)
+    settings.pop("sees_pictures", None)
+    return TransformersBackend(RuntimeConfig(**runtime or {}), **settings)
 
 
 def request(*parts, system=None, **generation):

@@ -6,9 +6,9 @@ from typing import Any
 from seethink.core.messages import Reply, Request
 from seethink.core.schema import ModelConfig, RuntimeConfig
 from seethink.files.digests import digest
+from seethink.models.local.corrected_keys import is_corrected
 from seethink.models.local.identity import checkpoint_identity, pin_model
 from seethink.models.local.settings import LocalSettings, check_suits, has_vision, stated_dtype
-from seethink.models.local.weighing_keys import was_weighed_rightly
 from seethink.models.protocol import Backend
 from seethink.models.thinking_guard import DEFAULT_ROOM
 
@@ -53,14 +53,8 @@ class TransformersBackend(Backend):
 
     @classmethod
     def store_key(cls, config: ModelConfig, request: Request) -> str:
-        key, settings = super().store_key(config, request), config.settings
-        if not (request.options and request.messages):
-            return key
-        sets_thinking = settings.get("thinking") is not None or bool(settings.get("thinking_tokens"))
-        is_unchanged = was_weighed_rightly(
-            settings["model"], settings["revision"], settings.get("template"), sets_thinking
-        )
-        return key if is_unchanged else digest([key, "after the template's gap"])
+        key = super().store_key(config, request)
+        return digest([key, "corrected"]) if is_corrected(config.settings, request) else key
 
     def generate(self, requests: Sequence[Request]) -> Iterable[tuple[Request, Reply]]:
         return self._generator.generate(requests)

@@ -23,7 +23,6 @@ from seethink.models.local.loglikelihood import weigh
 from seethink.models.local.memory import Footprint, GpuMemory, PassLimits
 from seethink.models.local.prefetching import prefetched
 from seethink.models.local.prefix_cache import PrefixCache, supports_prefix_cache
-from seethink.models.local.sampling import is_greedy_by_default_top_k
 from seethink.models.local.stopping import StopWhen, has_finished_thinking, matches
 
 Replies = Iterator[tuple[Request, Reply]]
@@ -193,8 +192,6 @@ class Generator:
     def generate(self, requests: Sequence[Request]) -> Replies:
         checkpoint, answerable = self.checkpoint, []
         name = checkpoint.settings.model
-        if any(is_greedy_by_default_top_k(request, checkpoint.model.generation_config) for request in requests):
-            announce(f"'{name}' sets top_k to 1, so every seed gives the same reply; set top_k to sample")
         for request in requests:
             if objection := checkpoint.objection(request):
                 yield request, Reply(stop="error", error=objection)

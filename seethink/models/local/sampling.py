@@ -46,8 +46,11 @@ class SeededSampler:
         """`first_steps` says how many tokens of each reply were drawn in an earlier batch."""
         generation = requests[0].generation
         self._temperature = temperature(requests[0], defaults)
-        self._top_k = generation.top_k or defaults.top_k
-        self._top_p = generation.top_p or defaults.top_p or 1
+        # Qwen2-VL makes itself greedy with a top_k of 1 and a tiny top_p. A temperature that the user sets wins.
+        top_k, top_p = (
+            (None, None) if generation.temperature and defaults.top_k == 1 else (defaults.top_k, defaults.top_p)
+        )
+        self._top_k, self._top_p = generation.top_k or top_k, generation.top_p or top_p or 1
         self._seeds = torch.tensor(list(map(_seed, requests)), device=device)
         self._seeds += torch.tensor(first_steps, device=device) * _DRAWS_A_STEP * _INCREMENT
 
@@ -87,8 +90,3 @@ def temperature(request: Request, defaults: Any) -> float:
     if request.generation.temperature is not None:
         return request.generation.temperature
     return float(defaults.temperature or 1.0) if defaults.do_sample else 0.0
-
-
-def is_greedy_by_default_top_k(request: Request, defaults: Any) -> bool:
-    """Return whether the request samples although the checkpoint's generation config leaves one token to draw."""
-    return bool(request.generation.temperature) and request.generation.top_k is None and defaults.top_k == 1

@@ -3,19 +3,17 @@
 import shutil
 
 import pytest
-from local_models import TEXTS, composed, edit_json, load, request, save_adapter, scoring, texts, together
+from local_models import TEXTS, built, composed, edit_json, request, save_adapter, scoring, texts, together
 
 from seethink import UserError
 from seethink.models import registry
 
-pytestmark = pytest.mark.usefixtures("module_workspace")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("module_workspace")]
 ASKED = [request(text) for text in TEXTS]
 
 
 def replies(folder, asked=ASKED, **settings):
-    return together(
-        load("captioner" if asked[0].pictures else "reasoner", "transformers", model=folder, **settings), asked
-    )
+    return together(built(folder, **settings), asked)
 
 
 def identity(folder, **settings):

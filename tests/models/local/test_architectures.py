@@ -9,6 +9,8 @@ from local_models import NEW_TOKENS, TEXTS, alone, composed, load, request, scor
 
 from seethink.models import registry
 
+pytestmark = pytest.mark.slow
+
 
 @dataclass(frozen=True)
 class Case:
@@ -72,25 +74,30 @@ def mixed_requests(name, pictures, **generation):
     return [request(pictures[row], *words(name, text), **generation) for row, text in enumerate(TEXTS)]
 
 
-def plain_model(folder, prompt, pictures):
-    """Model, processor and inputs by transformers alone. `prompt` spells out every special token."""
+@functools.cache
+def plain_parts(folder, sees_pictures):
     import transformers as hf
 
-    if pictures:
-        model, processor = hf.AutoModelForImageTextToText, hf.AutoProcessor.from_pretrained(folder)
-        processor.image_processor.do_image_splitting = False
-        shown = {"images": [[picture.open() for picture in pictures]]}
-    else:
-        model = hf.AutoModelForSeq2SeqLM if folder.name == "t5" else hf.AutoModelForCausalLM
-        processor, shown = hf.AutoTokenizer.from_pretrained(folder), {}
-    inputs = processor(text=[prompt], **shown, add_special_tokens=False, return_tensors="pt")
-    return model.from_pretrained(folder), processor, inputs
+    if not sees_pictures:
+        family = hf.AutoModelForSeq2SeqLM if folder.name == "t5" else hf.AutoModelForCausalLM
+        return family.from_pretrained(folder), hf.AutoTokenizer.from_pretrained(folder)
+    processor = hf.AutoProcessor.from_pretrained(folder)
+    processor.image_processor.do_image_splitting = False
+    return hf.AutoModelForImageTextToText.from_pretrained(folder), processor
+
+
+def plain_model(folder, prompt, pictures):
+    """Model, processor and inputs by transformers alone. `prompt` spells out every special token."""
+    model, processor = plain_parts(folder, bool(pictures))
+    shown = {"images": [[picture.open() for picture in pictures]]} if pictures else {}
+    return model, processor, processor(text=[prompt], **shown, add_special_tokens=False, return_tensors="pt")
 
 
 def plain_logprob(folder, prompt, pictures, lead, option):
     """Makes `generate` write lead and option, and adds up what it thought of the option's tokens."""
     model, processor, inputs = plain_model(folder, prompt, pictures)
-    tokens = getattr(processor, "tokenizer", processor).encode(lead + option, add_special_tokens=False)
+    encode = functools.partial(getattr(processor, "tokenizer", processor).encode, add_special_tokens=False)
+    tokens = encode(lead + option)
     forced = iter(tokens)
     output = model.generate(
         **inputs,
@@ -100,7 +107,7 @@ def plain_logprob(folder, prompt, pictures, lead, option):
         output_logits=True,
     )
     steps = [float(logits[0].log_softmax(-1)[token]) for logits, token in zip(output.logits, tokens, strict=True)]
-    return sum(steps[len(lead) :])
+    return sum(steps[len(encode(lead)) :])
 
 
 def plain_transformers(folder, prompt, pictures):

@@ -4,7 +4,12 @@ import math
 import re
 
 import pytest
-from local_models import TEXTS, alone, load, request, scoring, texts, together
+from local_models import TEXTS, alone, built, load, request, scoring, texts, together
+
+from seethink.core.schema import RuntimeConfig
+from seethink.models.local import TransformersBackend
+
+pytestmark = pytest.mark.slow
 
 START = "An instruction that all rows share. "
 
@@ -40,11 +45,12 @@ class FakeGpu:
 
 @pytest.fixture
 def on_gpu(tiny, module_workspace, monkeypatch):
-    def build(*overrides, name="llama", size=2**34, row_bytes=1, role="reasoner"):
+    def build(name="llama", size=2**34, row_bytes=1, template=None, **runtime):
         gpu = FakeGpu(size, row_bytes)
         with monkeypatch.context() as patch:
             patch.setattr("seethink.models.local.memory.GpuMemory.of", lambda model: gpu)
-            backend = load(role, "transformers", *overrides, model=tiny(name))
+            settings = {"model": str(tiny(name)), "template": template}
+            backend = TransformersBackend(RuntimeConfig(**runtime), **settings)
         backend._generator.checkpoint.model.register_forward_pre_hook(gpu.run, with_kwargs=True)
         return backend, gpu
 
@@ -53,7 +59,7 @@ def on_gpu(tiny, module_workspace, monkeypatch):
 
 @pytest.fixture(scope="module")
 def plain(tiny, module_workspace):
-    return load("reasoner", "transformers", "runtime.shortcuts=false", "runtime.batch_size=16", model=tiny("llama"))
+    return built(tiny("llama"), {"shortcuts": False, "batch_size": 16})
 
 
 def numbered(count, **generation):
@@ -62,7 +68,7 @@ def numbered(count, **generation):
 
 def test_with_no_setting_a_batch_is_as_large_as_fits_and_a_number_is_a_cap(on_gpu, plain):
     requests = numbered(120)
-    (free, free_gpu), (capped, capped_gpu) = on_gpu(), on_gpu("runtime.batch_size=50")
+    (free, free_gpu), (capped, capped_gpu) = on_gpu(), on_gpu(batch_size=50)
 
     assert together(free, requests) == together(capped, requests) == together(plain, requests)
     assert (free_gpu.batches, capped_gpu.batches) == ([120], [40, 40, 40])
@@ -115,9 +121,9 @@ def test_slow_batches_shrink_so_that_a_kill_loses_under_a_minute(on_gpu, monkeyp
     assert gpu.batches == [40, 15, 15, 15]
 
 
-@pytest.mark.parametrize("shortcuts", ["true", "false"])
+@pytest.mark.parametrize("shortcuts", [True, False])
 def test_a_reply_is_handed_over_while_the_rest_of_its_batch_goes_on(shortcuts, on_gpu, plain):
-    backend, gpu = on_gpu(f"runtime.shortcuts={shortcuts}")
+    backend, gpu = on_gpu(shortcuts=shortcuts)
     pattern = "^" + re.escape(texts(together(plain, [request(TEXTS[0])]))[0][:2])
     replies = iter(backend.generate([request(text, stop_after=pattern) for text in TEXTS]))
 
@@ -138,14 +144,14 @@ def test_rows_that_end_at_different_steps_and_outgrow_their_cache_keep_their_rep
 
 
 def test_pictures_that_no_rows_share_are_read_in_one_pass_and_shared_ones_once(on_gpu, pictures):
-    backend, gpu = on_gpu(name="llava_next", role="captioner")
+    backend, gpu = on_gpu(name="llava_next")
     requests = [request(picture, text) for picture in pictures[:2] for text in TEXTS]
     requests += [request(picture, "Hm") for picture in pictures[2:]]
 
     replies = together(backend, requests)
 
     assert sorted(rows for rows, _, has_pictures in gpu.passes if has_pictures) == [1, 1, 1, 5]
-    assert replies == alone(on_gpu("runtime.shortcuts=false", name="llava_next", role="captioner")[0], requests)
+    assert replies == alone(on_gpu(shortcuts=False, name="llava_next")[0], requests)
 
 
 def test_a_prefix_too_short_to_pay_is_not_read_apart(on_gpu):
@@ -157,7 +163,7 @@ def test_a_prefix_too_short_to_pay_is_not_read_apart(on_gpu):
 
 
 def test_a_model_that_may_think_starts_with_a_small_batch(on_gpu):
-    backend, gpu = on_gpu("reasoner.template='{prompt}<think>'")
+    backend, gpu = on_gpu(template="{prompt}<think>")
 
     together(backend, numbered(120))
 
@@ -196,7 +202,7 @@ def test_no_tensor_relies_on_the_default_device(name, on_gpu, pictures):
     import torch
 
     shown = [] if name in ("llama", "t5") else [pictures[0]]
-    backend, _ = on_gpu(name=name, role="captioner" if shown else "reasoner")
+    backend, _ = on_gpu(name=name)
     backend._generator.checkpoint.model._forward_pre_hooks.clear()
     generation = {"temperature": 1, "seed": 0, "top_p": 0.9, "repetition_penalty": 1.2, "stop_after": "[a-m]"}
     requests = [request(*shown, text, **generation) for text in TEXTS] + [scoring(*shown, "Hi", options=["ab", "c"])]
@@ -273,7 +279,7 @@ def test_pictures_are_prepared_in_other_threads_ahead_of_the_model(on_gpu, pictu
 
     from seethink import PictureFile
 
-    backend, _ = on_gpu("runtime.batch_size=4", name="llava", role="captioner")
+    backend, _ = on_gpu(batch_size=4, name="llava")
     openers, all_open, open_picture = [], threading.Event(), PictureFile.open
 
     def noted(picture):
@@ -301,12 +307,12 @@ def test_device_all_gives_each_gpu_a_process_and_the_same_replies(plain, tiny, m
     assert len(processes) == 2 and all(process.poll() is not None for process in processes)
 
 
-@pytest.mark.parametrize("shortcuts", ["true", "false"])
+@pytest.mark.parametrize("shortcuts", [True, False])
 def test_a_batchs_cache_is_freed_without_the_garbage_collector(shortcuts, on_gpu):
     import gc
     import weakref
 
-    backend, caches = on_gpu(f"runtime.shortcuts={shortcuts}")[0], []
+    backend, caches = on_gpu(shortcuts=shortcuts)[0], []
     backend._generator.checkpoint.model.register_forward_pre_hook(
         lambda module, arguments, options: caches.append(weakref.ref(options["cache"].layers[0])), with_kwargs=True
     )
@@ -332,9 +338,9 @@ def test_a_high_token_limit_neither_shrinks_batches_nor_reserves_memory(on_gpu):
     assert sizes(4096) == sizes(32)
 
 
-@pytest.mark.parametrize("shortcuts", ["true", "false"])
+@pytest.mark.parametrize("shortcuts", [True, False])
 def test_rows_that_run_to_the_end_of_the_context_share_a_batch_whatever_their_lengths(shortcuts, on_gpu, tiny):
-    backend, gpu = on_gpu(f"runtime.shortcuts={shortcuts}", name="gpt2")
+    backend, gpu = on_gpu(shortcuts=shortcuts, name="gpt2")
     backend._generator.checkpoint.end_tokens = []
     requests = [request("a" * length, max_new_tokens=4096) for length in (1010, 1015, 1022)]
 
@@ -344,18 +350,19 @@ def test_rows_that_run_to_the_end_of_the_context_share_a_batch_whatever_their_le
     assert gpu.batches == [3] and replies == alone(backend, requests)
 
 
-@pytest.mark.parametrize(("name", "shortcuts"), [("llama", "true"), ("llama", "false"), ("qwen2_vl", "true")])
+@pytest.mark.parametrize(("name", "shortcuts"), [("llama", True), ("llama", False), ("qwen2_vl", True)])
 def test_the_last_few_rows_of_a_batch_go_on_later_with_the_same_replies(name, shortcuts, on_gpu, pictures, monkeypatch):
     shown = pictures[:1] if name == "qwen2_vl" else []
     generation = {"temperature": 1.5, "seed": 0, "repetition_penalty": 1.1, "stop_after": "[a-h]", "max_new_tokens": 40}
     requests = [request(*shown, f"{number}", **generation) for number in range(32)]
-    settings = f"runtime.shortcuts={shortcuts}", "runtime.batch_size=16"
-    backend, gpu = on_gpu(*settings, name=name, role="captioner" if shown else "reasoner")
-    expected, gpu.batches = together(backend, requests), []
+    backend, started = on_gpu(shortcuts=shortcuts, batch_size=16, name=name)[0], []
+    expected, checkpoint = together(backend, requests), backend._generator.checkpoint
+    set_up = checkpoint.set_up_generate
+    checkpoint.set_up_generate = lambda inputs, *rest: started.append(len(inputs["input_ids"])) or set_up(inputs, *rest)
     monkeypatch.setattr("seethink.models.local.decoding._LEAST_WAIT", 1)
 
     assert together(backend, requests) == expected
-    assert gpu.batches[:2] == [16, 16] and 0 < gpu.batches[2] <= 4
+    assert started[:2] == [16, 16] and 0 < started[2] <= 4
 
 
 def test_a_sampled_reply_begins_the_same_under_a_higher_limit(plain):

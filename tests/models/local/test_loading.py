@@ -9,6 +9,8 @@ from local_models import composed, edit_json, load, request, texts, together
 from seethink import UserError
 from seethink.models import registry
 
+pytestmark = pytest.mark.slow
+
 PRESET = "smollm2_135m"
 
 

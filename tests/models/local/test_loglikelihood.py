@@ -1,9 +1,9 @@
 """Option probabilities: plain text, token boundaries, and requests that cannot be scored."""
 
 import pytest
-from local_models import load, request, scoring, together
+from local_models import built, request, scoring, together
 
-PRESET = "smollm2_135m"
+pytestmark = pytest.mark.slow
 
 
 def logprob(model, ids, counted):
@@ -24,14 +24,14 @@ def test_without_messages_the_lead_is_plain_text_outside_the_chat(architecture, 
     folder, options = tiny(architecture), ("a cat. a dog.", "a dog. a cat.")
     model, words = hf.AutoModelForCausalLM.from_pretrained(folder), hf.AutoTokenizer.from_pretrained(folder)
 
-    (reply,) = together(load("reasoner", PRESET, model=folder), [scoring(lead=lead, options=options)])
+    (reply,) = together(built(folder), [scoring(lead=lead, options=options)])
 
     rows = [words.encode(before + option, add_special_tokens=False) for option in options]
     assert reply.logprobs == pytest.approx([logprob(model, row, len(options[0])) for row in rows], abs=1e-3)
 
 
 def test_an_encoder_reads_a_lead_that_has_no_messages(tiny, lab):
-    t5 = load("reasoner", "flan_t5_small", model=tiny("t5"))
+    t5 = built(tiny("t5"))
 
     plain, asked = together(t5, [scoring(lead="Once", options=["ab", "cd"]), scoring("Once", options=["ab", "cd"])])
 
@@ -40,7 +40,7 @@ def test_an_encoder_reads_a_lead_that_has_no_messages(tiny, lab):
 
 @pytest.mark.parametrize("architecture", ["llama", "t5"])
 def test_a_prompt_over_the_context_or_an_empty_option_is_an_error_of_that_request_alone(architecture, tiny, lab):
-    model = load("reasoner", PRESET, model=tiny(architecture), context_length=40)
+    model = built(tiny(architecture), context_length=40)
     requests = [scoring("a" * 41, options="AB"), scoring("a", options=["A", ""]), scoring("a", options="AB")]
 
     too_long, empty, fits, written = together(model, [*requests, request("a")])
@@ -51,6 +51,6 @@ def test_a_prompt_over_the_context_or_an_empty_option_is_an_error_of_that_reques
 
 
 def test_an_option_that_spells_a_control_token_stays_text(tiny, lab):
-    (reply,) = together(load("reasoner", PRESET, model=tiny("llama")), [scoring(lead="</s>", options=["</s>"])])
+    (reply,) = together(built(tiny("llama")), [scoring(lead="</s>", options=["</s>"])])
 
     assert reply.prompt_tokens > len("</s>") and reply.completion_tokens >= len("</s>")

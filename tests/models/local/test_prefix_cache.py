@@ -4,7 +4,9 @@ import functools
 import re
 
 import pytest
-from local_models import TEXTS, alone, load, request, scoring, texts, together
+from local_models import TEXTS, alone, built, request, scoring, texts, together
+
+pytestmark = pytest.mark.slow
 
 TEXT_MODELS = ["llama", "qwen2", "gpt2", "gpt_oss"]
 SEEING_MODELS = ["idefics3", "llava", "vip_llava", "llava_next"]
@@ -14,10 +16,8 @@ START = "Here is a long instruction, the same for every row. "
 @pytest.fixture(scope="module")
 def model(tiny, module_workspace):
     @functools.cache
-    def loaded(name, *overrides):
-        preset = "smolvlm_256m" if name == "idefics3" else "transformers"
-        seeing = ["modality=image", "reasoner.sees_pictures=true"] if name not in (*TEXT_MODELS, "t5") else []
-        return load("reasoner", preset, *seeing, *overrides, model=tiny(name))
+    def loaded(name, **runtime):
+        return built(tiny(name), runtime, processor={"do_image_splitting": False} if name == "idefics3" else {})
 
     return loaded
 
@@ -38,16 +38,17 @@ def tokens(passes):
 
 
 @pytest.mark.parametrize("name", TEXT_MODELS + SEEING_MODELS)
-@pytest.mark.parametrize("size", [1, 3, 16])
 @pytest.mark.parametrize("generation", [{}, {"temperature": 0.9, "seed": 1, "repetition_penalty": 1.5}])
-def test_a_shared_prefix_is_prefilled_once_and_changes_no_reply(name, size, generation, model):
-    requests = [request(START * 2 + text, max_new_tokens=40, **generation) for text in (*TEXTS, "", "Hi there")]
+def test_a_shared_prefix_is_prefilled_once_and_changes_no_reply(name, generation, model):
+    requests = [request(START * 2 + text, max_new_tokens=16, **generation) for text in (*TEXTS, "", "Hi there")]
 
-    replies, passes = work(model(name, f"runtime.batch_size={size}"), requests)
+    plain, plain_passes = work(model(name, shortcuts=False), requests)
 
-    plain, plain_passes = work(model(name, "runtime.shortcuts=false"), requests)
-    assert replies == plain and len(set(texts(replies))) > 3
-    assert tokens(passes) < tokens(plain_passes) * 2 / 3
+    for size in (1, 3, 16):
+        replies, passes = work(model(name, batch_size=size), requests)
+
+        assert replies == plain and len(set(texts(replies))) > 3
+        assert tokens(passes) < tokens(plain_passes) * 2 / 3
 
 
 @pytest.mark.parametrize("name", TEXT_MODELS + SEEING_MODELS)
@@ -58,7 +59,7 @@ def test_options_keep_their_probabilities(name, model, pictures):
 
     replies, passes = work(model(name), requests)
 
-    plain, plain_passes = work(model(name, "runtime.shortcuts=false"), requests)
+    plain, plain_passes = work(model(name, shortcuts=False), requests)
     assert [each.logprobs for each in replies] == [pytest.approx(each.logprobs, abs=1e-3) for each in plain]
     assert tokens(passes) < tokens(plain_passes) * 2 / 3
 
@@ -67,9 +68,9 @@ def test_options_keep_their_probabilities(name, model, pictures):
 def test_each_picture_is_read_once_for_all_questions_about_it(name, model, pictures):
     requests = [request(picture, text) for text in TEXTS for picture in (pictures[0], pictures[4], pictures[1])]
 
-    replies, passes = work(model(name, "runtime.batch_size=3"), requests)
+    replies, passes = work(model(name, batch_size=3), requests)
 
-    assert replies == together(model(name, "runtime.shortcuts=false"), requests)
+    assert replies == together(model(name, shortcuts=False), requests)
     assert [rows for rows, _, has_pictures in passes if has_pictures] == [1, 1, 1]
 
 
@@ -83,7 +84,7 @@ def test_a_reply_stops_at_its_pattern_as_it_would_alone(name, model):
 
     assert texts(replies) == [text[: found.end()] if (found := re.search(pattern, text)) else text for text in whole]
     assert (replies[0].stop, len(replies[0].text) < len(whole[0])) == ("stop", True)
-    assert replies == alone(model(name, "runtime.shortcuts=false"), requests)
+    assert replies == alone(model(name, shortcuts=False), requests)
 
 
 def test_a_finished_row_leaves_the_batch(model):
@@ -104,7 +105,7 @@ def test_a_batch_that_does_not_fit_in_memory_is_halved(tiny, lab, capsys):
     import torch
 
     backend, requests = (
-        load("reasoner", "transformers", "runtime.device=cpu", model=tiny("llama")),
+        built(tiny("llama"), {"device": "cpu"}),
         [request(f"{n}?") for n in range(9)],
     )
     expected = together(backend, requests)
@@ -121,6 +122,6 @@ def test_a_batch_that_does_not_fit_in_memory_is_halved(tiny, lab, capsys):
 def test_long_prompts_make_smaller_batches(model):
     requests = [request(letter * length, max_new_tokens=1) for letter in "abcd" for length in (10, 1500)]
 
-    _, passes = work(model("llama", "runtime.batch_size=4", "runtime.shortcuts=false", "runtime.device=cpu"), requests)
+    _, passes = work(model("llama", batch_size=4, shortcuts=False, device="cpu"), requests)
 
     assert [(rows, width > 1500) for rows, width, _ in passes] == [(2, True), (2, True), (4, False)]

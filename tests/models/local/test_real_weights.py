@@ -7,6 +7,8 @@ from PIL import Image
 
 from seethink import UserError
 
+pytestmark = pytest.mark.slow
+
 
 def load(role, preset):
     try:

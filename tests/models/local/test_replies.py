@@ -3,16 +3,31 @@
 import json
 
 import pytest
-from local_models import NEW_TOKENS, TEXTS, alone, blotches, edit_json, load, picture_file, request, texts, together
+from local_models import (
+    NEW_TOKENS,
+    TEXTS,
+    alone,
+    blotches,
+    built,
+    composed,
+    edit_json,
+    load,
+    picture_file,
+    request,
+    texts,
+    together,
+)
 
 from seethink import Generation, Message, Request
+
+pytestmark = pytest.mark.slow
 
 PRESET = "smollm2_135m"
 
 
 @pytest.fixture(scope="module")
 def llama(tiny, module_workspace):
-    return load("reasoner", PRESET, model=tiny("llama"))
+    return built(tiny("llama"))
 
 
 def with_template(folder, template):
@@ -29,7 +44,7 @@ def test_rows_that_end_early_stop_there_while_the_others_go_on(llama, tiny_copy)
     folder = tiny_copy("llama")
     edit_json(folder / "generation_config.json", eos_token_id=[VOCABULARY[end]])
 
-    replies = together(load("reasoner", PRESET, model=folder), requests)
+    replies = together(built(folder), requests)
 
     assert texts(replies) == [text.partition(end)[0] for text in full]
     assert [reply.stop for reply in replies[:2]] == ["stop", "length"]
@@ -75,11 +90,11 @@ def test_a_think_tag_stays_in_the_reply_although_it_is_a_special_token(tiny_copy
     others = [index for text, index in VOCABULARY.items() if text != "</think>"]
     edit_json(folder / "generation_config.json", suppress_tokens=others)
 
-    assert texts(together(load("reasoner", PRESET, model=folder), [request("Hi", max_new_tokens=1)])) == ["</think>"]
+    assert texts(together(built(folder), [request("Hi", max_new_tokens=1)])) == ["</think>"]
 
 
 def test_a_prompt_longer_than_the_context_is_an_error_and_one_near_it_is_cut_off(lab, tiny):
-    gpt2 = load("reasoner", PRESET, model=tiny("gpt2"))
+    gpt2 = built(tiny("gpt2"))
     requests = [request("a" * 1025), request("a" * 1024), request("a" * 1021), request("Hi")]
 
     too_long, full, near, short = together(gpt2, requests)
@@ -95,7 +110,7 @@ def test_a_long_row_does_not_switch_its_neighbours_to_long_range_positions(tiny_
     rope = {"rope_type": "longrope", "rope_theta": 100.0, "original_max_position_embeddings": 50}
     scales = {"short_factor": [1.0] * 8, "long_factor": [9.0] * 8, "short_mscale": 1.0, "long_mscale": 1.5}
     edit_json(folder / "config.json", rope_parameters=rope | scales)
-    model, requests = load("reasoner", PRESET, model=folder), [request(text) for text in TEXTS]
+    model, requests = built(folder), [request(text) for text in TEXTS]
 
     assert texts(together(model, requests)) == texts(alone(model, requests))
 
@@ -131,22 +146,28 @@ def test_items_that_share_a_seed_do_not_share_their_draws(llama):
 
 
 @pytest.mark.parametrize("cut", [{"top_k": 1}, {"top_p": 1e-6}])
-def test_a_narrow_cut_off_leaves_only_the_greedy_reply_whoever_sets_it(cut, llama, tiny_copy, lab, capsys):
-    greedy = together(llama, [request("Hi")])
-    folder = tiny_copy("llama")
-    edit_json(folder / "generation_config.json", do_sample=True, **cut)
-    narrow = load("reasoner", PRESET, model=folder)
+def test_a_narrow_cut_off_leaves_only_the_greedy_reply(cut, llama):
+    assert together(llama, [request("Hi", temperature=2, **cut)]) == together(llama, [request("Hi")])
 
-    assert together(llama, [request("Hi", temperature=2, **cut)]) == greedy
-    assert together(narrow, [request("Hi", temperature=2)]) == greedy
-    assert ("every seed gives the same reply" in capsys.readouterr().err) == ("top_k" in cut)
-    assert together(narrow, [request("Hi", temperature=2, top_k=100, top_p=1)]) != greedy
+
+def test_a_checkpoint_that_makes_itself_greedy_samples_at_the_users_temperature(llama, tiny_copy):
+    from seethink.models import registry
+    from seethink.store.replies import request_key
+
+    folder, asked = tiny_copy("llama"), [request("Hi", temperature=value) for value in (2, None, 0)]
+    edit_json(folder / "generation_config.json", do_sample=True, top_k=1, top_p=0.001)
+    key = registry.key_function(composed("reasoner", PRESET, model=folder)[0])
+
+    sampled, its_own, greedy = together(built(folder), asked)
+
+    assert [sampled] == together(llama, asked[:1]) and sampled != its_own == greedy
+    assert [key(each) == request_key(each) for each in asked] == [False, True, True]  # earlier releases were greedy
 
 
 def test_a_checkpoint_that_samples_by_default_is_greedy_at_temperature_0(llama, tiny_copy):
     folder = tiny_copy("llama")
     edit_json(folder / "generation_config.json", do_sample=True, temperature=5.0)
-    sampling = load("reasoner", PRESET, model=folder)
+    sampling = built(folder)
 
     cold, left_to_the_model = together(sampling, [request("Hi"), request("Hi", temperature=None)])
 
@@ -159,7 +180,7 @@ REJECTING = "{% if messages[0].role == 'system' %}{{ raise_exception('no') }}{% 
 
 @pytest.mark.parametrize("template", [USERS_ONLY, REJECTING], ids=["dropped", "rejected"])
 def test_a_system_message_reaches_a_model_whose_template_has_no_place_for_it(template, tiny_copy):
-    model = load("reasoner", PRESET, model=with_template(tiny_copy("llama"), template))
+    model = built(with_template(tiny_copy("llama"), template))
 
     as_system, as_user = together(model, [request("Hi", system="Be brief."), request("Be brief.\nHi")])
 
@@ -179,7 +200,7 @@ def test_a_template_that_prints_the_date_gives_the_same_reply_on_any_day(archite
     folder = tiny_copy(architecture)
 
     printed, written = (
-        together(load("reasoner", PRESET, model=with_template(folder, template)), [request("Hi")])
+        together(built(with_template(folder, template)), [request("Hi")])
         for template in ("{{ date_string | default(strftime_now('%d %b %Y')) }}", "26 Jul 2024")
     )
 

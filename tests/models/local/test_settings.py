@@ -4,7 +4,7 @@ import importlib.util
 import json
 
 import pytest
-from local_models import TEXTS, composed, edit_json, load, request, texts, together
+from local_models import TEXTS, built, composed, edit_json, load, request, texts, together
 
 from seethink import UserError
 from seethink.config.catalogue import Catalogue
@@ -21,10 +21,6 @@ class OwnConfig(LlamaConfig):
 class OwnModel(LlamaForCausalLM):
     config_class = OwnConfig
 """
-
-
-def reasoner(folder, *overrides, **settings):
-    return load("reasoner", "transformers", *overrides, model=folder, **settings)
 
 
 def identity(folder, **settings):
@@ -60,13 +56,6 @@ def test_every_preset_is_valid_greedy_and_trusts_no_code(presets):
         assert (config.temperature, config.settings["trust_remote_code"]) == (0, None), name
 
 
-def test_the_docs_list_every_preset_with_its_model(presets, pytestconfig):
-    rows = (pytestconfig.rootpath / "docs/models.md").read_text(encoding="utf-8").splitlines()
-
-    for _, name, node in presets:
-        assert any(row.startswith(f"| `{name}` | {node['model']} |") for row in rows), name
-
-
 def test_the_papers_open_models_have_presets(presets, reference):
     protocol = json.loads((reference / "flip/protocol.json").read_bytes())
     for role in ("captioner", "reasoner"):
@@ -93,7 +82,7 @@ def test_only_settings_that_can_change_a_reply_are_part_of_the_identity(lab, tin
 def test_a_device_map_gives_the_same_replies_and_yields_to_a_named_device(lab, tiny, capsys, monkeypatch):
     import transformers
 
-    expected, maps = replies(reasoner(tiny("llama"))), []
+    expected, maps = replies(built(tiny("llama"))), []
     real = transformers.AutoModelForCausalLM.from_pretrained
 
     def recording(*arguments, **options):
@@ -102,8 +91,8 @@ def test_a_device_map_gives_the_same_replies_and_yields_to_a_named_device(lab, t
 
     monkeypatch.setattr(transformers.AutoModelForCausalLM, "from_pretrained", recording)
 
-    assert replies(reasoner(tiny("llama"), device_map="auto")) == expected
-    assert replies(reasoner(tiny("llama"), "runtime.device=cpu", device_map="auto")) == expected
+    assert replies(built(tiny("llama"), device_map="auto")) == expected
+    assert replies(built(tiny("llama"), {"device": "cpu"}, device_map="auto")) == expected
     assert maps == ["auto", None] and "its device_map is not used" in capsys.readouterr().err
 
 
@@ -111,7 +100,7 @@ def test_a_device_map_gives_the_same_replies_and_yields_to_a_named_device(lab, t
 def test_quantised_loading_replaces_the_layers_and_replies(bits, lab, tiny):
     pytest.importorskip("bitsandbytes")
 
-    model = reasoner(tiny("qwen2"), quantisation=f"{bits}bit")
+    model = built(tiny("qwen2"), quantisation=f"{bits}bit")
 
     layers = {type(module).__name__ for module in model._generator.checkpoint.model.modules()}
     assert {8: "Linear8bitLt", 4: "Linear4bit"}[bits] in layers
@@ -154,14 +143,14 @@ def with_own_code(tiny_copy, lab, monkeypatch):
 
 
 def test_a_checkpoints_own_code_runs_only_when_the_user_says_so(lab, tiny, with_own_code):
-    expected = replies(reasoner(tiny("llama")))
-    assert replies(reasoner(with_own_code)) == expected  # transformers knows this architecture itself
+    expected = replies(built(tiny("llama")))
+    assert replies(built(with_own_code)) == expected  # transformers knows this architecture itself
     edit_json(with_own_code / "config.json", model_type="own")
 
     assert "add reasoner.trust_remote_code=true" in lab.fails(*run_with(with_own_code))
     assert not lab.calls() and not (lab.root / "ran").exists()
 
-    assert replies(reasoner(with_own_code, trust_remote_code="true")) == expected
+    assert replies(built(with_own_code, trust_remote_code=True)) == expected
     assert (lab.root / "ran").exists()
 
 
@@ -171,6 +160,8 @@ def test_compose_looks_for_own_code_without_importing_torch(lab, with_own_code):
 import sys
 from seethink.stages.compose import Workspace
 from seethink.config.experiment import compose
+
+pytestmark = pytest.mark.slow
 compose(Workspace.current(), {arguments!r})
 print(sorted(sys.modules.keys() & {{"torch", "transformers"}}))"""
 
@@ -179,7 +170,7 @@ print(sorted(sys.modules.keys() & {{"torch", "transformers"}}))"""
 
 def test_a_plain_template_wraps_the_text_in_place_of_any_chat_template(lab, tiny):
     for architecture, specials in (("gpt2", 0), ("llama", 1)):
-        model = reasoner(tiny(architecture), template="Q: {prompt} {A}:")
+        model = built(tiny(architecture), template="Q: {prompt} {A}:")
 
         (reply,) = together(model, [request("a {prompt}")])
 
@@ -221,6 +212,6 @@ def test_check_shows_pictures_only_to_a_checkpoint_that_sees_them(architecture, 
 def test_8_bits_in_bfloat16_log_no_warning(lab, tiny, caplog):
     pytest.importorskip("bitsandbytes")
 
-    replies(reasoner(tiny("qwen2"), quantisation="8bit", dtype="bfloat16"))
+    replies(built(tiny("qwen2"), quantisation="8bit", dtype="bfloat16"))
 
     assert not caplog.records

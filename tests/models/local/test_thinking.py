@@ -5,11 +5,13 @@ import importlib.metadata
 import shutil
 
 import pytest
-from local_models import composed, edit_json, load, request, scoring, together
+from local_models import built, composed, edit_json, load, request, scoring, together
 
 from seethink import UserError
 from seethink.core.thinking import MARKERS, split_thinking
 from seethink.models import registry
+
+pytestmark = pytest.mark.slow
 
 ANALYSIS, FINAL = next(pair for pair in MARKERS.items() if "analysis" in pair[0])
 EMPTY_THOUGHT = "<think>\n\n</think>\n\n"
@@ -57,7 +59,7 @@ def follow(script, checkpoint):
 @pytest.fixture
 def scripted(with_template, module_workspace):
     def build(template, script, **settings):
-        backend = load("reasoner", "transformers", model=with_template(template), **settings)
+        backend = built(with_template(template), **settings)
         return backend, follow(script, backend._generator.checkpoint)
 
     return build
@@ -231,7 +233,7 @@ def test_check_fails_on_a_model_that_is_cut_off_while_thinking(fix, lab, with_te
 def test_options_stand_where_the_model_would_write_them(
     template, architecture, lead, options, ending, with_template, module_workspace
 ):
-    model = load("reasoner", "transformers", model=with_template(template, architecture))
+    model = built(with_template(template, architecture))
     prompts = follow("", model._generator.checkpoint)
 
     together(model, [scoring("Which?", lead=lead, options=options)])
