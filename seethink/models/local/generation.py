@@ -185,7 +185,8 @@ class Generator:
         """Return the requests that the model could never answer, each with the reason. The model is not run."""
         found = {request: reason for request in requests if (reason := self.checkpoint.objection(request))}
         for alike in _by_kind([request for request in requests if request not in found]):
-            with prefetched(alike, partial(prepare, self.checkpoint, thoughts={}), self._sizer.most_rows) as jobs:
+            preparing = partial(prepare, self.checkpoint, thoughts={})
+            with configured_libraries(), prefetched(alike, preparing, self._sizer.most_rows) as jobs:
                 found |= {job.request: job.error for job in jobs if job.error}
         return found
 

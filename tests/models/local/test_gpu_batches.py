@@ -356,8 +356,9 @@ def test_the_last_few_rows_of_a_batch_go_on_later_with_the_same_replies(name, sh
     generation = {"temperature": 1.5, "seed": 0, "repetition_penalty": 1.1, "stop_after": "[a-h]", "max_new_tokens": 40}
     requests = [request(*shown, f"{number}", **generation) for number in range(32)]
     backend, started = on_gpu(shortcuts=shortcuts, batch_size=16, name=name)[0], []
-    expected, checkpoint = together(backend, requests), backend._generator.checkpoint
-    set_up = checkpoint.set_up_generate
+    checkpoint = backend._generator.checkpoint
+    checkpoint.model.generation_config.suppress_tokens = sorted(checkpoint._hidden_tokens)
+    expected, set_up = together(backend, requests), checkpoint.set_up_generate
     checkpoint.set_up_generate = lambda inputs, *rest: started.append(len(inputs["input_ids"])) or set_up(inputs, *rest)
     monkeypatch.setattr("seethink.models.local.decoding._LEAST_WAIT", 1)
 

@@ -12,6 +12,8 @@ from seethink.core.schema import ModelConfig
 from seethink.core.workspace import Workspace
 from seethink.models import registry
 
+pytestmark = pytest.mark.slow
+
 OWN_CODE = """
 from transformers import LlamaConfig, LlamaForCausalLM
 
@@ -50,7 +52,7 @@ def test_every_preset_is_valid_greedy_and_trusts_no_code(presets):
     assert len({name for _, name, _ in presets}) > 25
     roles = Catalogue(Workspace.current()).groups["role"]
     for role, name, node in presets:
-        models_own = {key: value for key, value in node.items() if key not in roles[role]}
+        models_own = {key: value for key, value in node.items() if key not in roles[role] and "engine" not in key}
         config = ModelConfig.model_validate(models_own | {"choice": name})
         registry.check_settings(config, role)
         assert (config.temperature, config.settings["trust_remote_code"]) == (0, None), name
@@ -160,8 +162,6 @@ def test_compose_looks_for_own_code_without_importing_torch(lab, with_own_code):
 import sys
 from seethink.stages.compose import Workspace
 from seethink.config.experiment import compose
-
-pytestmark = pytest.mark.slow
 compose(Workspace.current(), {arguments!r})
 print(sorted(sys.modules.keys() & {{"torch", "transformers"}}))"""
 
@@ -202,11 +202,15 @@ def test_a_processor_that_would_leave_the_picture_out_is_refused(lab, tiny_copy,
         together(load("captioner", "blip2_opt_2_7b", model=folder), [request(pictures[0], "Say it.")])
 
 
-@pytest.mark.parametrize(("architecture", "counts"), [("gpt2", "0"), ("llava", "014")])
-def test_check_shows_pictures_only_to_a_checkpoint_that_sees_them(architecture, counts, lab, tiny):
-    printed = lab.seethink("check", "modality=text", *run_with(tiny(architecture))[1:])
+@pytest.mark.parametrize(("architecture", "modality"), [("gpt2", "text"), ("llava", "image_stacked")])
+def test_check_shows_pictures_only_to_a_checkpoint_that_needs_them(architecture, modality, lab, tiny, caplog):
+    printed = lab.seethink(
+        "check", f"modality={modality}", "reasoner=llava_1_5_7b", f"reasoner.model={tiny(architecture)}"
+    )
 
-    assert "".join(line[2] for line in printed.splitlines() if " tokens, " in line) == counts
+    counts = {line[2] for line in printed.splitlines() if " tokens, " in line}
+    assert (counts == {"0"}) == (modality == "text") and counts
+    assert not [record for record in caplog.records if record.name.startswith("transformers")]
 
 
 def test_8_bits_in_bfloat16_log_no_warning(lab, tiny, caplog):

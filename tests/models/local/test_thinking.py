@@ -210,7 +210,12 @@ def test_auto_is_the_checkpoints_own_dtype_and_shares_its_replies(lab, tiny_copy
     "fix", ["reasoner.thinking_tokens=200", "reasoner.max_new_tokens=200", "reasoner.thinking=false", "prompt=choice"]
 )
 def test_check_fails_on_a_model_that_is_cut_off_while_thinking(fix, lab, with_template, endless_thinker):
-    arguments = "check", "reasoner=transformers", f"reasoner.model={with_template('qwen3')}"
+    arguments = (
+        "check",
+        "reasoner=transformers",
+        f"reasoner.model={with_template('qwen3')}",
+        "reasoner.max_new_tokens=40",
+    )
 
     assert "cut off while it was thinking, before any answer. Give it room with reasoner.thinking_tokens=" in lab.fails(
         *arguments
