@@ -52,16 +52,27 @@ _MEASURE = """
 import json, os, subprocess, sys, time
 started = time.perf_counter()
 _, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
-print(json.dumps([time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)]))
+megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+print(json.dumps([time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes]))
 sys.exit(bool(status))
 """
 
 
-def seethink(arguments: Sequence[str]) -> tuple[float, float]:
-    """The seconds and peak megabytes of a whole command."""
-    command = [sys.executable, "-c", _MEASURE, sys.executable, "-m", "seethink", *arguments]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
+def _measured(command: Sequence[str], environment: dict[str, str] | None = None) -> list[float]:
+    measuring = [sys.executable, "-c", _MEASURE, sys.executable, "-m", *command]
+    result = subprocess.run(measuring, capture_output=True, text=True, check=False, env=environment)
     if result.returncode:
         sys.exit(result.stderr)
-    seconds, megabytes = json.loads(result.stdout)
+    return list(json.loads(result.stdout))
+
+
+def seethink(arguments: Sequence[str]) -> tuple[float, float]:
+    """Return the seconds and the peak megabytes of a whole command."""
+    seconds, _, megabytes = _measured(["seethink", *arguments])
+    return seconds, megabytes
+
+
+def cost_of(command: Sequence[str], code: Path) -> tuple[float, float]:
+    """Return the CPU seconds and the peak megabytes of a `seethink` or `dvc` command that uses the checkout `code`."""
+    _, seconds, megabytes = _measured(command, os.environ | {"PYTHONPATH": str(code)})
     return seconds, megabytes

@@ -1,12 +1,14 @@
-"""The pipeline's own work, with a back end that answers at once: a stored sweep cell, and growth with the items."""
+"""The pipeline's own CPU time and memory, with a back end that answers at once, beside those of other checkouts."""
 
+import argparse
+import inspect
 import io
 import json
 import statistics
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from harness import real_flips, seethink, workspace
+from harness import cost_of, real_flips, workspace
 
 from seethink import Reply, Request
 
@@ -25,7 +27,8 @@ class Instant:
 
 def _offer_instant(folder: Path) -> None:
     (folder / "instant.py").write_text(
-        f"import sys\nsys.path.append({str(Path(__file__).parent)!r})\nfrom pipeline import *"
+        "from collections.abc import Iterator, Sequence\nfrom seethink import Reply, Request\n"
+        + inspect.getsource(Instant)
     )
     (folder / "conf/model").mkdir(parents=True)
     (folder / "conf/model/instant.yaml").write_text("_target_: instant.Instant\nroles: [captioner, reasoner]")
@@ -61,26 +64,60 @@ def _write_flips(folder: Path, count: int) -> None:
         pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), folder / f"train-{start:06}.parquet")
 
 
-def stored_cell() -> None:
-    with workspace() as folder:
-        _offer_instant(folder)
-        run = ["run", *real_flips(), "reasoner=instant"]
-        sweep = [*run, "-m", "reasoner.attempt=range(1,7)"]
-        seethink(sweep)
-        alone, six = (statistics.median(seethink(command)[0] for _ in range(3)) for command in (run, sweep))
-    print(f"a stored cell of 1,751 flips: {alone:.2f} s as a whole command, {(six - alone) / 5:.2f} s more in a sweep")
+def _median_seconds(command: list[str], code: Path) -> float:
+    return statistics.median(cost_of(command, code)[0] for _ in range(5))
 
 
-def growth() -> None:
-    for count in (_FLIPS, 10 * _FLIPS):
-        with workspace() as folder:
-            _offer_instant(folder)
-            _write_flips(folder / "flips", count)
-            run = ["run", "dataset=flip", "dataset.source=flips", "captioner=instant", "reasoner=instant"]
-            seconds, megabytes = seethink(run)
-        print(f"{count:>8,} flips, from pictures to score: {seconds:6.1f} s, {megabytes:5.0f} MB", flush=True)
+def cell(folder: Path, code: Path) -> str:
+    """Time a cell of 1,751 flips whose replies are stored, as a command of its own."""
+    _offer_instant(folder)
+    run = ["seethink", "run", *real_flips(), "reasoner=instant"]
+    cost_of(run, code)
+    return f"{_median_seconds(run, code):.2f} CPU s"
+
+
+def dvc(folder: Path, code: Path) -> str:
+    """Time `dvc repro` on 60 flips: with nothing to do, and after a change to a reasoner whose replies are stored."""
+    cost_of(["seethink", "init", "."], code)
+    _offer_instant(folder)
+    _write_flips(folder / "data/flips", 60)
+    chosen = ["dataset=flip", "dataset.source=data/flips", "captioner=instant", "reasoner=instant"]
+    cost_of(["seethink", "run", "-m", *chosen, "reasoner.attempt=range(1,7)"], code)
+    seconds = []
+    for attempt in range(1, 7):
+        values = {"dataset.source": "data/flips", "reasoner.attempt": attempt}
+        params = {"dataset": "flip", "captioner": "instant", "reasoner": "instant", "set": values}
+        (folder / "params.yaml").write_text(json.dumps(params))
+        seconds.append(cost_of(["dvc", "repro"], code)[0])
+    status, idle = (_median_seconds(["dvc", verb], code) for verb in ("status", "repro"))
+    return f"CPU s: status {status:.2f}, nothing to do {idle:.2f}, new reasoner {statistics.median(seconds[1:]):.2f}"
+
+
+def flips(folder: Path, code: Path, count: int = _FLIPS) -> str:
+    """Time made-up flips from their pictures to the score."""
+    _offer_instant(folder)
+    _write_flips(folder / "flips", count)
+    run = ["seethink", "run", "dataset=flip", "dataset.source=flips", "captioner=instant", "reasoner=instant"]
+    seconds, megabytes = cost_of(run, code)
+    return f"{count:,} flips: {seconds:.0f} CPU s, {megabytes:.0f} MB"
+
+
+def flips10(folder: Path, code: Path) -> str:
+    return flips(folder, code, 10 * _FLIPS)
+
+
+def main() -> None:
+    cases = {"cell": cell, "dvc": dvc, "flips": flips, "flips10": flips10}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", default=list(cases), help=", ".join(cases))
+    parser.add_argument("--against", type=Path, action="append", default=[], help="another checkout, to run beside")
+    arguments = parser.parse_args()
+    checkouts = [path.resolve() for path in (Path(__file__).parents[1], *arguments.against)]
+    for case in arguments.cases:
+        for code in checkouts:
+            with workspace() as folder:
+                print(f"{case:<8}{code.name:<16}{cases[case](folder, code)}", flush=True)  # type: ignore[operator]
 
 
 if __name__ == "__main__":
-    stored_cell()
-    growth()
+    main()

@@ -138,5 +138,7 @@ def fetch_pictures(experiment: Experiment, workspace: Workspace, pictures: Colle
         if gone:
             names = sorted(picture.name for picture in pictures if picture.sha256 in gone)
             raise UserError(f"the dataset changed during the run, and lost {first_few(names)}. Run again.")
+    in_order = sorted(pictures, key=lambda picture: picture.name)
     with ThreadPoolExecutor(_DECODING_THREADS) as pool:  # with one thread, a GPU would wait for the pictures
-        list(pool.map(lambda picture: picture.open().close(), sorted(pictures, key=lambda picture: picture.name)))
+        for start in range(0, len(in_order), 1000):  # each queued task takes memory
+            list(pool.map(lambda picture: picture.open().close(), in_order[start : start + 1000]))

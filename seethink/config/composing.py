@@ -1,19 +1,15 @@
 """Hydra composes the choices, and OmegaConf applies the values and resolves the interpolations."""
 
-import functools
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import hydra
-from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from seethink.config.catalogue import GROUPS, ROLES, Catalogue, Node
 from seethink.config.environment import resolved_without_secrets
-from seethink.config.hydra_session import PRIMARY, hydra_session
+from seethink.config.hydra_session import NotComposed, composed
 from seethink.config.model_presets import fit_to_model
 from seethink.config.overrides import DELETED, Overrides
 from seethink.core.errors import UserError, first_few, one_line, unknown
@@ -27,7 +23,7 @@ _IN_EVERY_CHOICE = ("dataset.encoding", "subset.encoding", "support.encoding")
 def _composing() -> Iterator[None]:
     try:
         yield
-    except (HydraException, OmegaConfBaseException) as error:
+    except (NotComposed, OmegaConfBaseException) as error:
         raise UserError(f"the config cannot be composed ({one_line(error)}). Check conf/ and `set:`.") from error
 
 
@@ -40,22 +36,16 @@ def _with_bases(choice: str, nodes: dict[str, Node]) -> list[str]:
     return names
 
 
-@functools.lru_cache(maxsize=256)
-def _composed(given: str) -> Any:
-    """Compose the choices with Hydra. Values are applied afterwards, so cells with the same choices share this."""
-    primary, options, choices = json.loads(given)
-    with _composing(), hydra_session(primary, options):
-        return OmegaConf.to_container(hydra.compose(PRIMARY, [f"{group}='{choices[group]}'" for group in GROUPS]))
-
-
 def _compose_choices(catalogue: Catalogue, choices: dict[str, str]) -> Any:
+    """Compose the choices with Hydra. Values are applied afterwards, so cells with the same choices share this."""
     options: dict[str, Node] = {}
     for group in GROUPS:
         nodes = catalogue.groups[group]
         if choices[group] not in nodes:
             raise unknown(group, choices[group], nodes)
         options |= {f"{group}/{name}": nodes[name] for name in _with_bases(choices[group], nodes)}
-    return _composed(json.dumps([catalogue.primary, options, choices], default=str))
+    with _composing():
+        return composed(catalogue.primary, options, [f"{group}='{choices[group]}'" for group in GROUPS])[1]
 
 
 def _owners(key: str, catalogue: Catalogue) -> list[str]:

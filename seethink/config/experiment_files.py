@@ -1,18 +1,13 @@
 """conf/experiment/NAME.yaml: choices, values and a sweep under one name, in Hydra's usual form."""
 
-import copy
-import functools
 import json
 from dataclasses import dataclass, field
 from typing import Any
 
-import hydra
-from hydra.errors import HydraException
-from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from seethink.config.catalogue import GROUPS, Node, experiment_nodes
-from seethink.config.hydra_session import PRIMARY, hydra_session
+from seethink.config.hydra_session import NotComposed, composed
 from seethink.core.errors import UserError, announce, one_line, unknown
 from seethink.core.keys import flattened
 from seethink.core.workspace import Workspace
@@ -38,19 +33,17 @@ def _for_hydra(node: Node) -> Node:
     return renamed | {"defaults": entries}
 
 
-@functools.lru_cache(maxsize=64)
-def _composed(name: str, given: str) -> tuple[dict[str, str | None], Node]:
+def _composed(name: str, nodes: dict[str, Node]) -> tuple[dict[str, str | None], Node]:
     """Return the choices and the values that an experiment sets, by composing it over empty choices."""
-    options = {f"experiment/{path}": _for_hydra(node) for path, node in json.loads(given).items()}
+    options = {f"experiment/{path}": _for_hydra(node) for path, node in nodes.items()}
     entries = [entry for node in options.values() for entry in node["defaults"] if isinstance(entry, dict)]
     named = {(key.rpartition("/")[2], choice) for entry in entries for key, choice in entry.items() if choice}
     named |= {(group, _UNSET) for group in _GROUPS}
     options |= {f"{group}/{choice}": {} for group, choice in named if group in _GROUPS}
-    with hydra_session({"defaults": [*({group: _UNSET} for group in _GROUPS), {"experiment": name}]}, options):
-        config = hydra.compose(PRIMARY, return_hydra_config=True)
-    choices = {group: choice for group in _GROUPS if (choice := config.hydra.runtime.choices[group]) != _UNSET}
-    tree: Any = OmegaConf.to_container(config)
-    return choices, {key: value for key, value in tree.items() if key != "hydra" and value != {}}
+    primary = {"defaults": [*({group: _UNSET} for group in _GROUPS), {"experiment": name}]}
+    choices, tree = composed(primary, options, [])
+    chosen = {group: choices[group] for group in _GROUPS if choices[group] != _UNSET}
+    return chosen, {key: value for key, value in tree.items() if value != {}}
 
 
 def _with_bases(name: str, nodes: dict[str, Node]) -> dict[str, Node]:
@@ -69,8 +62,8 @@ def read_experiment(workspace: Workspace, name: str) -> ExperimentFile:
         raise unknown("experiment", name, nodes)
     where = f"conf/experiment/{name}.yaml"
     try:
-        choices, tree = copy.deepcopy(_composed(name, json.dumps(_with_bases(name, nodes), default=str)))
-    except (HydraException, OmegaConfBaseException, TypeError, ValueError) as error:
+        choices, tree = _composed(name, _with_bases(name, nodes))
+    except (NotComposed, OmegaConfBaseException, TypeError, ValueError) as error:
         raise UserError(
             f"{where}: Hydra cannot compose it ({one_line(error)}). Write a choice under `defaults:` as "
             f"`- override /reasoner: NAME`; the groups are {', '.join(GROUPS)}."

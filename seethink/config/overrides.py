@@ -1,13 +1,10 @@
 """What the user asked for: params.yaml, an experiment file, then the command line in Hydra's override grammar."""
 
 import functools
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
-
-from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Glob, Override
-from hydra.errors import HydraException
+from typing import TYPE_CHECKING, Any
 
 from seethink.config.catalogue import GROUPS, Catalogue
 from seethink.config.experiment_files import ExperimentFile, read_experiment
@@ -18,7 +15,12 @@ from seethink.core.migrations import without_choices_of_init
 from seethink.core.workspace import Workspace
 from seethink.files.json_yaml import read_mapping
 
+if TYPE_CHECKING:
+    from hydra.core.override_parser.types import Override
+
 DELETED = object()  # the value that `~key` gives
+# Hydra's grammar reads such a value as it stands, so there is no need to load its parser.
+PLAIN_TEXT = re.compile(r"(?!(?i:null|true|false|inf|nan)$)[A-Za-z_/][\w./:-]*", re.ASCII)
 
 
 @dataclass
@@ -81,9 +83,16 @@ def _read_params(workspace: Workspace) -> tuple[dict[str, Any], dict[str, Any]]:
 
 
 @functools.lru_cache(maxsize=1024)
-def _parse(text: str) -> Override:
-    with HYDRA_LOCK:
-        return OverridesParser.create().parse_override(f"key={text}")
+def _parse(text: str) -> "Override":
+    """Parse a value in Hydra's grammar, or raise ValueError."""
+    from hydra.core.override_parser.overrides_parser import OverridesParser
+    from hydra.errors import HydraException
+
+    try:
+        with HYDRA_LOCK:
+            return OverridesParser.create().parse_override(f"key={text}")
+    except HydraException as error:
+        raise ValueError(str(error)) from error
 
 
 def parsed(argument: str, workspace: Workspace) -> tuple[str, Any]:
@@ -93,9 +102,11 @@ def parsed(argument: str, workspace: Workspace) -> tuple[str, Any]:
         return key[1:], DELETED
     if not equals or not key:
         raise UserError(f"'{argument}' is not an override. Write key=value, as in reasoner=flan_t5_base.")
+    if PLAIN_TEXT.fullmatch(text):
+        return key, text
     try:
         override = _parse(text)
-    except HydraException as error:
+    except ValueError as error:
         if not text.startswith(("[", "{", "'", '"')):  # Hydra's grammar has no place for Chinese or a question mark
             return key, text
         raise UserError(f"{key}: cannot read the value ({one_line(error, 120)}). Check its quotes.") from error
@@ -151,12 +162,14 @@ def read_overrides(
 
 def swept_values(argument: str, workspace: Workspace, catalogue: Catalogue) -> list[str]:
     """Return one override for each value of a sweep in Hydra's syntax, such as `a,b`, `range(3)` or `glob(smol*)`."""
+    from hydra.core.override_parser.types import Glob
+
     key, _, text = argument.partition("=")
     if workspace.find(text):
         return [argument]
     try:
         override = _parse(text)
-    except HydraException:
+    except ValueError:
         is_plain_list = "," in text and not set(text) & set("[]{}()'\"")
         return [f"{key}={value.strip()}" for value in text.split(",")] if is_plain_list else [argument]
     if not override.is_sweep_override():

@@ -100,6 +100,8 @@ def _experiment_id(experiment: Experiment, identify: Identify) -> str:
                 section.pop(incidental, None)
             if key == "prompt" and experiment.history_file:
                 section["run"] = experiment.files[experiment.history_file]
+            if key == "prompt" and (shots_file := shots_file_of(experiment)):
+                section["shots_from"] = experiment.files[shots_file]
             if section.get("ids"):
                 section["ids"] = experiment.files[section["ids"]]
             if isinstance(config, TextFileConfig):

@@ -9,14 +9,13 @@ from typing import Any
 from seethink.config.catalogue import GROUPS, Catalogue
 from seethink.config.composing import compose_settings
 from seethink.config.experiment import compose_unpinned
-from seethink.config.overrides import override_key, read_overrides
+from seethink.config.overrides import PLAIN_TEXT, override_key, read_overrides
 from seethink.core.errors import UserError, holding_notices
 from seethink.core.keys import flattened
 from seethink.core.schema import Experiment
 from seethink.core.workspace import Workspace
 from seethink.files.secrets import plain_secrets
 
-_PLAIN_TEXT = re.compile(r"(?!(?i:null|true|false|inf|nan)$)[A-Za-z_/][\w./:-]*", re.ASCII)
 _FILLED_IN = ("revision", "repo", "sees_pictures")  # by pinning
 _ALWAYS_SHOWN = ("dataset", "modality", "reasoner")
 
@@ -29,11 +28,11 @@ def _in_hydras_grammar(value: Any) -> str:
     if not isinstance(value, str):
         return json.dumps(value)
     escaped = re.sub(r'(\\*)("|\Z)', lambda match: match[1] * 2 + (match[2] and '\\"'), value)
-    return value if _PLAIN_TEXT.fullmatch(value) else f'"{escaped}"'
+    return value if PLAIN_TEXT.fullmatch(value) else f'"{escaped}"'
 
 
 def _values(recorded: Mapping[str, Any], composed: Mapping[str, Any]) -> list[str]:
-    """For the keys of the presets that had another value in the run. A secret in an old run's config stays there."""
+    """Return an override for each value of the run that differs from its preset's. A secret is never among them."""
     wanted, overrides = dict(flattened(recorded)), []
     secret = set(plain_secrets(dict(recorded)))
     for key, preset in flattened(composed):
@@ -49,9 +48,9 @@ def _values(recorded: Mapping[str, Any], composed: Mapping[str, Any]) -> list[st
 def recovered_overrides(
     sections: Mapping[str, Any], changes: Sequence[str], workspace: Workspace
 ) -> tuple[list[str], str | None]:
-    """The fewest overrides that give these sections of a run's config in this workspace, followed by `changes`.
+    """Return the fewest overrides that give these sections of a run's config, followed by `changes`.
 
-    And what would stop them, if anything: a preset that this workspace lacks, or a change that the rest rules out.
+    The second value says what would stop them, if anything: a missing preset, or a change that cannot work.
     """
     choices = [f"{group}={section['choice']}" for group, section in sections.items() if group in GROUPS]
     overrides = [*choices, *changes]

@@ -196,7 +196,7 @@ def _stopping_like_ctrl_c() -> Iterator[list[int]]:
 def collecting_rarely() -> Iterator[None]:
     """Run the garbage collector less often. Imports and stages make many objects, and hardly any cycles."""
     thresholds = gc.get_threshold()
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     try:
         yield
     finally:

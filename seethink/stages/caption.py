@@ -14,7 +14,7 @@ from seethink.models.registry import backend_module
 from seethink.stages.shared import picture_text
 from seethink.stages.shared.artefacts import CAPTIONS, EVALUATED, SUPPORT, PictureText
 from seethink.stages.shared.context import Context
-from seethink.stages.shared.picture_text import ask_each, describe, never_empty, section_for, showing
+from seethink.stages.shared.picture_text import ask_each, describe, never_empty, section_for, showing, warn_if_cut_off
 from seethink.stages.shared.questions import question_values
 from seethink.stages.shared.usage import tally
 
@@ -52,7 +52,7 @@ def _as_pairs(questions: Sequence[str], rows: Sequence[PictureText]) -> PictureT
         return never_empty(rows[0])
     failed = next((row for row in rows if row.text is None), None)
     pairs = (f"Question: {question}\nAnswer: {row.text}" for question, row in zip(questions, rows, strict=True))
-    return failed or PictureText(rows[0].name, "\n".join(pairs))
+    return failed or PictureText(rows[0].name, "\n".join(pairs), is_cut_off=any(row.is_cut_off for row in rows))
 
 
 def _captions(
@@ -63,7 +63,7 @@ def _captions(
     asked = [(picture, [fill_text(template, **values) for template in templates]) for picture, values in shown]
     # All the questions are asked together, so that the model can encode each picture once.
     messages = [showing(picture, question, context) for picture, questions in asked for question in questions]
-    rows = ask_each(caller, "captioner", messages)
+    rows = ask_each(caller, messages)
     if not caller.config.questions:
         return list(map(never_empty, rows))
     count = len(templates)
@@ -90,7 +90,8 @@ def _caption_for_each_item(captioner: ModelConfig, guide: ModelConfig | None, co
     if guide:
         with context.calling(guide, "reasoner", "guide") as caller:
             asked = [(item.id, (fill_text(str(captioner.guide), **question_values(item)),)) for item in items]
-            advice = {row.name: never_empty(row) for row in ask_each(caller, "reasoner", asked)}
+            advice = {row.name: never_empty(row) for row in ask_each(caller, asked)}
+        warn_if_cut_off("reasoner", list(advice.values()))
         header["guide"] = tally(caller)
     pairs = [(item, picture) for item in items for picture in dict.fromkeys(item.pictures)]
     shown = [
@@ -99,7 +100,8 @@ def _caption_for_each_item(captioner: ModelConfig, guide: ModelConfig | None, co
         if (look_for := advice[item.id].text) is not None
     ]
     with context.calling(captioner, "captioner", "caption") as caller:
-        captions = iter(_captions(caller, shown, context))
+        captions = iter(written := _captions(caller, shown, context))
+    warn_if_cut_off("captioner", written)
     rows = (
         dataclasses.replace(next(captions), item=item.id)
         if advice[item.id].text is not None

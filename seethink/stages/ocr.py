@@ -1,5 +1,7 @@
 """The ocr stage: read the text that is printed in each picture."""
 
+from dataclasses import replace
+
 from seethink.benchmarks.protocol import find_benchmark
 from seethink.benchmarks.templates import fill_text
 from seethink.core.items import Picture
@@ -21,8 +23,8 @@ def run(section: Section | None, context: Context) -> None:
         assert section, "only a section names a model"
         separator = find_benchmark(section.benchmark).ocr_separator
         instruction = fill_text(caller.config.instruction or "")
-        rows = ask_each(caller, "ocr", [showing(picture, instruction, context) for picture in pictures])
+        rows = ask_each(caller, [showing(picture, instruction, context) for picture in pictures])
         # An OCR engine puts each piece of text on a line of its own.
-        return [PictureText(row.name, separator.join(row.text.split("\n"))) if row.text else row for row in rows]
+        return [replace(row, text=separator.join(row.text.split("\n"))) if row.text else row for row in rows]
 
     describe(section, context, "ocr", OCR, ask)

@@ -25,7 +25,7 @@ def _after_marker(row: PictureText) -> PictureText:
     if row.text is None:
         return row
     summary = _MARKER.split(row.text)[-1].strip()
-    return PictureText(row.name, summary) if summary else PictureText(row.name, error="the summariser's reply is empty")
+    return replace(row, text=summary) if summary else replace(row, text=None, error="the summariser's reply is empty")
 
 
 def run(section: Section | None, context: Context) -> None:
@@ -34,10 +34,10 @@ def run(section: Section | None, context: Context) -> None:
 
     def ask(caller: Caller, pictures: list[Picture]) -> list[PictureText]:
         wanted = {picture.name for picture in pictures}
-        rows = [row for row in captions if row.name in wanted]
+        rows = [replace(row, is_cut_off=False) for row in captions if row.name in wanted]
         template = caller.config.instruction or ""
         messages = [(row.name, (fill_text(template, qa_pairs=row.text),)) for row in rows if row.text is not None]
-        summaries = map(_after_marker, ask_each(caller, "summariser", messages))
+        summaries = map(_after_marker, ask_each(caller, messages))
         return [row if row.text is None else replace(next(summaries), item=row.item) for row in rows]
 
     describe(section, context, "summarise", SUMMARIES, ask, lambda picture: picture.name in captioned)

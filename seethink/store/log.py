@@ -27,7 +27,7 @@ class _Log:
             record = record[self._file.write(record) :]
 
     def append(self, record: bytes) -> None:
-        """Write a record. If the disk is full, free the reserve for this and later records, and raise to end the run."""
+        """Write a record. On a full disk, free the reserve for this and later records, and raise to end the run."""
         with naming_full_disk(self._folder):
             try:
                 self._write(record)

@@ -18,7 +18,7 @@ from seethink.store.layout import open_store
 from seethink.store.replies import ReplyStore
 
 # These can be made again from the datasets, without a model call.
-CACHES = ("archives", "digests", "downloads", "manifests", "pictures")
+CACHES = ("archives", "configs", "digests", "downloads", "manifests", "pictures")
 RECEIPTS = "received"  # an empty file for each pack of shared replies that the store has taken in
 TRASH = "trash"  # a store of its own, with the models that `store prune --unused` set aside
 

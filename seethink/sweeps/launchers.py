@@ -8,12 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import hydra
-from hydra.core.global_hydra import GlobalHydra
-from hydra.core.plugins import Plugins
-from hydra.errors import HydraException
-from hydra.experimental.callback import Callback
-from hydra.types import HydraContext
 from omegaconf.errors import OmegaConfBaseException
 
 from seethink.config.catalogue import Catalogue
@@ -72,6 +66,14 @@ class Launcher:
         return [read_mapping(file)["error"] if file.exists() else unfinished for file in files]
 
     def _through_hydra(self, task: _Task) -> str:
+        """Launch the jobs with the plugin, and return the likely reason if one of them left no result."""
+        import hydra
+        from hydra.core.global_hydra import GlobalHydra
+        from hydra.core.plugins import Plugins
+        from hydra.errors import HydraException
+        from hydra.experimental.callback import Callback
+        from hydra.types import HydraContext
+
         quiet = [
             "hydra/hydra_logging=none",
             "hydra/job_logging=none",

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from seethink.core.errors import UserError, holding_notices
+from seethink.core.errors import UserError
 from seethink.core.messages import Reply, Request
 from seethink.core.schema import ModelConfig
 from seethink.core.workspace import Workspace
@@ -180,7 +180,9 @@ class _Previewer(Caller):
         return plan
 
 
-def _preview(cell: Cell, workspace: Workspace, planned: set[str], last_stage: str) -> CellPlan:
+def _preview(cell: Cell, workspace: Workspace, planned: set[str]) -> CellPlan:
+    # A predictor calls no model after embed, and could not be fitted on vectors that are still to come.
+    last_stage = "embed" if cell.experiment.encoders else "reason"
     plan, stage = CellPlan(str(cell.experiment.name)), ""
     previewers: list[_Previewer] = []
 
@@ -205,19 +207,12 @@ def _preview(cell: Cell, workspace: Workspace, planned: set[str], last_stage: st
     return plan
 
 
-def check_inputs(cell: Cell, workspace: Workspace) -> None:
-    """Raise for whatever would stop the cell before its reasoner is asked: its data, its files, its prompts."""
-    with holding_notices():  # the real run shows them
-        _preview(cell, workspace, set(), "prompt")
-
-
 def plan_cells(cells: Sequence[Cell], workspace: Workspace) -> Plan:
+    """Return the plan of these cells, in which a call that several of them need is counted once."""
     plan, planned = Plan(), set[str]()
     for cell in cells:
-        # A predictor calls no model after embed, and could not be fitted on vectors that are still to come.
-        last_stage, with_this_cell = "embed" if cell.experiment.encoders else "reason", set(planned)
         try:
-            plan.cells.append(_preview(cell, workspace, with_this_cell, last_stage))
+            plan.cells.append(_preview(cell, workspace, with_this_cell := set(planned)))
             planned = with_this_cell
         except UserError as error:
             plan.failures.append(Failure(cell.title, str(error)))

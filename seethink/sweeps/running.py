@@ -1,22 +1,40 @@
 """Running a sweep's cells: their inputs are checked, then the shards run, then the scoring."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from pydantic_core import to_jsonable_python
 
-from seethink.core.errors import announce, warn
+from seethink.core.errors import announce, holding_notices, warn
+from seethink.core.messages import Reply, Request
 from seethink.core.schema import ModelConfig
 from seethink.core.workspace import Workspace
 from seethink.files.digests import digest
 from seethink.models.budget import LEDGER
+from seethink.models.caller import Caller
 from seethink.runs.writing import scratch_folder
 from seethink.stages import STAGES, load_stage
+from seethink.stages.runner import execute
+from seethink.stages.shared.context import Context
 from seethink.sweeps.cells import Cell, Failure, Sweep
 from seethink.sweeps.jobs import Job, fault_of
 from seethink.sweeps.launchers import Launcher
-from seethink.sweeps.planning import check_inputs
 
 _UP_TO_PROMPTS = STAGES[: STAGES.index("prompt") + 1]
+
+
+class _Unasked(Caller):
+    """A caller that asks no model, and gives a few words in place of each reply."""
+
+    def ask(self, requests: Sequence[Request]) -> list[Reply]:
+        return [Reply("a picture")] * len(requests)
+
+
+def _check_inputs(cell: Cell, workspace: Workspace) -> None:
+    """Raise for whatever would stop the cell before its reasoner is asked: its data, its files, its prompts."""
+    with holding_notices(), scratch_folder(workspace) as work:  # the real run shows the notices
+        for stage in _UP_TO_PROMPTS:
+            execute(stage, cell.experiment, Context(cell.experiment, cell.runtime, workspace, work, work, _Unasked))
 
 
 def _inputs(cell: Cell) -> str:
@@ -34,7 +52,7 @@ def _checked(sweep: Sweep, workspace: Workspace) -> Sweep:
         calls_early = any(isinstance(source, ModelConfig) for source in experiment.text_sources.values())
         has_run = (workspace.runs / str(experiment.name) / "predictions.jsonl").exists()
         if inputs not in faults and not has_run and (calls_early or len(sweep.cells) > 1):
-            faults[inputs] = fault_of(partial(check_inputs, cell, workspace))
+            faults[inputs] = fault_of(partial(_check_inputs, cell, workspace))
         if fault := faults.get(inputs):
             checked.failures.append(Failure(cell.title, fault))
         else:

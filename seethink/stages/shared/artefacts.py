@@ -29,6 +29,7 @@ class PictureText:
     text: str | None = None
     error: str | None = None
     item: str | None = None  # the id of the item whose question it was written for, if any
+    is_cut_off: bool = False  # by the model's token limit
 
 
 class PictureTexts:

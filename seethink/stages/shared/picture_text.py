@@ -1,5 +1,6 @@
 """Giving every picture of a run a text, from a model or from files."""
 
+import itertools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -18,6 +19,7 @@ from seethink.stages.shared.text_files import read_text_files
 from seethink.stages.shared.usage import tally
 
 Asked = tuple[str, tuple[Part, ...]]  # a picture's name, and a message about it
+_PICTURES_AT_ONCE = 60_000  # their requests take about 150 MB
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,11 @@ def _text_of(name: str, reply: Reply) -> PictureText:
     """Return the reply without its thinking, or an error if it failed, refused or was cut off before any text."""
     if reply.failed or reply.stop == "refusal":
         return PictureText(name, error=reply.error or "the model refused")
-    text = after_thinking(reply.text)
-    if text is None or (reply.stop == "length" and not text.strip()):
-        return PictureText(name, error="the reply was cut off before it said anything; raise max_new_tokens")
-    return PictureText(name, text.strip())
+    text, is_cut_off = after_thinking(reply.text), reply.stop == "length"
+    if text is None or (is_cut_off and not text.strip()):
+        error = "the reply was cut off before it said anything; raise max_new_tokens"
+        return PictureText(name, error=error, is_cut_off=is_cut_off)
+    return PictureText(name, text.strip(), is_cut_off=is_cut_off)
 
 
 def never_empty(row: PictureText) -> PictureText:
@@ -73,14 +76,14 @@ def _from_files(section: Section, source: TextFileConfig, evaluated: list[Item],
 
 
 def _with_support(
-    section: Section, evaluated: list[Item], context: Context, is_usable: Callable[[Picture], bool]
+    section: Section, evaluated: Iterable[Item], context: Context, is_usable: Callable[[Picture], bool]
 ) -> list[Picture]:
     """Return the distinct pictures of the evaluated items, and of the support items that can be described."""
     support = [example.item for example in SUPPORT.read(context.work)]
     usable = [item for item in support if all(map(is_usable, item.pictures))]
     if left_out := len(support) - len(usable):
         announce(f"the {section.role} does not cover {left_out:,} of {len(support):,} support items; they are left out")
-    return list(dict.fromkeys(picture for item in evaluated + usable for picture in item.pictures))
+    return list(dict.fromkeys(picture for item in itertools.chain(evaluated, usable) for picture in item.pictures))
 
 
 def describe(
@@ -95,31 +98,40 @@ def describe(
     if section is None:
         artefact.write(context.work, **tally())
         return
-    evaluated, source = list(EVALUATED.read(context.work)), section.source
-    if isinstance(source, TextFileConfig):
+    if isinstance(source := section.source, TextFileConfig):
+        evaluated = list(EVALUATED.read(context.work))
         texts = _from_files(section, source, evaluated, context)
         pictures = _with_support(section, evaluated, context, lambda picture: picture.name in texts)
-        rows = [PictureText(picture.name, texts[picture.name]) for picture in pictures]
-        artefact.write(context.work, rows, **tally())
+        artefact.write(
+            context.work, (PictureText(picture.name, texts[picture.name]) for picture in pictures), **tally()
+        )
         return
+    pictures = _with_support(section, EVALUATED.read(context.work), context, is_usable)
+    # Sampled replies are looked up all together, and a service's batches should wait side by side.
+    size = _PICTURES_AT_ONCE if source.generation.is_greedy and not source.settings.get("batch") else len(pictures) + 1
     with context.calling(source, section.role, stage) as caller:
-        rows = list(ask(caller, _with_support(section, evaluated, context, is_usable)))
+        rows = [row for start in range(0, len(pictures), size) for row in ask(caller, pictures[start : start + size])]
+    warn_if_cut_off(section.role, rows)
     artefact.write(context.work, rows, **tally(caller))
 
 
-def ask_each(caller: Caller, role: str, messages: Sequence[Asked]) -> list[PictureText]:
+def ask_each(caller: Caller, messages: Sequence[Asked]) -> list[PictureText]:
     """Send each message to the model, and return the texts in the same order."""
     generation = caller.config.generation
     drawn = zip(messages, assign_draws(generation, messages), strict=True)
     replies = caller.ask([Request((Message("user", parts),), generation, draw=draw) for (_, parts), draw in drawn])
-    if cut_off := sum(reply.stop == "length" for reply in replies):
+    return [_text_of(name, reply) for (name, _), reply in zip(messages, replies, strict=True)]
+
+
+def warn_if_cut_off(role: str, rows: Sequence[PictureText]) -> None:
+    """Give the run a warning if a model's texts ended at its token limit."""
+    if cut_off := sum(row.is_cut_off for row in rows):
         doubt(
             "cut_summaries" if role == "summariser" else "cut_captions",
             role,
-            f"{cut_off:,} of {len(replies):,} texts were cut off at the token limit, so the reasoner reads only their "
+            f"{cut_off:,} of {len(rows):,} texts were cut off at the token limit, so the reasoner reads only their "
             f"start; raise {role}.max_new_tokens, which asks again only for those.",
         )
-    return [_text_of(name, reply) for (name, _), reply in zip(messages, replies, strict=True)]
 
 
 def showing(picture: Picture, instruction: str | None, context: Context) -> Asked:
