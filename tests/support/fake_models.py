@@ -45,3 +45,17 @@ class Scripted:
             stop = self.stop if self.trigger is None or self.trigger in shown else "stop"
             error = "scripted failure" if stop in ("error", "unavailable") else None
             yield request, Reply(text, stop, error=error, prompt_tokens=10, completion_tokens=2)
+
+
+class AnyPreset:
+    """Takes the settings of any local preset. It names a picture by its hash, and chooses A or B by the prompt."""
+
+    version = 1
+
+    def __init__(self, **settings):
+        pass
+
+    def generate(self, requests):
+        for request in requests:
+            seen = request.pictures
+            yield request, Reply(f"picture {seen[0].sha256[:8]}" if seen else "AB"[sum(map(ord, request.text)) % 2])
