@@ -13,6 +13,9 @@ from seethink.core.workspace import Workspace
 from seethink.files.writing import write_bytes
 from seethink.reports import FIGURE_SUFFIXES, PICTURE_BUDGET_MB, SUFFIXES
 from seethink.reports.page import report_page
+from seethink.runs.diagnoses import all_records, read_record
+from seethink.runs.folder import Run
+from seethink.stages.shared.remarking import marked_now
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,6 +27,21 @@ def _table(grids: Sequence[Grid], suffix: str) -> bytes:
     if suffix == ".csv":
         return as_csv(*grids).encode()
     return "\n".join(map(as_markdown if suffix == ".md" else as_latex, grids)).encode()
+
+
+def _diagnoses(runs: Sequence[Run], workspace: Workspace) -> dict[str, dict[str, Run]]:
+    """Return the workspace's diagnoses of these runs, each with its own runs by condition."""
+    wanted, found = {run.config.get("experiment_id") for run in runs}, {}
+    for path in all_records(workspace):
+        try:
+            own = read_record(path, workspace)
+            if own["pictures"].config["experiment_id"] in wanted:
+                for run in own.values():
+                    _ = run.results, run.items()  # these raise if a file is missing or of another run
+                found[path.stem] = {condition: marked_now(run, workspace) for condition, run in own.items()}
+        except UserError as error:
+            announce(f"a diagnosis is left out of the report: {error}")
+    return found
 
 
 def _figure(grids: Sequence[Grid], name: str, by: str | None, width: float | None) -> "PaperFigure":
@@ -80,14 +98,15 @@ def write_report(
     elif (figure, by, width) != (None, None, None):
         raise UserError(f"--figure, --by and --width are for figures. Add -o with a {', '.join(FIGURE_SUFFIXES)} file.")
 
-    grids = build_grids(named_or_all(runs, workspace))
+    opened = named_or_all(runs, workspace)
+    grids = build_grids(opened)
     contents = {}
     if figure_suffixes:
         drawn = _figure(grids, figure or "grid", by, width)
         contents = {suffix: drawn.as_bytes(suffix[1:]) for suffix in sorted(figure_suffixes)}
-    for suffix in suffixes - figure_suffixes:
-        is_page = suffix == ".html"
-        contents[suffix] = report_page(grids, workspace, picture_budget_mb) if is_page else _table(grids, suffix)
+    if ".html" in suffixes:
+        contents[".html"] = report_page(grids, workspace, picture_budget_mb, opened, _diagnoses(opened, workspace))
+    contents |= {suffix: _table(grids, suffix) for suffix in suffixes - contents.keys()}
     for path in paths:
         write_bytes(path, contents[path.suffix.lower()])
     return paths

@@ -18,14 +18,9 @@ class Column:
     filters: dict[str, str]  # those of the item browser that lead to its items
     figures: list[Mapping[str, Any] | None]  # for each run, if it has one: a score with its interval and `n`
 
-    @property
-    def items(self) -> dict[str, str]:
-        """The filters for the `n` items that it is a score of."""
-        return {name: value for name, value in self.filters.items() if name != "flag"}
-
 
 def group_columns(entries: Sequence[Entry], benchmark: Benchmark) -> dict[str, list[Column]]:
-    """By group."""
+    """Return each group's columns, one for each value that some run has a score for."""
     all_metrics = [entry.run.metrics for entry in entries]
     columns = {}
     for key in dict.fromkeys(key for metrics in all_metrics for key in metrics if key.startswith("by_")):
@@ -39,7 +34,7 @@ def group_columns(entries: Sequence[Entry], benchmark: Benchmark) -> dict[str, l
 
 
 def _further_columns(item_set: ItemSet, group_values: Mapping[str, Collection[str]]) -> list[Column]:
-    """A further score is that of a group's items, or of another reading; that leads to the items that it changes."""
+    """Return the further scores. One leads to its group's items or, if it is another reading, to those it changes."""
     columns = []
     for key, title in item_set.further_scores.items():
         figures = [entry.run.metrics.get(key) for entry in item_set.entries]
@@ -51,10 +46,12 @@ def _further_columns(item_set: ItemSet, group_values: Mapping[str, Collection[st
 
 
 def breakdown_tables(item_set: ItemSet) -> list[dict[str, list[Column]]]:
-    """Small groups share a table and a large one takes several, so that each fits the page."""
+    """Return the columns in tables that fit a page. Small groups share a table, and a large one takes several."""
     group_values = item_set.group_values
     by_title = {"further scores": _further_columns(item_set, group_values)}
     for group, columns in group_columns(item_set.entries, item_set.benchmark).items():
+        if len(columns) < 2:  # a group with one value would only repeat the score
+            continue
         is_filter = group in group_values  # a benchmark may break its score down by something else
         by_title[group_title(group)] = columns if is_filter else [replace(column, filters={}) for column in columns]
     tables: list[dict[str, list[Column]]] = []

@@ -2,22 +2,23 @@
 
 import base64
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, get_args
 
 from seethink.benchmarks.protocol import Status
 from seethink.files.writing import encode_json
+from seethink.reports.entries import Entry
 from seethink.reports.groups import group_title, value_titles
-from seethink.reports.item_set import Block, ItemSet, Results, Tag, verdict
+from seethink.reports.item_set import HASH_DIGITS, Block, ItemSet, Results, Tag, verdict
 from seethink.runs.folder import Run
+from seethink.runs.summary import is_wide_range
 
 STATUSES: tuple[str, ...] = get_args(Status)
 VERDICTS = ("correct", "partial", "wrong", "unscored")
-HASH_DIGITS = 16  # of a picture's hash, as its key in the page
 
 
 def packed(value: Any) -> str:
-    """Base64 has no character that could end the element around it."""
+    """Return the value as compressed JSON in Base64, which has no character that could end the element around it."""
     return base64.b64encode(zlib.compress(encode_json(value))).decode()
 
 
@@ -27,7 +28,7 @@ def _packed_block(block: Block) -> str:
 
 
 def _group(item_set: ItemSet, name: str, values: Collection[str]) -> dict[str, Any]:
-    """An item has the position of its value. A run has a list of its own only where it groups the items otherwise."""
+    """Return a group's values, and the position of each item's value. A run that groups otherwise gets its own list."""
     titles = value_titles(item_set.benchmark, name, values)
     positions: dict[str | None, int] = {value: position for position, value in enumerate(titles)}
     of_items = [positions.get(groups.get(name)) for groups in item_set.groups]
@@ -54,7 +55,7 @@ def _tag(tag: Tag, size: int) -> dict[str, Any]:
 
 
 def _results(results: Results) -> dict[str, Any]:
-    """Statuses and verdicts are strings with a digit for each item."""
+    """Return a run's statuses and verdicts, as strings with a digit for each item, and its partial credit."""
     verdicts = list(map(verdict, results.shares))
     return {
         "statuses": "".join(str(STATUSES.index(status)) for status in results.statuses),
@@ -63,12 +64,29 @@ def _results(results: Results) -> dict[str, Any]:
     }
 
 
-def _score(run: Run) -> str | None:
-    """As text, since JavaScript rounds a half otherwise than Python."""
-    return f"{run.metrics['score']:.1f}" if run.is_scored else None
+def upper_score(runs: Sequence[Run]) -> float | None:
+    """Return the runs' mean `score_high`, or None unless it lies far above the score in some of them."""
+    if not any(is_wide_range(run.metrics) for run in runs):
+        return None
+    return float(sum(run.metrics.get("score_high", run.metrics["score"]) for run in runs) / len(runs))
 
 
-def browser_data(item_set: ItemSet, causes: Sequence[Tag]) -> dict[str, Any]:
+def _run(entry: Entry, aliases: Collection[str]) -> dict[str, Any]:
+    run = entry.run
+    return {
+        "key": entry.key,
+        "label": entry.label,
+        "name": run.name,
+        "aliases": sorted(aliases),
+        "score": run.metrics["score"],
+        "upperScore": upper_score([run]),
+        "perturb": (run.config.get("perturb") or {}).get("effect"),
+        "warnings": list(run.warnings.values()),
+    }
+
+
+def browser_data(item_set: ItemSet, causes: Sequence[Tag], aliases: Mapping[Entry, Collection[str]]) -> dict[str, Any]:
+    """Return an item set's data. `aliases` are the names of each run's copies, which links may use too."""
     tags = {"flag": item_set.flags, "cause": causes}
     index = {
         "ids": item_set.ids,
@@ -78,9 +96,5 @@ def browser_data(item_set: ItemSet, causes: Sequence[Tag]) -> dict[str, Any]:
         "sides": item_set.benchmark.sides,
         "blockSize": len(item_set.blocks[0].items),
     }
-    runs = [
-        {"key": entry.key, "label": entry.label, "name": entry.run.name}
-        | {"score": _score(entry.run), "warnings": list(entry.run.warnings.values())}
-        for entry in item_set.entries
-    ]
+    runs = [_run(entry, aliases.get(entry, ())) for entry in item_set.entries]
     return {"key": item_set.key, "runs": runs, "index": packed(index), "blocks": [*map(_packed_block, item_set.blocks)]}

@@ -1,12 +1,11 @@
 """The figure of a diagnosis: a bar from the score to its maximum, above the score under each condition."""
 
-import matplotlib.style
 from matplotlib.axes import Axes
 
 from seethink.analysis.diagnosis import Diagnosis
 from seethink.analysis.diagnosis_text import part_texts, segments
-from seethink.reports.figures.labels import font_families, without_font_messages, wrapped
-from seethink.reports.figures.sheet import FONT_SIZE, GREY, SERIES, STYLE, PaperFigure, sheet
+from seethink.reports.figures.labels import wrapped
+from seethink.reports.figures.sheet import FONT_SIZE, GREY, SERIES, PaperFigure, paper_style, sheet
 
 _WIDTH, _ROW = 5.0, 0.19  # inches
 _FILLS = {
@@ -48,8 +47,7 @@ def diagnosis_figure(diagnosis: Diagnosis) -> PaperFigure:
     rows = len(diagnosis.conditions)
     note = f"{diagnosis.n:,} items. Lines and brackets are 95% intervals."
     note += " The score is at chance." if diagnosis.at_chance else ""
-    with without_font_messages(), matplotlib.style.context(["default", STYLE]):
-        matplotlib.rcParams["font.family"] = font_families([diagnosis.title])
+    with paper_style([diagnosis.title]):
         figure = sheet(_WIDTH, 1.25 + _ROW * rows, note)
         figure.suptitle(wrapped(diagnosis.title, _WIDTH - 0.3, FONT_SIZE + 2), fontsize=FONT_SIZE + 2)
         top, bottom = figure.subplots(2, sharex=True, height_ratios=[1.4, rows])

@@ -1,15 +1,18 @@
 """Runs and item sets as the page names them, for its readers and in its links."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode
 
 from seethink.analysis.grid import Grid
+from seethink.analysis.settings import frozen, settings_of
 from seethink.runs.folder import Run
 
 
 @dataclass(frozen=True)
 class Entry:
+    """A run as the page shows it."""
+
     number: int  # its rank in its item set
     key: str  # what links call it, which stays the same when runs are added
     label: str
@@ -17,12 +20,12 @@ class Entry:
     run: Run
 
 
-def entries(grids: Sequence[Grid]) -> list[list[Entry]]:
-    """For each grid, from the best run down."""
+def entries(grids: Sequence[Grid], runs: Sequence[Run] = ()) -> list[list[Entry]]:
+    """Return each grid's entries, from the best run down. Copies among `runs` keep their names from other runs."""
     keys: dict[Run, str] = {}
-    for run in sorted((run for grid in grids for run in grid.runs), key=lambda run: run.folder.name != run.name):
-        name = f"~{run.name}" if run.name.isdigit() else run.name  # in a link, a number is a rank
-        candidates = (name, f"{name}~{run.folder.name}", f"{name}~{len(keys)}")
+    every_run = dict.fromkeys([*(run for grid in grids for run in grid.runs), *runs])
+    for run in sorted(every_run, key=lambda run: run.folder.name != run.name):
+        candidates = (run.name, f"{run.name}~{run.folder.name}", f"{run.name}~{len(keys)}")
         keys[run] = next(key for key in candidates if key not in keys.values())
     return [_entries(grid, keys) for grid in grids]
 
@@ -42,7 +45,20 @@ def _entries(grid: Grid, keys: dict[Run, str]) -> list[Entry]:
     return found
 
 
+def with_copies(shown: Sequence[Entry], runs: Sequence[Run]) -> dict[Run, Entry]:
+    """Return the entry of each run. A grid shows a run's copies once, so a copy gets the entry that stands for it."""
+
+    def content(run: Run) -> Hashable:
+        rows = tuple((item_id, row.label, row.score, str(row.aggregate)) for item_id, row in run.results.items())
+        return *map(frozen, settings_of(run)), rows
+
+    found = {entry.run: entry for entry in shown}
+    copies = [run for run in runs if run not in found]
+    by_content = {content(entry.run): entry for entry in shown} if copies else {}
+    return found | {run: entry for run in copies if (entry := by_content.get(content(run)))}
+
+
 def address(more: Mapping[str, object] | None = None, **filters: object) -> str:
-    """A link to the item browser. A list gives its filter several times."""
+    """Return a link to the item browser with these filters. A list of values gives its filter several times."""
     merged = {**filters, **(more or {})}
     return f"#items&{urlencode(merged, doseq=True, quote_via=quote, errors='replace')}"

@@ -23,7 +23,7 @@ class Formula(NamedTuple):
 
 
 def _is_between_prices(found: re.Match[str]) -> bool:
-    """As in "$5 and $10", or any two dollar signs with plain words between them."""
+    """Return whether two dollar signs are those of prices, as in "$5 and $10", or enclose plain words."""
     body, following = found["dollars"], found.string[found.end() : found.end() + 2]
     if _TEX_SYNTAX.search(body):
         return False
@@ -46,6 +46,6 @@ def find_formulas(text: str) -> Iterator[Formula]:
 
 
 def is_bare_formula(text: str) -> bool:
-    """Options and answers are often LaTeX without its delimiters."""
+    """Return whether the text is LaTeX without its delimiters, as options and answers often are."""
     has_command = re.search(r"\\[a-zA-Z]{2}|[\^_]\{", text)
     return bool(has_command) and len(text) <= _LONGEST and not (re.search(r"\$|\\[(\[]", text) or _WORD.search(text))

@@ -1,7 +1,8 @@
 """The runs of one item set, read once and lined up item by item."""
 
+import itertools
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -15,8 +16,14 @@ from seethink.runs.folder import Run
 
 TEXT_ROLES = {"caption": "captioner", "summary": "summariser", "ocr": "ocr"}
 TEXT_TITLES = {"caption": "caption", "summary": "summary", "ocr": "OCR text"}
+HASH_DIGITS = 16  # of a picture's hash, as its key in the page
 _BLOCK_SIZE = 16
-_SHOWN = ("answer", "score", "total", "cut_off", "error", "probabilities", "decided_by")
+_SHOWN = ("answer", "score", "total", "error", "probabilities", "decided_by", "extractor")
+_ROW_FLAGS = {
+    "undecided": "undecided by the rules, and counted as wrong",
+    "holds_reference": "credited for holding the reference",
+    "cut_off": "cut off at the token limit",
+}
 _LONG = ("prompt", "reasoning", "response")
 _JUDGE_JOBS = {"choose": "say what the reply chose", "mark": "mark the reply against the true answer"}
 _TOLERANCE = 1e-6
@@ -24,7 +31,7 @@ _TOLERANCE = 1e-6
 
 @dataclass
 class PictureTexts:
-    """The captions, summaries and OCR text of one items.jsonl."""
+    """What one items.jsonl adds to the item set: its captions, summaries and OCR text, and its own questions."""
 
     shown: dict[int, dict[str, Any]] = field(default_factory=dict)  # by place and kind, as a block's lines
     by_kind: dict[str, set[tuple[str, str]]] = field(default_factory=dict)  # picture names with their texts
@@ -33,7 +40,7 @@ class PictureTexts:
 
 @dataclass
 class Results:
-    """One run's part. An item is known by its place in the item set."""
+    """One run's results. An item is known by its place in the item set."""
 
     entry: Entry
     statuses: list[str]
@@ -64,6 +71,7 @@ class Block:
     lines: dict[str, int] = field(default_factory=dict)
 
     def share(self, text: str) -> list[int]:
+        """Return the text as the numbers of its lines, and keep any line that is new."""
         return [self.lines.setdefault(line, len(self.lines)) for line in text.split("\n")]
 
 
@@ -80,12 +88,8 @@ def benchmark_of(run: Run) -> Benchmark:
         return Benchmark()
 
 
-def further_scores(benchmark: Benchmark) -> dict[str, str]:
-    return {"rules": "by the rules alone", **benchmark.further_scores}
-
-
 def _utf16_offset(text: str, offset: int) -> int:
-    """JavaScript counts a character beyond U+FFFF twice."""
+    """Return the offset as JavaScript counts it, which takes a character beyond U+FFFF for two."""
     return offset + sum(character > "\uffff" for character in text[:offset])
 
 
@@ -97,13 +101,21 @@ def _judge_facts(judge: Mapping[str, Any]) -> list[tuple[str, str]]:
     ]
 
 
-class ItemSet:
-    """Its text, pictures and groups are those of the first run that has them."""
+def _text(item: Mapping[str, Any]) -> str:
+    return "\n".join(map(str, [item["text"], *options_of(item)]))
 
-    def __init__(self, entries: Sequence[Entry]) -> None:
+
+class ItemSet:
+    """The items of some runs, with each run's results on each of them.
+
+    The questions, pictures and groups are those of the first run that has them. A run that was asked something else
+    keeps its own. Only a diagnosis passes `key`, and its later runs may cover only a part of the items.
+    """
+
+    def __init__(self, entries: Sequence[Entry], key: str | None = None) -> None:
         first = entries[0].run
         self.benchmark = benchmark_of(first)
-        self.further_scores = further_scores(self.benchmark)
+        self.further_scores = {"rules": "by the rules alone", **self.benchmark.further_scores}
         self.ids: list[str] = []
         self.groups: list[dict[str, str]] = []
         self.labels: list[str | None] = []
@@ -113,47 +125,45 @@ class ItemSet:
             self.ids.append(item["id"])
             self.groups.append(result.groups)
             self.labels.append(result.label)
-            shown = question(item, result.label, self.benchmark.blank_marker)
-            text = "\n".join(map(str, [item["text"], *options_of(item)]))  # for the search
-            self.items.append({"question": shown, "text": text, "label": result.label, "pictures": [], "runs": []})
+            self.items.append(self._asked(item, result.label) | {"label": result.label, "pictures": [], "runs": []})
         self.places = {item_id: place for place, item_id in enumerate(self.ids)}
         truths = [(item_id, result.label, result.total) for item_id, result in first.results.items()]
-        content = digest([first.benchmark, truths, first.is_supervised])
-        self.key = f"{first.benchmark.rpartition('.')[2]}-{len(self.ids)}-{content[:6]}"
+        roles = [result.aggregate for result in first.results.values() if result.aggregate]
+        content = digest([first.benchmark, truths, first.is_supervised, *roles])
+        self.key = key or f"{first.benchmark.rpartition('.')[2]}-{len(self.ids)}-{content[:6]}"
         self.blocks = [Block(self.items[at : at + _BLOCK_SIZE]) for at in range(0, len(self.items), _BLOCK_SIZE)]
-        self._texts_by_file: dict[str, PictureTexts] = {}
+        self._own_pictures: list[str] = []
+        self._texts_by_file: dict[tuple[str, bool], PictureTexts] = {}
         self.results = [self._read(entry) for entry in entries]
 
-    def _placed(self, rows: Iterable[dict[str, Any]], run: Run) -> Iterator[tuple[int, dict[str, Any]]]:
-        """Each row with its item's place."""
-        unread, is_whole = dict(self.places), True
-        for row in rows:
-            if not (is_whole := row["id"] in unread):
-                break
-            yield unread.pop(row["id"]), row
-        if unread or not is_whole:
-            raise UserError(f"{run.folder}: its files do not list the same items. Run that experiment again.")
+    def _asked(self, item: Mapping[str, Any], label: str | None) -> dict[str, Any]:
+        return {"question": question(item, label, self.benchmark.blank_marker), "text": _text(item)}
 
     def _read(self, entry: Entry) -> Results:
-        items = entry.run.items()
+        run, is_perturbed = entry.run, bool(entry.run.config.get("perturb"))
         # Runs with one captioner have the same file, which takes as long to read as their predictions.
-        if (content := file_digest(entry.run.folder / "items.jsonl")) not in self._texts_by_file:
-            self._texts_by_file[content] = self._picture_texts(self._placed(items, entry.run))
+        if (content := (file_digest(run.folder / "items.jsonl"), is_perturbed)) not in self._texts_by_file:
+            self._texts_by_file[content] = self._picture_texts(run.items(), is_perturbed)
         texts = self._texts_by_file[content]
-        results = Results(entry, [""] * len(self.ids), [None] * len(self.ids), texts=texts.by_kind)
+        results = Results(entry, ["missing"] * len(self.ids), [None] * len(self.ids), texts=texts.by_kind)
         results.flags |= {f"empty_{kind}": places for kind, places in texts.empty.items()}
-        for place, row in self._placed(entry.run.predictions(), entry.run):
+        for item in self.items:
+            item["runs"].append({"isAbsent": True})
+        for row in run.predictions():
+            place = self.places[row["id"]]
             results.statuses[place] = row["status"]
             results.shares[place] = row["score"] / row["total"] if row["total"] else None
             if row["groups"] != self.groups[place]:
                 results.groups[place] = row["groups"]
-            self.items[place]["runs"].append(self._outcome(place, row, results) | texts.shown[place])
+            self.items[place]["runs"][-1] = self._outcome(place, row, results) | texts.shown[place]
         return results
 
     def _outcome(self, place: int, row: Mapping[str, Any], results: Results) -> dict[str, Any]:
         block = self.blocks[place // _BLOCK_SIZE]
         shown = {key: row[key] for key in _SHOWN if row.get(key) is not None}
         shown |= {key: block.share(row[key]) for key in _LONG if row.get(key)}
+        if others := [other for other in row.get("label_details", {}).get("also", ()) if other != row["label"]]:
+            self.items[place]["also"] = list(dict.fromkeys(others))
         if row.get("judge"):
             shown["judge"] = _judge_facts(row["judge"])
         if row.get("answer_span"):
@@ -168,22 +178,34 @@ class ItemSet:
                 shown.setdefault("readings", []).append([title, answer, score])
         if row["answer"] in self.benchmark.sides:
             results.flags[f"chose_{row['answer']}"].add(place)
-        if row.get("decided_by") == "judge":
-            results.flags["judged"].add(place)
+        if row.get("decided_by") in ("judge", "person"):
+            results.flags["judged" if row["decided_by"] == "judge" else "person"].add(place)
         elif row.get("judge"):
             results.flags["judge_undecided"].add(place)
-        if row.get("cut_off"):
-            results.flags["cut_off"].add(place)
+        for flag in filter(row.get, _ROW_FLAGS):
+            results.flags[flag].add(place)
         return shown
 
-    def _picture_texts(self, items: Iterable[tuple[int, dict[str, Any]]]) -> PictureTexts:
+    def _differences(self, item: Mapping[str, Any], is_perturbed: bool) -> dict[str, Any]:
+        """Return the question and pictures of a run's item, as far as they are not the item set's.
+
+        A run that showed no pictures may not know their hashes. So runs that agree fill in each other's gaps.
+        """
+        common, own = self.items[self.places[item["id"]]], [picture["sha256"] for picture in item["pictures"]]
+        words = {} if _text(item) == common["text"] else self._asked(item, common["label"])
+        pairs = list(itertools.zip_longest(common["pictures"], own))
+        if not words and not is_perturbed and all(None in pair or pair[0] == pair[1] for pair in pairs):
+            common["pictures"] = [known or new for known, new in pairs]
+            return {}
+        self._own_pictures += own
+        return {"asked": words | {"pictures": [sha256 and sha256[:HASH_DIGITS] for sha256 in own]}}
+
+    def _picture_texts(self, items: Iterable[dict[str, Any]], is_perturbed: bool) -> PictureTexts:
         found = PictureTexts()
-        for place, item in items:
-            pictures, hashes, block = item["pictures"], self.items[place]["pictures"], self.blocks[place // _BLOCK_SIZE]
-            hashes += [None] * (len(pictures) - len(hashes))
-            for position, picture in enumerate(pictures):
-                hashes[position] = hashes[position] or picture["sha256"]
-            found.shown[place] = {}
+        for item in items:
+            place, pictures = self.places[item["id"]], item["pictures"]
+            block = self.blocks[place // _BLOCK_SIZE]
+            found.shown[place] = self._differences(item, is_perturbed)
             for kind in sorted(TEXT_ROLES.keys() & set().union(*pictures)):
                 texts = [picture.get(kind) for picture in pictures]
                 found.shown[place][kind] = [None if text is None else block.share(text) for text in texts]
@@ -193,16 +215,21 @@ class ItemSet:
                     found.empty.setdefault(kind, set()).add(place)
         return found
 
+    def tags(self, lists: Iterable[tuple[str, str, Sequence[str]]]) -> list[Tag]:
+        """Return a tag for each key, title and list of ids, unless the list is empty."""
+        return [Tag(key, title, of_items={self.places[item] for item in ids}) for key, title, ids in lists if ids]
+
     @cached_property
     def flags(self) -> list[Tag]:
-        """What else can be said of a run on an item, beyond its verdict and status."""
+        """The tags for what else is known of a run on an item, beyond its verdict and status."""
         sides = self.benchmark.sides
         titles = {
             **{f"chose_{side}": f"chose {side}" for side in sides},
             "judged": "decided by the judge",
             "judge_undecided": "put to the judge, who did not decide",
+            "person": "marked by a person",
             **{key: f"other points {title}" for key, title in self.further_scores.items()},
-            "cut_off": "cut off at the token limit",
+            **_ROW_FLAGS,
             **{f"empty_{kind}": f"an empty {title}" for kind, title in TEXT_TITLES.items()},
         }
         tags = [
@@ -229,5 +256,6 @@ class ItemSet:
 
     @property
     def picture_hashes(self) -> list[str]:
-        """Each once, in the order of the items."""
-        return list(dict.fromkeys(sha256 for item in self.items for sha256 in item["pictures"] if sha256))
+        """The hashes of the distinct pictures, in the order of the items."""
+        common = (sha256 for item in self.items for sha256 in item["pictures"])
+        return list(dict.fromkeys(filter(None, [*common, *self._own_pictures])))

@@ -50,7 +50,7 @@ _LINE_ENDS = set("=<>≤≥≈≠→⇌⇒+−,;")
 
 
 def _styled(character: str, variant: str) -> str:
-    """Browsers ignore `mathvariant`, so bold and the like have to be Unicode's own letters."""
+    """Return Unicode's own letter for a style such as bold, since browsers ignore `mathvariant`."""
     style = variant.upper().replace("BOLD-", "BOLD ")
     letter = re.sub(r"^(?:LATIN|GREEK) |LETTER ", "", unicodedata.name(character, ""))
     for name in (f"MATHEMATICAL {style} {letter}", f"{style} {letter}"):
@@ -73,7 +73,7 @@ def _token(element: Element, attributes: dict[str, str]) -> MathTree:
 
 
 def _children(element: Element) -> list[MathTree]:
-    """The stroke of \\not becomes part of the sign that follows it."""
+    """Return the element's children, with the stroke of \\not joined to the sign that follows it."""
     children, trees = [], map(_tree, element)
     for child in trees:
         if child == ["mpadded", {}, ["mtext", {}, _STROKE]]:
@@ -107,7 +107,7 @@ def _tree(element: Element) -> MathTree:
 
 @functools.lru_cache(maxsize=4096)
 def typeset(latex: str, is_block: bool = False) -> MathTree | None:
-    """None if any part of it cannot be shown faithfully."""
+    """Return the formula as a tree, or None if any part of it cannot be shown faithfully."""
     unescaped = re.sub(r"\\.", "", latex)
     if _UNSUPPORTED.search(latex) or unescaped.count("{") != unescaped.count("}"):
         return None
@@ -120,7 +120,7 @@ def typeset(latex: str, is_block: bool = False) -> MathTree | None:
 
 
 def breakable(tree: MathTree) -> list[MathTree]:
-    """An inline formula in parts that end at its outermost operators, since no browser wraps one."""
+    """Split an inline formula after its outermost operators, since no browser wraps one."""
     _, attributes, *rows = tree
     if attributes.get("display") == "block" or len(rows) != 1 or rows[0][0] != "mrow":
         return [tree]

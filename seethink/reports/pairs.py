@@ -1,15 +1,23 @@
-"""The paired difference of every two runs that share items, as `seethink compare` gives it."""
+"""What the page needs to compare any two runs as `seethink compare` does. assets/paired.js runs the test.
+
+The page holds each run's points and no pair's result, so it grows with the number of runs and not with its square.
+"""
 
 import itertools
 from collections.abc import Sequence
+from typing import Any
 
-from seethink.analysis.comparison import TEST_NAMES, shared_aggregate
+import numpy as np
+
+from seethink.analysis.comparison import TEST_NAMES
+from seethink.reports.browser import packed
 from seethink.reports.item_set import ItemSet
-from seethink.stats.paired import LEVEL
+from seethink.runs.aggregates import Aggregate
+from seethink.stats.paired import DRAWS, LEVEL
 
 
-def shared_ids(first: ItemSet, second: ItemSet) -> list[str]:
-    """Empty unless both ask the same and have the same answers under those ids."""
+def _shared_ids(first: ItemSet, second: ItemSet) -> list[str]:
+    """Return the ids that both sets have, or none if some id has another question or answer in one of them."""
     one, other = first.entries[0].run, second.entries[0].run
 
     def content(item_set: ItemSet, item_id: str) -> tuple[object, ...]:
@@ -20,26 +28,30 @@ def shared_ids(first: ItemSet, second: ItemSet) -> list[str]:
     return ids if all(content(first, item_id) == content(second, item_id) for item_id in ids) else []
 
 
-def paired_differences(item_sets: Sequence[ItemSet]) -> dict[str, list[float | str]]:
-    """By the two runs' positions among all runs: the difference and its interval in points, the p-value, the test, and
-    whether it tells the two apart.
-    """
-    entries = [entry for item_set in item_sets for entry in item_set.entries]
-    positions = {entry: position for position, entry in enumerate(entries)}
-    found: dict[str, list[float | str]] = {}
-    for first, second in itertools.combinations_with_replacement(item_sets, 2):
-        members = list(dict.fromkeys([*first.entries, *second.entries]))
-        if len(members) < 2 or not all(entry.run.is_scored for entry in members):
-            continue
-        ids = shared_ids(first, second)
-        aggregate = shared_aggregate([entry.run for entry in members], ids)
-        if not aggregate.possible.any():
-            continue
-        points = [aggregate.points(map(entry.run.results.__getitem__, ids)) for entry in members]
-        across = itertools.product(range(len(first.entries)), range(len(first.entries), len(members)))
-        for (one, other), paired in aggregate.differences(points, None if first is second else across).items():
-            # To the digits that the page shows, which keeps thousands of pairs small.
-            figures = [round(figure, 1) for figure in (paired.estimate, paired.low, paired.high)]
-            key = f"{positions[members[one]]} {positions[members[other]]}"
-            found[key] = [*figures, float(f"{paired.p_value:.3g}"), TEST_NAMES[paired.test], paired.p_value <= LEVEL]
-    return found
+def _basis(first: ItemSet, second: ItemSet, ids: Sequence[str]) -> dict[str, Any] | None:
+    """Return the points possible on the shared items, and each run's points and clusters. 0 stands for no cluster."""
+    entries = list(dict.fromkeys([*first.entries, *second.entries]))
+    aggregate = Aggregate(map(entries[0].run.results.__getitem__, ids))
+    if len(entries) < 2 or not (counted := aggregate.possible > 0).any():
+        return None
+    numbers: dict[str | None, int] = {None: 0}
+    clusterings: dict[tuple[int, ...], int] = {}
+    runs = {}
+    for entry in entries:
+        rows = list(map(entry.run.results.__getitem__, ids))
+        clusters = tuple(numbers.setdefault(row.cluster, len(numbers)) for row in itertools.compress(rows, counted))
+        runs[entry.key] = aggregate.points(rows)[counted].tolist(), clusterings.setdefault(clusters, len(clusterings))
+    possible = aggregate.possible[counted].tolist()
+    scale = {"maximum": aggregate.maximum, "splitsGroups": aggregate.splits_groups}
+    return {"possible": possible, "clusterings": list(clusterings), "runs": runs} | scale
+
+
+def pair_data(item_sets: Sequence[ItemSet]) -> dict[str, Any]:
+    """Return the test's settings and, for every two item sets that share items, the basis for comparing their runs."""
+    bases = {
+        f"{first.key} {second.key}": packed(_basis(first, second, ids))
+        for first, second in itertools.combinations_with_replacement(item_sets, 2)
+        if (ids := _shared_ids(first, second))
+    }
+    generator = {name: str(value) for name, value in np.random.default_rng(0).bit_generator.state["state"].items()}
+    return {"bases": bases, "generator": generator, "draws": DRAWS, "level": LEVEL, "testNames": TEST_NAMES}

@@ -50,7 +50,7 @@ def answer_pieces(text: str, blank: str = "") -> list[Piece]:
 
 
 def _listed_options(text: str) -> tuple[str, list[str], str]:
-    """The text before the last list that runs from A on, the list's options, and the text after it."""
+    """Find the last list that runs from A on. Return the text before it, its options, and the text after it."""
     in_formula = {at for formula in find_formulas(text) for at in range(formula.start, formula.end)}
     letters: list[re.Match[str]] = []
     for found in _OPTION_LETTER.finditer(text):
@@ -75,7 +75,7 @@ def options_of(item: Mapping[str, Any]) -> list[Any]:
 
 
 def question(item: Mapping[str, Any], label: str | None, blank: str = "") -> dict[str, Any]:
-    """From a row of items.jsonl. `options` are in letter order, with nothing for a letter that is not used."""
+    """Return a row of items.jsonl in pieces. `options` are in letter order, and empty for a letter that is not used."""
     stem, options, rest = item["text"], options_of(item), ""
     if not options:
         is_choice = label is None or re.fullmatch(r"[A-Z]+", label.strip())

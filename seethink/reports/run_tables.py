@@ -34,13 +34,13 @@ class TextLengths:
     kind: str
     source: str
     texts: int
-    empty: int
+    empty: int  # how many items have an empty one
     words: dict[int, float]  # by percentile
     entries: list[Entry] = field(default_factory=list)
 
 
 def text_lengths(item_set: ItemSet) -> list[TextLengths]:
-    """One row for each distinct set of texts, since one captioner can write others under another instruction."""
+    """Return a row for each distinct set of texts. One captioner may have several, under different instructions."""
     found: list[tuple[set[tuple[str, str]], TextLengths]] = []
     for kind, role in TEXT_ROLES.items():
         for results in item_set.results:
@@ -51,7 +51,7 @@ def text_lengths(item_set: ItemSet) -> list[TextLengths]:
             if (row := next(same, None)) is None:
                 counts = [len(_WORD.findall(text)) for _, text in texts]
                 words = {point: float(np.percentile(counts, point)) for point in (10, 50, 90)}
-                row = TextLengths(kind, source, len(counts), sum(not text.strip() for _, text in texts), words)
+                row = TextLengths(kind, source, len(counts), len(results.flags.get(f"empty_{kind}", ())), words)
                 found.append((texts, row))
             row.entries.append(results.entry)
     return [row for _, row in found]

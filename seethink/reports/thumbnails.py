@@ -5,8 +5,7 @@ import contextlib
 import hashlib
 import io
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import cast
 
@@ -16,23 +15,13 @@ from seethink.core.errors import UserError, announce, one_line
 from seethink.core.schema import Experiment, validated
 from seethink.core.workspace import Workspace
 from seethink.files.pictures import open_picture
-from seethink.reports.browser import HASH_DIGITS
-from seethink.reports.item_set import ItemSet
+from seethink.reports.item_set import HASH_DIGITS, ItemSet
 from seethink.runs.folder import Run
 from seethink.store.sources import ImageCache, source_files
 
 _WEBP_QUALITY = 55
 _LARGEST_SIDE = 1024
 _PIXELS_A_BYTE = 8  # a cautious figure for WebP of that quality, in Base64
-
-
-@dataclass(frozen=True)
-class PictureCount:
-    """Of an item set's distinct pictures. Those not shown were not found, unless the budget ran out first."""
-
-    wanted: int
-    shown: int
-    budget_is_spent: bool
 
 
 def _already_downloaded(experiment: Experiment) -> list[Path]:
@@ -59,7 +48,7 @@ def _cached(wanted: Sequence[str], workspace: Workspace) -> Iterator[bytes]:
 
 
 def _in_dataset(run: Run, wanted: Sequence[str], workspace: Workspace) -> Iterator[bytes]:
-    """Not by way of the image cache, which would keep a full-size copy of each."""
+    """Yield the pictures of a run's dataset. They bypass the image cache, which would keep a full-size copy."""
     experiment = validated(Experiment, run.config, "config")
     needs = dataset_needs(experiment)
     if local_sources(experiment.dataset, workspace):
@@ -72,7 +61,7 @@ def _in_dataset(run: Run, wanted: Sequence[str], workspace: Workspace) -> Iterat
 
 
 def _originals(runs: Sequence[Run], wanted: Sequence[str], workspace: Workspace) -> Iterator[tuple[str, bytes]]:
-    """By content, so a source that has changed since the run never lends a picture that the models did not see."""
+    """Yield each wanted picture with its hash. A file that has changed since the run has another, and is not used."""
     lacking = dict.fromkeys(wanted)
     with_own_dataset = {repr(run.config["dataset"]): run for run in runs}.values()
     for run in (None, *with_own_dataset):
@@ -97,15 +86,27 @@ def _thumbnail(content: bytes, pixels: int) -> str:
 
 
 def _side(benchmark: Benchmark, bytes_each: float) -> int:
-    """A question's figure can have small print, so it is as large as the budget allows. A stack's pictures are not."""
+    """Return a thumbnail's longer side. A question's figure may have small print, so it grows with the budget."""
     affordable = 0 if benchmark.sides else min(_LARGEST_SIDE, math.isqrt(int(bytes_each * _PIXELS_A_BYTE)))
     return max(benchmark.thumbnail_pixels, affordable)
 
 
-def thumbnails(
-    item_sets: Sequence[ItemSet], budget: int, workspace: Workspace
-) -> tuple[dict[str, str], list[PictureCount]]:
-    """WebP files in Base64, of `budget` bytes at most. Item sets share it evenly, and small ones pass on the rest."""
+def _note(item_set: ItemSet, made: Collection[str], spent_budget: int | None) -> str:
+    """Return why some of an item set's pictures are not included, or nothing if all are."""
+    wanted = item_set.picture_hashes
+    if (shown := sum(sha256 in made for sha256 in wanted)) == len(wanted):
+        return ""
+    included = f"{shown:,} of {len(wanted):,} pictures are included"
+    if spent_budget is None:
+        return f"{included}: the others were damaged, or neither in the store nor in the dataset's source."
+    return f"{included}: the budget of {spent_budget / 1e6:g} MB was reached. Raise it with --picture-budget."
+
+
+def thumbnails(item_sets: Sequence[ItemSet], budget: int, workspace: Workspace) -> tuple[dict[str, str], list[str]]:
+    """Return WebP files in Base64, of `budget` bytes at most, and each item set's note on those that are left out.
+
+    The item sets share the budget evenly, and small ones pass on what they do not use.
+    """
     made: dict[str, str] = {}
     cut_short = []
     for done, item_set in enumerate(sorted(item_sets, key=lambda item_set: len(item_set.picture_hashes))):
@@ -121,8 +122,5 @@ def thumbnails(
                 made[sha256] = thumbnail
         if room <= 0:
             cut_short.append(item_set)
-    counts = [
-        PictureCount(len(hashes := item_set.picture_hashes), len(made.keys() & hashes), item_set in cut_short)
-        for item_set in item_sets
-    ]
-    return {sha256[:HASH_DIGITS]: thumbnail for sha256, thumbnail in made.items()}, counts
+    notes = [_note(item_set, made, budget if item_set in cut_short else None) for item_set in item_sets]
+    return {sha256[:HASH_DIGITS]: thumbnail for sha256, thumbnail in made.items()}, notes

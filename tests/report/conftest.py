@@ -1,28 +1,41 @@
 import shutil
 
 import pytest
-from chromium import Chromium
+from playwright.sync_api import sync_playwright
 from report_runs import grid_runs, page_of
 from report_tab import Tab
 
 
-@pytest.fixture(scope="session")
-def chromium(tmp_path_factory):
+def pytest_itemcollected(item):
+    if {"tab", "lab"} & set(item.fixturenames):
+        item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(scope="module")  # Playwright runs an event loop in this thread, which other tests must not meet
+def chromium():
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if not program:
         pytest.skip("needs Chromium on PATH: apt-get install chromium")
-    browser = Chromium(program, tmp_path_factory.mktemp("profile"))
-    yield browser
-    browser.close()
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program).new_page()
 
 
 @pytest.fixture
 def tab(chromium):
+    """The page must raise no error, log nothing (as when its policy blocks something), and load no other file."""
+    complaints = []
+    listeners = {
+        "pageerror": lambda error: complaints.append(error),
+        "console": lambda message: complaints.append(message.text),
+        "request": lambda request: "/report.html?" in request.url or complaints.append(request.url),
+    }
+    for event, listener in listeners.items():
+        chromium.on(event, listener)
+    chromium.emulate_media(media="null", color_scheme="light")
     yield Tab(chromium)
-    assert chromium.reported("Runtime.exceptionThrown") == []
-    assert chromium.reported("Log.entryAdded") == []  # such as something that the page's policy had to block
-    urls = [event["request"]["url"] for event in chromium.reported("Network.requestWillBeSent")]
-    assert [url.partition(":")[0] for url in urls if not url.startswith("data:")] == ["file"]
+    for event, listener in listeners.items():
+        chromium.remove_listener(event, listener)
+    assert complaints == []
 
 
 @pytest.fixture(scope="session")

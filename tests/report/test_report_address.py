@@ -1,22 +1,81 @@
+import re
+
 from made_runs import model
+from report_page import answering, report
 from report_runs import page_of, right_ids, table_run
 
 
-def test_links_hold_names_and_numbered_ones_still_open(tmp_path, tab):
+def test_links_hold_when_runs_are_added_and_a_number_is_a_name(tmp_path, tab):
     table_run(tmp_path, "good", lambda number: number > 2, count=6)
     table_run(tmp_path, "1", lambda number: number > 4, count=6)
-    tab.open(page_of(tmp_path), "#items&set=1&run=2&verdict=wrong")
-    shared, wrong = tab.address, tab.ids
-    tab.follow("#items&set=1&solved=0")
+    tab.open(page_of(tmp_path), "#items&solved=0")
     without_run = tab.address
-    assert (shared, wrong) == ("#items&run=%7E1&verdict=wrong", ["1", "2", "3", "4"])
 
     table_run(tmp_path, "best", lambda number: number > 1, count=6)
     table_run(tmp_path, "larger", lambda number: False, count=8)
-    tab.open(page_of(tmp_path), shared)
-    assert (tab.ids, tab.notices, tab.address) == (wrong, [], shared)
+    tab.open(page_of(tmp_path), "#items&run=1&verdict=wrong")
+    assert (tab.ids, tab.notices) == (["1", "2", "3", "4"], [])
     tab.follow(without_run)
     assert (tab.texts("#found"), tab.notices) == (["1 of 6 items"], [])
+
+
+def test_a_link_outlives_a_rerun_under_a_name(lab, tab):
+    first, other = (answering(lab, f"Solution: {side}", f"says{side}") for side in (1, 2))
+    links = [f"#items&run={first.path.name}&verdict=wrong", f"#items&run={other.path.name}&vs={first.path.name}"]
+
+    def views():
+        tab.open(report(lab))
+        return [tab.follow(link) or (tab.ids, tab.texts(".response pre, .difference b"), tab.notices) for link in links]
+
+    before = views()
+    answering(lab, "Solution: 1", "says1", "name=baseline")
+
+    assert views() == before and [len(ids) for ids, _, _ in before] == [6, 10]
+    assert "baseline" in tab.texts(".runs .run a") and tab.address.endswith("vs=baseline")
+
+
+def test_a_link_to_what_the_report_lacks_shows_no_items(grid_page, tab):
+    tab.open(grid_page)
+    for filters, notice in [
+        ("run=2&verdict=wrong", "no run “2”"),
+        ("run=sharpA&vs=gone&pair=both", "no run “gone”"),
+        ("run=gone&vs=sharpA", "no run “gone”"),
+        ("run=sharpA&pick.1=gone", "no run “gone”"),
+        ("set=1", "no item set “1”"),
+        ("run=sharpA&vs=sharpA", "cannot be compared with itself"),
+    ]:
+        tab.follow(f"#items&{filters}")
+        assert (tab.ids, tab.texts("#summary"), tab.address) == ([], [""], f"#items&{filters}")
+        assert len(tab.notices) == 1 and notice in tab.notices[0]
+    tab.choose("run", "sharpB")
+    assert (len(tab.ids), tab.notices) == (10, [])
+
+
+def test_every_count_leads_to_that_many_items(lab, tab):
+    lab.run("dataset=sample_exam", "modality=text")
+    answering(lab, "A", "a", "dataset=sample_exam", "name=a")
+    lab.write("twice.csv", "id,question,image,answer\n" + "".join(f"{n},What is {n}?,one.png,x\n" for n in range(3)))
+    lab.write("one.png", next(lab.root.glob("data/sample_exam/**/*.png")).read_bytes())
+    lab.write("captions.csv", "one.png,\n")  # one empty caption, on three items
+    lab.run("dataset=table", "dataset.source=twice.csv", "captioner=file", "captioner.path=captions.csv")
+    tab.open(report(lab))
+
+    counts = ".runs .statuses a, .breakdown th small a, .lengths [data-title=empty] a, .causes a, .solved a"
+    links = tab.each(counts, "[e.hash, e.textContent]")
+    assert len(links) > 15 and sum("empty_caption" in address for address, _ in links) == 1
+    for address, text in links:
+        tab.follow(address)
+        assert tab.texts("#found")[0].split()[0] == re.search(r"\d+", text)[0], address
+
+
+def test_back_closes_an_enlarged_picture(lab, tab):
+    lab.run("subset=test")
+    tab.open(report(lab))
+    tab.choose("id", "fishing")
+    tab.click(".picture")
+    assert tab.each("dialog", "e.open") == [True]
+    tab.back()
+    assert tab.each("dialog", "e.open") == [False]
 
 
 def test_the_address_always_gives_the_view_and_back_gives_the_one_before(grid_page, runs, tab):
@@ -44,13 +103,10 @@ def test_the_address_always_gives_the_view_and_back_gives_the_one_before(grid_pa
         assert view() == picked
 
 
-def test_what_cannot_be_followed_gets_a_notice_and_an_id_names_one_item(grid_page, tab):
+def test_a_filter_that_cannot_be_followed_gets_a_notice_and_an_id_names_one_item(grid_page, tab):
     tab.open(grid_page, "#items&id=1")
     assert (tab.ids, tab.notices) == (["1"], [])
     for filters, found, notice in [
-        ("run=99", 35, "no run “99”"),
-        ("set=7", 35, "no item set “7”"),
-        ("run=sharpA&vs=sharpA", 35, "cannot be compared with itself"),
         ("group.level=weak", 24, "no value “weak”, so “Weak” is taken"),
         ("group.level=middling", 35, "Its values: Strong, Weak."),
         ("group.constructor=1", 35, "no filter “group.constructor”"),
@@ -68,15 +124,10 @@ def test_what_cannot_be_followed_gets_a_notice_and_an_id_names_one_item(grid_pag
 
 def test_the_pager_keeps_the_focus_and_jumps(grid_page, tab):
     tab.open(grid_page, "#items")
-    tab.act(".next", "e.focus()")
-    tab.press_enter()
-    tab.press_enter()
-    tab.run("")
+    tab.page.focus(".next")
+    tab.press("Enter", "Enter")
     assert tab.ids[0] == "21"
-    tab.act(".pager input", "e.focus(); e.select()")
-    tab.chromium.send("Input.insertText", text="4")
-    tab.press_enter()
-    tab.run("")
+    tab.press("Shift+Tab", "4", "Enter")
     assert tab.ids == ["31", "32", "33", "34", "35"]
 
 
@@ -96,7 +147,7 @@ def test_the_search_finds_a_phrase_in_questions_and_in_the_chosen_run_s_replies(
 def test_a_breakdown_is_in_words_and_in_order_and_leads_to_its_items(grid_page, runs, tab):
     tab.open(grid_page)
     grades = [str(grade) for grade in range(1, 12)]
-    assert tab.each(".breakdown th[scope=col]", "e.firstChild.data") == ["single choice", *grades, "Strong", "Weak"]
+    assert tab.each(".breakdown th[scope=col]", "e.firstChild.data") == [*grades, "Strong", "Weak"]
     assert tab.texts("[name='group.grade'] option") == ["any", *grades]
     assert set(tab.each(".breakdown td b, .grid td b, .runs a", "getComputedStyle(e).textDecorationLine")) == {
         "underline"

@@ -1,6 +1,9 @@
+import itertools
+import random
 import re
 
-from made_runs import multi_run
+import pytest
+from made_runs import flip_run, grouped_run, multi_run
 from report_page import answering, report
 from report_runs import page_of, reply, right_ids, table_run
 
@@ -37,6 +40,70 @@ def test_a_correlation_cell_gives_the_difference_the_counts_and_their_items(grid
         assert tab.ids == sorted(ids, key=int)[:10]
     tab.click(".difference p:last-child a")
     assert_difference_is_that_of_compare(tab, second, first)
+
+
+def test_the_page_s_own_paired_test_gives_the_figures_of_compare(tmp_path, tab):
+    luck = random.Random(0)
+    skills = (0, 0.3, 0.5, 0.6, 0.7, 1)
+
+    def right(count, skill):
+        return [luck.random() < skill for _ in range(count)]
+
+    def flips(name, count, skill, **options):
+        return flip_run(tmp_path, name, ["RL"[one] for one in right(count, skill)], **options)
+
+    def grouped(name, count, skill, **options):
+        return grouped_run(tmp_path, name, right(count, skill), source=f"{count}.csv", text=f"{count}?", **options)
+
+    families = [
+        [flips(f"plain{at}", 30, skill) for at, skill in enumerate(skills)],
+        [flips(f"authors{at}", 301, skill, start=100, authors=43) for at, skill in enumerate(skills)],
+        [grouped(f"f1{at}", 40, skill, aggregate="f1") for at, skill in enumerate(skills[1:4])],
+        [grouped(f"mme{at}", 48, 0.8, aggregate="mme", group_by=["pair"], categories="task") for at in range(3)],
+    ]
+    tab.open(page_of(tmp_path))
+
+    for first, second in (pair for family in families for pair in itertools.combinations(family, 2)):
+        found = compare(first, second)
+        shown = tab.page.evaluate("(names) => pairedDifference(...names.map(findRun))", [first.name, second.name])
+        assert [shown[key] for key in ("difference", "from", "to", "pValue")] == pytest.approx(
+            [found.difference, found.ci_low, found.ci_high, found.p_value], abs=2e-6
+        ), (first.name, second.name)
+
+
+def test_the_counts_of_a_comparison_follow_the_filters_and_their_links_keep_them(grid_page, runs, tab):
+    one, other = right_ids(runs["sharpF"]), right_ids(runs["blurryA"])
+    strong = {str(number) for number in range(3, 36, 3)}
+    tab.open(grid_page, "#items&run=sharpF&vs=blurryA&group.level=Strong")
+
+    parts = (strong & one & other, strong & one - other, strong & other - one, strong - one - other)
+    assert tab.texts(".counts a") == [str(len(ids)) for ids in parts]
+    tab.click(".counts a[href$='pair=both']")
+    assert set(tab.ids) == parts[0] != one & other
+
+
+def test_counts_that_leave_out_items_without_points_say_so(tmp_path, tab):
+    questions = [("p1", "SA", "A"), ("p2", "SA", "A"), ("p3", "OP", "")]
+    multi_run(tmp_path, "first", questions, ["A", "B", "x"])
+    multi_run(tmp_path, "second", questions, ["A", "A", "x"])
+    tab.open(page_of(tmp_path), "#items&run=first&vs=second")
+
+    assert tab.texts(".counts a") == ["1", "0", "1", "0"]
+    assert "The counts leave out 1 item without points." in tab.texts(".difference p")
+
+
+def test_each_run_shows_the_question_that_it_was_asked(tmp_path, tab):
+    table_run(tmp_path, "english", lambda number: True, count=2)
+    german = {"dataset": {"choice": "de", "benchmark": "seethink.benchmarks.table"}}
+    table_run(tmp_path, "german", bool, 2, "Was ist Rätsel {} wert?", ["halb", "zwei", "", "vier"], **german)
+    tab.open(page_of(tmp_path), "#items&run=german&id=2")
+
+    assert tab.texts(".question") == ["Was ist Rätsel 2 wert?"]
+    assert tab.texts(".options li:has(.chosen) .option-text") == ["zwei"]
+    tab.choose("vs", "english")
+    assert tab.texts(".question") == ["Was ist Rätsel 2 wert?", "What is riddle 2 worth?"]
+    tab.follow("#items&run=english&q=Rätsel")
+    assert tab.ids == []
 
 
 def test_a_half_is_rounded_as_everywhere_else(tmp_path, tab):
@@ -86,7 +153,7 @@ def test_texts_too_long_to_align_are_still_marked(grid_page, tab):
     tab.open(grid_page)
     words = [f"w{number}" for number in range(4000)]
     first, second = " ".join(["start", *words, "end"]), " ".join(["begin", *words[:2000], "新", *words[2000:], "stop"])
-    ranges = tab.chromium.evaluate(f"differingRanges({first!r}, {second!r})")
+    ranges = tab.page.evaluate(f"differingRanges({first!r}, {second!r})")
     marked = [[text[start:end] for start, end in own] for text, own in zip((first, second), ranges, strict=True)]
     assert marked == [["start", "end"], ["begin", "新", "stop"]]
 
@@ -96,8 +163,8 @@ def test_captions_of_any_length_show_whole_and_their_differences_are_marked(lab,
     for name, ending in (("oak", "一棵橡树"), ("elm", "一棵榆树")):
         answering(lab, "Solution: 1", "left", "subset=test", f"captioner.text='{long}{ending}'", f"name={name}")
     tab.open(report(lab), "#items&run=oak&id=sample-fishing")
-    assert set(tab.texts("figcaption")) == {f"{long}一棵橡树"}
-    assert all(tab.each("figcaption", "e.scrollHeight <= e.clientHeight && e.clientHeight > 140"))
+    assert set(tab.texts(".item figcaption")) == {f"{long}一棵橡树"}
+    assert all(tab.each(".item figcaption", "e.scrollHeight <= e.clientHeight && e.clientHeight > 140"))
 
     tab.choose("vs", "elm")
     assert tab.texts("figcaption .differs") == ["橡", "榆"] * 4

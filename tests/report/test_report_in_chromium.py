@@ -60,7 +60,13 @@ def test_an_item_shows_its_pictures_captions_prompt_and_how_each_run_did(lab, ta
         assert tab.texts(".item figcaption") == [picture["caption"] for picture in pictures]
         thumbnails = [page.data["pictures"][picture["sha256"][:16]] for picture in pictures]
         assert tab.each(".item img", "e.src.split(',')[1]") == thumbnails
-        assert tab.texts(".outcome dd") == ["ok", row["answer"], "Left", f"{row['score']} of 1"]
+        assert tab.texts(".outcome dd") == [
+            "ok",
+            row["answer"],
+            row["extractor"].replace("_", " "),
+            "Left",
+            f"{row['score']} of 1",
+        ]
 
 
 def test_markup_and_chinese_stay_text(lab, tab):
@@ -86,7 +92,7 @@ def test_markup_and_chinese_stay_text(lab, tab):
     assert f"模型_{MARKUP}" in tab.texts(".grid th")
     assert any(heading.startswith(MARKUP) for heading in tab.texts(".breakdown thead th"))
     assert (len(tab.texts("script")), tab.texts("[onerror]")) == (2, [])
-    assert tab.chromium.evaluate("'ran' in window") is False
+    assert tab.page.evaluate("'ran' in window") is False
 
 
 def test_many_runs_fold_and_items_of_later_blocks_keep_their_own_rows(lab, tab):
@@ -100,7 +106,7 @@ def test_many_runs_fold_and_items_of_later_blocks_keep_their_own_rows(lab, tab):
         for name in ("items.jsonl", "predictions.jsonl"):
             lab.write(copy / name, b"".join(reversed((copy / name).read_bytes().splitlines(keepends=True))))
         lab.write_yaml(copy / "config.yaml", config | {"digests": folder_digests(copy, run.metrics)})
-    tab.open(report(lab), "#items&run=16&page=3")
+    tab.open(report(lab), "#items&run=copy-9&page=3")
 
     assert tab.ids == run.ids[:4][::-1]
     assert tab.texts(".prompt pre") == [row["prompt"] for row in run.predictions[:4][::-1]]

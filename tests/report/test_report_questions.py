@@ -1,9 +1,11 @@
 import json
+from urllib.parse import quote
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from report_page import report
+from report_runs import page_of, table_run
 
 from seethink.benchmarks.protocol import Benchmark
 from seethink.reports.groups import value_titles
@@ -100,6 +102,14 @@ def test_a_group_s_numbers_are_in_order():
     assert list(value_titles(Benchmark(), "level", sorted(ordered))) == ordered
 
 
+def test_the_search_finds_a_formula_as_it_is_shown(tmp_path, tab):
+    table_run(tmp_path, "run", bool, 2, r"已知矩阵 $\boldsymbol{{A}}$ 和 $\mathrm{{Cu}}_{{2}} \mathrm{{O}}$, $x-{}$")
+    tab.open(page_of(tmp_path))
+    for phrase, ids in {"Cu2O": "12", "矩阵 A": "12", "x - 2": "2", r"\boldsymbol": "12", "Cu3O": ""}.items():
+        tab.follow(f"#items&q={quote(phrase)}")
+        assert tab.ids == list(ids), phrase
+
+
 def test_multi_s_questions_look_as_they_do_in_the_exam(lab, reference, tab):
     for name in ("caption_direct", "image_cot"):
         answers = reference / f"multi/runs/{name}/prediction.json"
@@ -125,3 +135,6 @@ def test_multi_s_questions_look_as_they_do_in_the_exam(lab, reference, tab):
     tab.click(".options .picture")
     (small, *_), (large,) = (tab.each(f"{place} img", "e.width") for place in (".options", "dialog[open]"))
     assert large > 2 * small
+    for phrase in ("Cu2O", "矩阵 A"):
+        tab.follow(f"#items&q={quote(phrase)}")
+        assert tab.ids, phrase

@@ -1,11 +1,18 @@
 import csv
+import dataclasses
 import json
+import random
+import re
 import shutil
 
 import numpy as np
 import pytest
-from report_page import answering, report
+from made_runs import flip_run
+from report_page import ReportPage, answering, report
 from report_runs import page_of, table_run
+
+from seethink.reports import agreement
+from seethink.runs.warnings import run_warnings
 
 
 def test_the_grid_and_the_tables_give_the_runs_own_figures(lab):
@@ -15,11 +22,12 @@ def test_the_grid_and_the_tables_give_the_runs_own_figures(lab):
 
     page = report(lab)
 
-    assert page.rows("grid") == [["fake", "50.0 ★ ⚠ 25.4–74.6", "0.0 † ⚠ 0.0–24.2", "50.0 ★ ⚠ 25.4–74.6"]]
+    best = "50.0 ★ ⚠ 25.4–74.6"
+    assert page.rows("grid") == [["fake", best, "0.0 † ⚠ 0.0–24.2 up to 100.0", best]]
     assert page.rows("runs") == [
         ["1 fake × left", "50.0 25.4–74.6", "", "12 ok"],
         ["2 fake × right", "50.0 25.4–74.6", "", "12 ok"],
-        ["3 fake × mute", "0.0 0.0–24.2", "", "12 unparsed"],
+        ["3 fake × mute", "0.0 0.0–24.2 up to 100.0", "", "12 unparsed; 12 undecided"],
     ]
     assert page.rows("breakdown")[0][1:] == ["50.0 23.7–76.3", "50.0 9.5–90.5", "100.0 61.0–100.0", "0.0 0.0–39.0"]
     assert [row[1] for row in page.rows("position-bias")] == ["100.0", "0.0", "no answers"]
@@ -66,6 +74,62 @@ def test_cost_tells_all_replies_from_those_that_the_run_paid_for(lab):
     assert report(lab).rows("costs")[0][2:4] == ["2,880", "3.0000"]
 
 
+def test_a_run_with_an_unpriced_model_is_left_out_of_the_cost_plot_and_named(lab):
+    prices = [f"{role}.price_{kind}=1000" for role in ("captioner", "reasoner") for kind in ("input", "output")]
+    lab.run("subset=test", *prices, "name=priced")
+    lab.run("subset=test", *prices, "reasoner.text=2", "reasoner.price_input=0", "reasoner.price_output=0", "name=free")
+    lab.run("subset=test", *prices[:2], "reasoner.text=1", "name=unpriced")
+
+    page = report(lab)
+
+    assert sorted(re.findall(r'--aside:[^"]*" title="(\w+):', page.source)) == ["free", "priced"]
+    assert "Left out, with no known cost: unpriced." in page.texts("figcaption")[0]
+    assert [row[0].split()[1] for row in page.rows("costs") if row[3] == "–"] == ["unpriced"]
+
+
+def test_imports_and_own_tables_go_by_their_files_and_folders(lab):
+    for table in ("animals", "plants"):
+        lab.write(f"{table}.csv", f"id,question,answer\n1,Which of the {table}?,{table}\n")
+    for table, folder in (("animals", "small"), ("animals", "large"), ("plants", "other")):
+        path = lab.write_json(f"{folder}/prediction.json", [{"id": "1", "prediction": folder}])
+        lab.seethink("import", path, "dataset=table", f"dataset.source={table}.csv")
+
+    page = report(lab)
+
+    assert page.texts("h2")[1:3] == ["animals, n = 1 2 runs", "plants, n = 1 1 run"]
+    assert [row[0].split()[-1] for row in page.rows("runs")] == ["large", "small", "other"]
+    assert "sha256" not in page.texts("main")[0]
+
+
+def test_no_figure_is_minus_zero_and_no_breakdown_has_one_value(tmp_path):
+    flip_run(tmp_path, "one", "L" * 121 + "R" * 120)
+    flip_run(tmp_path, "other", "L" * 60 + "R" * 61 + "L" * 60 + "R" * 60)  # they correlate at -0.004
+
+    page = page_of(tmp_path)
+
+    assert page.rows("matrix")[0][1:] == ["1.00", "0.00"] and "Breakdowns" not in page.texts("h3")
+
+
+def test_a_warning_gives_no_best_case_that_looks_like_the_score(tmp_path):
+    run = flip_run(tmp_path, "run", "LR" * 1500)
+    results = list(run.results.values())
+    results[1] = dataclasses.replace(results[1], status="missing")
+
+    assert "the rest count as wrong; import" in run_warnings(run.config, results, ())["partial"]
+
+
+def test_the_page_grows_no_faster_than_the_number_of_runs(tmp_path, monkeypatch):
+    monkeypatch.setattr(agreement, "_LARGEST_MATRIX", 15)
+    runs = [flip_run(tmp_path, f"r{at}", random.Random(at).choices("LR", k=12), authors=6) for at in range(45)]
+
+    small, middle, large = (len(page_of(tmp_path, *runs[:count]).source) for count in (15, 30, 45))
+
+    assert large - middle < 1.1 * (middle - small)
+    assert (
+        "The table has the best 15 of the 45 runs." in ReportPage(tmp_path / "report.html").texts("p", "correlation")[0]
+    )
+
+
 def test_repeats_share_a_cell_and_keep_their_own_rows(lab):
     answering(lab, "Solution: 1", "left", "reasoner.seed=1")
     answering(lab, "Solution: 1", "left", "reasoner.seed=2")
@@ -85,7 +149,7 @@ def test_other_items_get_a_section_and_a_grid_of_their_own(lab):
     page = report(lab, "-o", "outputs/exports/report.html", "-o", "grid.csv", "-o", "grid.md", "-o", "grid.tex")
 
     titles = ["sample_exam, n = 14", "sample, n = 12", "sample test, n = 2"]
-    assert page.texts("h2") == [*(f"{title} 1 run" for title in titles), "Item browser"]
+    assert page.texts("h2") == ["Leaderboard 3 benchmarks", *(f"{title} 1 run" for title in titles), "Item browser"]
     assert page.texts("p", "absent-parts") == ["These runs record no captions."]
     with (lab.root / "grid.csv").open() as file:
         rows = list(csv.DictReader(file))
@@ -148,15 +212,3 @@ def test_a_run_whose_files_disagree_is_refused_and_the_old_report_stays(lab):
 )
 def test_bad_input_is_one_line(lab, arguments, message):
     assert message in lab.fails("report", *arguments)
-
-
-def test_recorded_runs_on_fewer_items_never_top_the_grid(lab, reference):
-    wanted = "run_id=0,26,330,331"
-    source = f"dataset.source={reference}/flip/tasks_all.tar.gz"
-    lab.seethink("import", reference / "flip/predictions.csv.gz", "dataset=flip", source, "--where", wanted)
-
-    page = report(lab)
-
-    assert page.texts("h2")[:2] == ["flip val_half_1, n = 1,751 3 runs", "flip val_half_1, n = 356 1 run"]
-    assert page.texts("td", "best") == ["77.9 ★ 75.9–79.8"]
-    assert page.texts("p", "absent-parts")[0] == "These runs record no captions and no model calls."

@@ -22,12 +22,12 @@ def reply(name, number, letter):
     return "😀 Let me think.\n" + f"Step of {name} on item {number}.\n" * 40 + f"Answer: {letter}\nend{number}of{name}"
 
 
-def table_run(root, name, is_right, count=ITEMS, **config):
+def table_run(root, name, is_right, count=ITEMS, text="What is riddle {} worth?", options=OPTIONS, **config):
     """The true answer is A for an odd id and B for an even one. A wrong reply says D."""
     outcomes = []
     for number in range(1, count + 1):
         groups = {"type": "SA", "grade": str(1 + number % 11), "level": "Weak" if number % 3 else "Strong"}
-        item = Item(str(number), f"What is riddle {number} worth?", groups=groups, details={"options": OPTIONS})
+        item = Item(str(number), text.format(number), groups=groups, details={"options": options})
         label = "BA"[number % 2]
         outcomes.append(
             Outcome(item, Label(item.id, label), Response(reply(name, number, label if is_right(number) else "D")))
@@ -52,8 +52,8 @@ def grid_runs(root):
     return runs
 
 
-def page_of(root, *runs):
-    (path,) = write_report([run.folder for run in runs], [root / "report.html"], 0, Workspace(root))
+def page_of(root, *runs, picture_budget=0):
+    (path,) = write_report([run.folder for run in runs], [root / "report.html"], picture_budget, Workspace(root))
     return ReportPage(path)
 
 

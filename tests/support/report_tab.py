@@ -1,66 +1,65 @@
 """Using a report in Chromium, as its reader would."""
 
-import base64
-import json
+import itertools
 import subprocess
 
-_SETTLED = """new Promise((done) => {
-  const look = () => (document.getElementById("items").ariaBusy === "false" ? done() : setTimeout(look, 10));
-  setTimeout(look, 20);
-})"""
-_A4_INCHES = {"paperWidth": 8.27, "paperHeight": 11.69}
+_AFTER_HASH_CHANGE = "(hash) => new Promise((done) => { addEventListener('hashchange', done); %s })"
 
 
 class Tab:
-    def __init__(self, chromium):
-        self.chromium = chromium
+    """Wraps a Playwright `page`. Each action waits until the item browser shows its result."""
 
-    def run(self, statements):
-        self.chromium.evaluate(f"{statements}; {_SETTLED}")
+    _visits = itertools.count()
 
-    def open(self, page, filters="", width=1200):
-        self.chromium.open(page.path.as_uri() + filters, width)
-        self.run("")
+    def __init__(self, page):
+        self.page = page
+
+    def _settle(self):
+        self.page.wait_for_selector("#items[aria-busy=false]", state="attached")
+
+    def open(self, report, filters="", width=1200):
+        self.page.set_viewport_size({"width": width, "height": 900})
+        # Another query makes it another document, where another hash alone would not.
+        self.page.goto(f"{report.path.as_uri()}?{next(self._visits)}{filters}")
+        self._settle()
 
     def follow(self, address):
         """As if it were typed into the address bar."""
-        self.chromium.evaluate(
-            f"new Promise(done => {{ addEventListener('hashchange', done); location.hash = {json.dumps(address)} }})"
-        )
-        self.run("")
+        self.page.evaluate(_AFTER_HASH_CHANGE % "location.hash === hash ? done() : (location.hash = hash)", address)
+        self._settle()
 
     def back(self):
-        self.chromium.evaluate("new Promise(done => { addEventListener('hashchange', done); history.back() })")
-        self.run("")
+        self.page.evaluate(_AFTER_HASH_CHANGE % "history.back()")
+        self._settle()
+
+    def click(self, selector):
+        self.page.locator(selector).first.click()
+        self._settle()
+
+    def choose(self, name, value):
+        field = self.page.locator(f"#filters [name='{name}']")
+        field.fill(value) if name in ("id", "q") else field.select_option(value=value)
+        self._settle()
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+        self._settle()
 
     def each(self, selector, expression):
-        return self.chromium.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].map(e => {expression})")
+        return self.page.eval_on_selector_all(selector, f"(all) => all.map((e) => {expression})")
 
     def texts(self, selector):
         return self.each(selector, "e.textContent")
 
-    def act(self, selector, statements):
-        self.run(f"(e => {{ {statements} }})(document.querySelector({json.dumps(selector)}))")
-
-    def click(self, selector):
-        self.act(selector, "e.click()")
-
-    def choose(self, name, value):
-        event = "new Event('input', {bubbles: true})"
-        self.act(f"#filters [name='{name}']", f"e.value = {json.dumps(value)}; e.dispatchEvent({event})")
-
-    def press_enter(self):
-        for kind in ("keyDown", "keyUp"):
-            self.chromium.send("Input.dispatchKeyEvent", type=kind, key="Enter", windowsVirtualKeyCode=13, text="\r")
-
     def printed(self):
-        """The text that lies on the A4 pages."""
-        pdf = base64.b64decode(self.chromium.send("Page.printToPDF", **_A4_INCHES)["data"])
-        return subprocess.run(["pdftotext", "-raw", "-", "-"], input=pdf, capture_output=True).stdout.decode()
+        """The text of each A4 page, with single spaces."""
+        text = subprocess.check_output(["pdftotext", "-raw", "-", "-"], input=self.page.pdf(format="A4")).decode()
+        return [" ".join(page.split()) for page in text.split("\f")]
 
     @property
     def address(self):
-        return self.chromium.evaluate("location.hash")
+        return self.page.evaluate("location.hash")
 
     @property
     def ids(self):

@@ -24,8 +24,9 @@ async function render() {
   const summary = await summaryNodes(next);
   if (turn !== latestTurn) return false;
   view = next;
-  history.replaceState({ isSeen: true }, "", location.hash && address(view.filters, view.anchor));
-  for (const anchor of document.querySelectorAll("nav a")) anchor.href = address(view.filters, anchor.dataset.anchor);
+  history.replaceState({ isSeen: true }, "", view.isBroken ? location.hash : location.hash && address(view.filters, view.anchor));
+  byId("enlarged").close();
+  for (const anchor of document.querySelectorAll("nav a")) anchor.href = address(view.isBroken ? {} : view.filters, anchor.dataset.anchor);
   const focused = document.activeElement?.id;
   showControls(view);
   showCounts(view);
@@ -48,7 +49,7 @@ function visit(hash, replace = false) {
 
 /** Changes some filters of the address. Picks belong to a page, and a page to the other filters. */
 function go(changes, replace = false) {
-  const { asked } = splitAddress(location.hash);
+  const asked = view.isBroken ? new URLSearchParams(view.filters) : splitAddress(location.hash).asked;
   const isPick = Object.keys(changes).every((name) => name.startsWith(PICK));
   for (const name of [...asked.keys()]) if (!isPick && (name === "page" || name.startsWith(PICK))) asked.delete(name);
   asked.set("set", view.set.key);

@@ -1,26 +1,37 @@
-// One item: its question, a button for every run, and what one run or two made of it.
+// One item: its question, a button for every run, and what one run, two runs or a diagnosis's conditions made of it.
 
 const LABELLED_RUNS = 10; // with more, a run's button shows only its number
+const SHORT_REPLY = 300; // characters; with a longer one, a diagnosis's conditions get wider columns
 const MARKS = { correct: "✓", partial: "◐", wrong: "✗", unscored: "–" };
 const LONG_TEXTS = { response: "Reply", reasoning: "Reasoning", prompt: "Prompt" };
+const DECIDERS = { judge: "the judge", person: "a person" };
+const REMARKS = ["cut_off", "undecided", "holds_reference"]; // the flags that stand beside an item's status
 const unfolded = new Map(); // by item and kind of text, as the reader left them
 
 const sideBySide = (cells) => (cells.length > 1 ? box("pair", cells.map((cell, side) => box(`side side-${side}`, cell))) : cells);
 
+const findingsOf = (run, place) =>
+  run.set.tags.cause.flatMap((cause) => (hasTag(run, place, cause) ? [cause.title] : [])).join("; ");
+
 function facts({ run, place, item, result }) {
   const reading = (answer, score) => `${answer || "no answer"}, ${points(score)} of ${points(result.total)}`;
   const likelihoods = Object.entries(result.probabilities ?? {}).map(([answer, share]) => `${answer} ${(100 * share).toFixed(1)}%`);
-  const causes = run.set.tags.cause.filter((cause) => hasTag(run, place, cause));
+  const remarks = run.set.tags.flag.filter((flag) => REMARKS.includes(flag.key) && hasTag(run, place, flag));
+  const status = [statusOf(run, place), ...remarks.map(({ title }) => title)].join("; ");
+  const isCondition = run.set.isDiagnosis; // its column is narrow, and leaves out what goes without saying
   const rows = [
-    ["status", statusOf(run, place) + (result.cut_off ? ", cut off at the token limit" : "")],
+    ["status", !(isCondition && status === "ok") && status],
+    ["pictures", run.perturb && !isCondition && `changed by perturb=${run.perturb}`],
     ["answer", result.answer || "none"],
-    ["true answer", item.question.label ? pieceNodes(item.question.label, item) : "not public"],
-    ["points", result.total && `${points(result.score)} of ${points(result.total)}`],
+    ["extractor", result.extractor?.replaceAll("_", " ")],
+    ["true answer", !isCondition && (item.question.label ? pieceNodes(item.question.label, item) : "not public")],
+    ["also right", !isCondition && item.also?.join("; ")],
+    ["points", result.total && !(isCondition && result.total === 1 && Number.isInteger(result.score)) && `${points(result.score)} of ${points(result.total)}`],
     ["probabilities", likelihoods.join(", ")],
-    ["decided by", result.decided_by && `the ${result.decided_by}`],
+    ["decided by", DECIDERS[result.decided_by]],
     ...(result.readings ?? []).map(([title, answer, score]) => [title, reading(answer, score)]),
     ...(result.judge ?? []),
-    ["doubt", causes.map((cause) => cause.title).join("; ")],
+    ["finding", !isCondition && findingsOf(run, place)],
     ["error", result.error],
   ].filter(([, value]) => value);
   return element("dl", {}, rows.map(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
@@ -41,15 +52,45 @@ function longText(outcomes, kind, id, phrase) {
   return details;
 }
 
-function outcomeNodes(outcomes, id, phrase) {
-  const heading = ({ run, place }, side) => {
-    const verdict = verdictOf(run, place);
-    const order = outcomes.length > 1 && tag(`side-${side}`, SIDE_NAMES[side]);
-    return element("h5", { title: run.name }, order, tag(verdict, `${MARKS[verdict]} ${verdict}`), runTitle(run));
-  };
+function outcomeHeading({ run, place }, order) {
+  const verdict = verdictOf(run, place);
+  return element("h5", { title: run.name }, order, tag(verdict, `${MARKS[verdict]} ${verdict}`), runTitle(run));
+}
+
+function textNodes(outcomes, id, phrase) {
   const texts = Object.keys(LONG_TEXTS).map((kind) => longText(outcomes, kind, id, phrase));
-  const heads = sideBySide(outcomes.map((outcome, side) => [heading(outcome, side), facts(outcome)]));
-  return [heads, texts, !texts.at(-1) && note(texts.some(Boolean) ? "No prompt was recorded." : "No prompt or reply was recorded.")];
+  return [texts, !texts.at(-1) && note(texts.some(Boolean) ? "No prompt was recorded." : "No prompt or reply was recorded.")];
+}
+
+function outcomeNodes(outcomes, id, phrase) {
+  const order = (side) => outcomes.length > 1 && tag(`side-${side}`, SIDE_NAMES[side]);
+  return [sideBySide(outcomes.map((outcome, side) => [outcomeHeading(outcome, order(side)), facts(outcome)])), textNodes(outcomes, id, phrase)];
+}
+
+/** One condition of a diagnosis: what the model replied, and what it was given in place of the item's pictures. */
+function conditionNodes(outcome, id, phrase) {
+  const { run, item, result } = outcome;
+  if (result.isAbsent) return [outcomeHeading(outcome), note("This item has no reference description.")];
+  const positions = item.pictures.map((_, position) => position);
+  const others = run.perturb === "mismatched" && box("others", positions.map((position) => picture(item, position)));
+  const descriptions = positions.map((position) => captionNodes([outcome], position, phrase)).flat(Infinity);
+  const described = descriptions.length > 0 && element("div", { className: "described", tabIndex: 0 }, descriptions);
+  return [outcomeHeading(outcome), facts(outcome), textNodes([outcome], `${run.key} ${id}`, phrase), others, described];
+}
+
+async function diagnosisCard(view, id, run) {
+  const outcomes = await Promise.all(view.set.runs.map((run) => outcomeOf(run, id)));
+  const [{ item, place }] = outcomes;
+  const phrase = view.filters.get("q");
+  const finding = findingsOf(run, place);
+  const isMarked = item.question.options.length > 0 || run.set.sides.length > 0;
+  const truth = !isMarked && note("True answer: ", pieceNodes(item.question.label, item), item.also?.map((other) => `; ${other}`));
+  const question = questionNodes([{ ...outcomes[0], result: { answer: outcomes[0].result.answer } }], phrase); // without captions
+  const asked = box("asked", question, truth, finding && element("p", { className: "finding" }, finding));
+  const columns = outcomes.map((outcome) => box("outcome", conditionNodes(outcome, id, phrase)));
+  const isLong = columns.some((column) => column.querySelector(".response")?.textContent.length > SHORT_REPLY);
+  const conditions = box(isLong ? "conditions long" : "conditions", columns);
+  return element("article", { className: "item" }, cardHeader(view, id, run, [run]), box("body compared", asked, conditions));
 }
 
 /** In a comparison, a button replaces the second run. */
@@ -79,6 +120,7 @@ function cardHeader(view, id, run, shown) {
 }
 
 async function card(view, { id, run }) {
+  if (view.set.isDiagnosis) return diagnosisCard(view, id, run);
   const pick = view.picks.get(id);
   const shown = view.versus ? [run, pick && pick !== run ? pick : view.versus] : [pick ?? run];
   const outcomes = await Promise.all(shown.map((run) => outcomeOf(run, id)));

@@ -4,6 +4,8 @@ const data = JSON.parse(byId("data").textContent);
 const sets = data.sets;
 const allRuns = sets.flatMap((set) => set.runs.map((run, at) => Object.assign(run, { set, at })));
 const runsByKey = new Map(allRuns.map((run, position) => [run.key, Object.assign(run, { position })]));
+const runsByAlias = new Map(allRuns.flatMap((run) => run.aliases.map((alias) => [alias, run])));
+const findRun = (name) => runsByKey.get(name) ?? runsByAlias.get(name);
 const runTitle = (run) => `${run.at + 1}. ${run.label}`;
 
 const unpacked = new Map();
@@ -37,25 +39,18 @@ function solvers(set, place) {
   return verdicts[0] === "unscored" ? null : verdicts.filter((verdict) => verdict === "correct").length;
 }
 
-/** An item, and what one run made of it. */
+/** An item as one run was asked it, and what the run made of it. */
 async function outcomeOf(run, id) {
   const place = run.set.places.get(id);
   const block = await unpack(run.set.blocks[Math.floor(place / run.set.blockSize)]);
   const item = block.items[place % run.set.blockSize];
   const text = (lines) => lines && lines.map((line) => block.lines[line]).join("\n");
-  return { run, place, item, result: item.runs[run.at], text };
+  const result = item.runs[run.at];
+  return { run, place, item: { ...item, ...result.asked }, result, text };
 }
 
-/** Second minus first, in points, or null for runs that share no scored item. */
-async function pairedDifference(first, second) {
-  const [low, high] = [first.position, second.position].sort((one, other) => one - other);
-  const figures = (await unpack(data.pairs))[`${low} ${high}`];
-  if (!figures) return null;
-  const [difference, from, to, pValue, test, isSignificant] = figures;
-  return low === first.position
-    ? { difference, from, to, pValue, test, isSignificant }
-    : { difference: -difference, from: -to, to: -from, pValue, test, isSignificant };
-}
+/** The packed points of both runs on the items that they share, if there are any. */
+const basisOf = (first, second) =>
+  data.pairs.bases[`${first.set.key} ${second.set.key}`] ?? data.pairs.bases[`${second.set.key} ${first.set.key}`];
 
-const canCompare = (first, second) =>
-  first !== second && (first.set === second.set || first.set.comparable.includes(second.set.key));
+const canCompare = (first, second) => first !== second && Boolean(basisOf(first, second));

@@ -3,6 +3,8 @@
 const byId = (id) => document.getElementById(id);
 const count = (number) => number.toLocaleString("en");
 const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+/** To one decimal, with an exact half rounded to the even digit, as Python does. */
+const tenths = (number) => (Math.abs(number * 4) % 2 === 1 ? (2 * Math.round(number * 5)) / 10 : number).toFixed(1);
 const points = (number) => String(Number(number.toFixed(2)));
 
 /** Children may be nested lists; those that are false, null or empty are left out. */

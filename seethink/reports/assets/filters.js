@@ -45,7 +45,7 @@ function choicesOf({ set, runs, versus }) {
       options: plain(data.statuses),
       passes: (value, run, place) => statusOf(run, place) === value,
     },
-    byTag("cause", "doubt"),
+    byTag("cause", "finding"),
     byTag("flag", "detail"),
     ...set.groups.map((group) => ({
       name: `group.${group.name}`,

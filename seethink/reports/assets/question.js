@@ -5,7 +5,7 @@ const SHORT_CAPTION = 160; // characters; a longer one would make a tall, thin c
 const PRINTED_WIDTH = 600; // pixels that a question has on A4
 const SIDE_NAMES = ["first", "second"];
 
-/** The tree holds only the elements and attributes that formulas.py allows. */
+/** The tree holds only the elements and attributes that mathml.py allows. */
 function mathNode(tree) {
   if (typeof tree === "string") return tree;
   const [name, attributes, ...children] = tree;
@@ -44,7 +44,8 @@ function picture(item, position) {
 function pieceNodes(pieces, item, phrase) {
   return pieces.map((piece) => {
     if (typeof piece === "string") return marked(piece, [searchLayer(piece, phrase)]);
-    if (piece.math) return element("span", { className: "formula", title: piece.source }, mathNode(piece.math));
+    const isHit = piece.math && phrase && shownMatcher(phrase)([piece]);
+    if (piece.math) return element("span", { className: `formula${isHit ? " hit" : ""}`, title: piece.source }, mathNode(piece.math));
     return piece.blank ? element("span", { className: "blank", ariaLabel: "blank" }) : picture(item, piece.picture);
   });
 }
@@ -116,6 +117,10 @@ function stacks(outcomes, phrase, hasCaptions) {
 
 function questionNodes(outcomes, phrase) {
   const { item, run } = outcomes[0];
+  if (new Set(outcomes.map(({ item }) => JSON.stringify([item.text, item.pictures]))).size > 1) {
+    const warning = element("p", { className: "warning" }, "The two runs were given other words or pictures for this item.");
+    return [warning, sideBySide(outcomes.map((outcome) => questionNodes([outcome], phrase)))];
+  }
   if (run.set.sides.length) {
     const length = (position) => kindsWritten(outcomes).flatMap((kind) => textsOf(outcomes, kind, position)).join("").length;
     const fitBelow = outcomes.length === 1 && item.pictures.every((_, position) => length(position) <= SHORT_CAPTION);

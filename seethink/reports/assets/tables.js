@@ -1,7 +1,7 @@
 // What the script adds to the tables. Without it every row shows.
 
 for (const table of document.querySelectorAll("table:has(tr.more)")) {
-  const label = `Show all ${table.querySelectorAll("tbody th[scope=row]").length} runs`;
+  const label = `Show all ${table.querySelectorAll("tbody th[scope=row]").length} rows`;
   const button = element("button", { type: "button", className: "unfold" });
   button.onclick = () => (button.textContent = table.classList.toggle("folded") ? label : "Show fewer");
   button.onclick();
@@ -21,7 +21,7 @@ for (const matrix of document.querySelectorAll(".matrix.dense")) {
   const cellRuns = (cell) => cell && [cell.parentElement, rows[cell.cellIndex - 1]].map((row) => runsByKey.get(row.dataset.run));
   matrix.addEventListener("mouseover", ({ target }) => {
     const runs = cellRuns(target.closest("td[style]"));
-    if (runs) target.title = `${runs.map(runTitle).join("\n")}\nr = ${target.style.getPropertyValue("--r")}`;
+    if (runs) target.title = `${runs.map(runTitle).join("\n")}\nr = ${Number(target.style.getPropertyValue("--r")).toFixed(2)}`;
   });
   matrix.addEventListener("click", ({ target }) => {
     const [first, second] = cellRuns(target.closest("td")) ?? [];

@@ -1,21 +1,14 @@
-// From an address to a view. Whatever cannot be followed is left out, with a notice.
+// From an address to a view. A filter that cannot be followed is left out, with a notice. A link whose run or item
+// set is not in the report shows no items, since any others could be taken for the ones that were meant.
 
 const LISTED_VALUES = 12;
 const FREE_FILTERS = ["set", "run", "vs", "id", "q", "page", "per"];
 const PICK = "pick."; // followed by an item's id: the run that is shown on that item
 
-const byRank = (list, rank) => (/^\d+$/.test(rank) ? list[rank - 1] : undefined);
-const findSet = (name) => sets.find((set) => set.key === name) ?? byRank(sets, name);
-
-/** Links that earlier releases wrote hold a run's rank in its item set. */
-function findRun(name, set) {
-  return runsByKey.get(name) ?? byRank(set.runs, name) ?? allRuns.find((run) => [run.name, run.label].includes(name));
-}
-
 function splitAddress(hash) {
   const [anchor, ...query] = hash.slice(1).split("&");
   const asked = [...new URLSearchParams(query.join("&"))].filter(([, value]) => value.trim());
-  return { anchor: findSet(anchor.replace(/^set-/, ""))?.key ?? anchor, asked: new URLSearchParams(asked) };
+  return { anchor, asked: new URLSearchParams(asked) };
 }
 
 async function setWithItem(id) {
@@ -27,20 +20,27 @@ async function setWithItem(id) {
 }
 
 async function readRuns(asked, notices) {
-  const ignore = (reason) => void notices.push(`${reason}, so that filter is ignored.`);
-  let set = asked.has("set") && (findSet(asked.get("set")) ?? ignore(`This report has no item set “${asked.get("set")}”`));
-  const known = (name) => findRun(name, set || sets[0]) ?? ignore(`This report has no run “${name}”`);
+  const lack = (reason) => void notices.push(`${reason}, so this link shows no items.`);
+  const findSet = (key) => sets.find((set) => set.key === key) ?? lack(`This report has no item set “${key}”`);
+  const known = (name) => findRun(name) ?? lack(`This report has no run “${name}”`);
   const named = [...new Set(asked.getAll("run").map(known))].filter(Boolean);
   let versus = asked.has("vs") ? known(asked.get("vs")) : undefined;
-  set = named[0]?.set ?? (set || versus?.set || (await setWithItem(asked.get("id"))));
-  let runs = named.filter((run) => run.set === set || ignore(`“${run.label}” is a run on other items`));
-  if (versus) {
+  const set = named[0]?.set ?? ((asked.has("set") && findSet(asked.get("set"))) || versus?.set || (await setWithItem(asked.get("id"))));
+  let runs = named.filter((run) => run.set === set || lack(`“${run.label}” is a run on other items`));
+  if (versus && !notices.length) {
     const first = runs[0] ?? set.runs.find((run) => run !== versus) ?? versus;
     if (canCompare(first, versus)) runs = [first];
-    else versus = ignore(`“${versus.label}” cannot be compared with ${first === versus ? "itself" : `“${first.label}”`}`);
+    else lack(`“${versus.label}” cannot be compared with ${first === versus ? "itself" : `“${first.label}”`}`);
   }
+  const picks = new Map();
+  for (const [name, given] of [...asked].filter(([name]) => name.startsWith(PICK))) {
+    if (findRun(given)?.set === set) picks.set(name.slice(PICK.length), findRun(given));
+    else lack(`These items have no run “${given}”`);
+  }
+  const isBroken = notices.length > 0;
+  if (isBroken) versus = undefined;
   await Promise.all([set, versus?.set ?? set].map(openSet));
-  return { set, runs, versus };
+  return { set, runs, versus, picks, isBroken };
 }
 
 function readValue({ title, options }, given, notices) {
@@ -55,30 +55,27 @@ function readValue({ title, options }, given, notices) {
   notices.push(`The filter “${title}” has no value “${given}” here, so it is ignored.${valid}`);
 }
 
-/** `filters` is the address in its lasting form: names for ranks, and nothing that has no effect. */
+/** `filters` is the address without whatever has no effect. */
 async function readView(hash) {
   const { anchor, asked } = splitAddress(hash);
   const notices = [];
-  const view = { anchor, notices, ...(await readRuns(asked, notices)), picks: new Map() };
+  const view = { anchor, notices, ...(await readRuns(asked, notices)) };
   const { set, runs, versus } = view;
   const filters = (view.filters = new URLSearchParams(runs.map((run) => ["run", run.key])));
   if (!runs.length && [...asked].length) filters.set("set", set.key);
   if (versus) filters.set("vs", versus.key);
+  const firstFilterNotice = notices.length;
   const choices = choicesOf(view);
   for (const [name, given] of asked) {
     const choice = choices.find((choice) => choice.name === name);
     if (choice) {
       const value = readValue(choice, given, notices);
       if (value !== undefined) filters.set(name, value);
-    } else if (name.startsWith(PICK) && runsByKey.get(given)?.set === set) {
-      view.picks.set(name.slice(PICK.length), runsByKey.get(given));
-      filters.set(name, given);
-    } else if (name.startsWith(PICK)) {
-      notices.push(`These items have no run “${given}” to show.`);
-    } else if (!FREE_FILTERS.includes(name)) {
+    } else if (!FREE_FILTERS.includes(name) && !name.startsWith(PICK)) {
       notices.push(`These items have no filter “${name}”, so it is ignored.`);
     }
   }
+  for (const [id, run] of view.picks) filters.set(PICK + id, run.key);
   for (const name of ["id", "q"]) if (asked.has(name)) filters.set(name, asked.get(name));
   if (asked.has("id") && !set.places.has(asked.get("id"))) {
     notices.push(`No item has the id “${asked.get("id")}”, so this shows those whose ids contain it.`);
@@ -87,11 +84,12 @@ async function readView(hash) {
   view.pageSize = Number(asked.has("per") && readValue(sizes, asked.get("per"), notices)) || PAGE_SIZES[0];
   if (view.pageSize !== PAGE_SIZES[0]) filters.set("per", view.pageSize);
 
-  view.found = await matches(view);
+  if (view.isBroken) notices.splice(firstFilterNotice);
+  view.found = view.isBroken ? [] : await matches(view);
   view.pages = Math.max(1, Math.ceil(view.found.length / view.pageSize));
   const page = asked.get("page") ?? "1";
   view.page = Math.max(1, Math.min(view.pages, parseInt(page) || 1));
-  if (view.page !== Number(page)) notices.push(`There is no page “${page}”, so this is page ${count(view.page)}.`);
+  if (view.page !== Number(page) && !view.isBroken) notices.push(`There is no page “${page}”, so this is page ${count(view.page)}.`);
   if (view.page > 1) filters.set("page", view.page);
   return view;
 }

@@ -4,20 +4,20 @@ import itertools
 import math
 from collections.abc import Sequence
 
-import matplotlib.style
+from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from seethink.analysis.curves import Curve
 from seethink.analysis.grid_formats import TIE_TEST
 from seethink.core.errors import UserError
-from seethink.reports.figures.labels import font_families, without_font_messages, wrapped
+from seethink.reports.figures.labels import wrapped
 from seethink.reports.figures.scores import warning_note
-from seethink.reports.figures.sheet import COLUMN, FONT_SIZE, PAGE, SERIES, STYLE, PaperFigure, score_title, sheet
+from seethink.reports.figures.sheet import COLUMN, FONT_SIZE, PAGE, SERIES, PaperFigure, paper_style, score_title, sheet
 
 _MOST_COLUMNS = 3
 
 
-def _plot(axes: "matplotlib.axes.Axes", curve: Curve, colour: str, marker: str) -> None:
+def _plot(axes: Axes, curve: Curve, colour: str, marker: str) -> None:
     steps, cells = zip(*curve.points, strict=True)
     lows, highs = [cell.ci_low for cell in cells], [cell.ci_high for cell in cells]
     axes.fill_between(steps, lows, highs, color=colour, alpha=0.12, linewidth=0)
@@ -42,8 +42,7 @@ def curves_figure(curves: Sequence[Curve], width: float | None = None) -> PaperF
     rows, width = math.ceil(len(panels) / columns), width or (COLUMN if columns == 1 else PAGE)
     note = f"Bars are 95% intervals. Star: the best step. Filled: cannot be told from it ({TIE_TEST})."
     note += warning_note([run for curve in scored for run in curve.runs])
-    with without_font_messages(), matplotlib.style.context(["default", STYLE]):
-        matplotlib.rcParams["font.family"] = font_families([*panels, *styles])
+    with paper_style([*panels, *styles]):
         figure = sheet(width, rows * min(2.4, 0.8 * width / columns), note)
         for number, (title, own) in enumerate(panels.items(), 1):
             axes = figure.add_subplot(rows, columns, number)

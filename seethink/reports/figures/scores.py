@@ -26,7 +26,7 @@ def _estimate(cell: Cell) -> Estimate:
 
 
 def _repeats_note(grid: Grid) -> str:
-    return " Repeats are averaged." * any(len(cell.runs) > 1 for cell in grid.cells.values())
+    return " Repeats are averaged." if any(len(cell.runs) > 1 for cell in grid.cells.values()) else ""
 
 
 def grid_figure(grid: Grid, width: float, by: str | None) -> PaperFigure:
@@ -113,7 +113,7 @@ def ladder_figure(grid: Grid, width: float, by: str | None) -> PaperFigure:
         warned += runs
         remark = f"{step.score:.1f}" + " !" * any(run.warnings for run in runs)
         if step.gain is not None:
-            remark += f", {step.gain:+.1f}\n[{step.gain_low:+.1f}, {step.gain_high:+.1f}]".replace("-", "−")
+            remark += f", {step.gain:+z.1f}\n[{step.gain_low:+z.1f}, {step.gain_high:+z.1f}]".replace("-", "−")
         best_of = f" (best of {step.best_of})" * (step.best_of > 1)
         label = f"{name}: {step.given}{best_of}" if step.name == "captions" or best_of else name
         rows.append(Row(label, [(step.score or 0, step.ci_low or 0, step.ci_high or 0)], remark))

@@ -1,12 +1,14 @@
 """What all figures share: their size and style, and how they are saved."""
 
 import io
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
-import matplotlib
+import matplotlib.style
 from matplotlib.figure import Figure
 
-from seethink.reports.figures.labels import is_truetype, without_font_messages, wrapped
+from seethink.reports.figures.labels import font_families, is_truetype, without_font_messages, wrapped
 
 # In inches, for two columns on a page.
 COLUMN, PAGE, PAGE_HEIGHT = 3.3, 6.9, 9.0
@@ -17,7 +19,7 @@ DENSE_FROM = 26  # rows; with so many, none gets more than its lines need
 # Okabe and Ito's colours. Series differ in their markers too, so that they read in grey.
 SERIES = (("#0072b2", "o"), ("#e69f00", "s"), ("#000000", "^"), ("#cc79a7", "D"))
 GREY = "#555555"
-STYLE = {
+_STYLE = {
     "font.size": FONT_SIZE,
     "text.parse_math": False,  # a label's dollar signs are text
     "axes.linewidth": 0.5,
@@ -60,6 +62,14 @@ class PaperFigure(Figure):
         content = io.BytesIO()
         self.savefig(content, format="png", dpi=160)
         return content.getvalue()
+
+
+@contextmanager
+def paper_style(labels: Iterable[str]) -> Iterator[None]:
+    """Draw in the figures' own style, whatever matplotlib's settings are, with fonts that have these labels."""
+    with without_font_messages(), matplotlib.style.context(["default", _STYLE]):
+        matplotlib.rcParams["font.family"] = font_families(labels)
+        yield
 
 
 def score_title(maximum: float) -> str:
