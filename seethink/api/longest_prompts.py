@@ -43,7 +43,7 @@ class _Recorder(Caller):
 
 
 def _on_bundled_sample(experiment: Experiment, reasoner: ModelConfig, catalogue: Catalogue) -> Experiment | None:
-    """A benchmark's sample gives prompts of the same shape. Files of captions would not cover its pictures."""
+    """Return the experiment on its benchmark's bundled sample, which gives prompts of the same shape."""
     datasets, benchmark = catalogue.groups["dataset"], experiment.dataset.benchmark
     for name, node in datasets.items():
         bases = [datasets[base] for base in node.get("defaults", ()) if base in datasets]
@@ -59,7 +59,7 @@ def _on_bundled_sample(experiment: Experiment, reasoner: ModelConfig, catalogue:
 def longest_prompts(
     experiment: Experiment, runtime: RuntimeConfig, workspace: Workspace, scratch: Path
 ) -> dict[str, list[Request]]:
-    """By role, the longest first. Their pictures may lie in `scratch`."""
+    """Return each role's longest requests, the longest first. Their pictures may lie in `scratch`."""
     if not isinstance(reasoner := experiment.reasoner, ModelConfig):
         return {}
     if not local_sources(with_hub_source(experiment.dataset), workspace):

@@ -101,6 +101,7 @@ def models_in_use(models: Sequence[StoredModel], workspace: Workspace) -> list[S
 
 
 def store_contents(workspace: Workspace | None = None) -> Contents:
+    """Return the stored models with their sizes, after adding any shared replies."""
     workspace = workspace or Workspace.current()
     receive_packs(workspace)
     return _contents(upkeep.stored_models(workspace.store), True, workspace.store)
@@ -134,6 +135,7 @@ def prune_store(
 
 
 def export_store(file: Path, ids: Sequence[str] = (), workspace: Workspace | None = None) -> list[StoredModel]:
+    """Write the replies of the models with these ids, or of all, to an archive, and return those models."""
     if not file.name.endswith((".tar.gz", ".tgz")):
         raise UserError(f"{file}: the export is a .tar.gz file. Name it so.")
     workspace = workspace or Workspace.current()

@@ -20,4 +20,4 @@ def run(arguments: argparse.Namespace) -> None:
     command = "`seethink plan`, then `seethink run -m`" if experiment.sweep else "`dvc repro`"
     print(f"Made a workspace in {arguments.dir}. Go there and run {command}.")
     if not experiment.name:
-        print("For a first result that tells seeing from thinking, try `seethink run +experiment=quiz`.")
+        print("For a first result that tells seeing from thinking, try `seethink diagnose +experiment=quiz`.")

@@ -71,7 +71,7 @@ def run(arguments: argparse.Namespace) -> None:
         _print_total(plan)
     if arguments.prompts and plan.cells:
         write_json_lines(arguments.prompts, finished)
-        waiting = len(every_prompt) - len(finished)
-        print(f"{len(finished):,} prompts in {arguments.prompts}" + f"; {waiting:,} wait for captions" * bool(waiting))
+        waiting = f"; {count:,} wait for captions" if (count := len(every_prompt) - len(finished)) else ""
+        print(f"{len(finished):,} prompts in {arguments.prompts}{waiting}")
     with listing_failures():
         raise_failures(plan.failures, len(plan.cells))

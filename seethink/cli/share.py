@@ -8,7 +8,7 @@ import argparse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """It takes none."""
+    """Add nothing, since the command takes no arguments."""
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -40,7 +40,7 @@ def _settle_guide(captioner: dict[str, Any]) -> None:
 
 
 def settle_instructions(captioner: dict[str, Any], summarised: bool) -> None:
-    """Questions and a guide stay in the settings only where they will be asked."""
+    """Remove the questions and the guide from a captioner's settings, unless they will be asked."""
     if "_target_" in captioner:
         _settle_questions(captioner, summarised)
         _settle_guide(captioner)
@@ -59,6 +59,7 @@ def _check_template(key: str, template: str | None, offered: Collection[str]) ->
 
 
 def check_instructions(experiment: Experiment) -> None:
+    """Raise if an instruction for the captioner or for OCR has a placeholder that cannot be filled in."""
     captioner, ocr = experiment.captioner, experiment.ocr
     if isinstance(ocr, ModelConfig):
         _check_template("ocr.instruction", ocr.instruction, ())

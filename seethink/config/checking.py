@@ -49,7 +49,7 @@ def _text_source(settings: Node, role: str, benchmark: Benchmark) -> TextSource:
 
 
 def _text_sources(settings: Node, modality: schema.ModalityConfig, benchmark: Benchmark) -> dict[str, TextSource]:
-    """Only the roles that the modality reads. Summaries from a file need no captions."""
+    """Return the roles that turn pictures into text for this modality. Summaries from a file need no captioner."""
     sources = {}
     if modality.captions:
         if settings["summariser"].keys() != {"choice"}:
@@ -66,7 +66,7 @@ def _text_sources(settings: Node, modality: schema.ModalityConfig, benchmark: Be
 
 
 def _checked_prompt(prompt: schema.PromptConfig, benchmark: Benchmark, dataset: str) -> schema.PromptConfig:
-    """With the benchmark's own keys validated, and their defaults filled in."""
+    """Return the prompt's settings with the benchmark's own keys checked, and their defaults filled in."""
     styles = ("plain", *benchmark.prompt_styles)
     if prompt.style not in styles and "style" not in benchmark.prompt_options:
         raise UserError(
@@ -174,7 +174,7 @@ def with_control(experiment: Experiment, perturb: schema.PerturbConfig) -> Exper
 
 
 def checked_experiment(settings: Node, seeing_reasoners: Collection[str], recorded: bool = False) -> Experiment:
-    """`recorded` answers need no model but the judge, so no other is checked."""
+    """Return the settings as an experiment, or raise if they cannot work. `recorded` answers need only a judge."""
     known = {*GROUPS, *_PLAIN_SECTIONS, "name", "runtime"}
     if stray := sorted(settings.keys() - known):
         raise unknown("key", stray[0], known, "conf/config.yaml")

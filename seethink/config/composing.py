@@ -83,6 +83,7 @@ def _check_key(tree: Node, key: str, is_added: bool, catalogue: Catalogue, choic
 
 
 def compose_config(catalogue: Catalogue, overrides: Overrides) -> DictConfig:
+    """Return the chosen presets with the overridden values applied. Interpolations are left as they are."""
     choices = catalogue.defaults | overrides.choices
     tree = _compose_choices(catalogue, choices)
     with _composing():
@@ -128,6 +129,7 @@ def _caption_set(entry: Any, catalogue: Catalogue, choices: dict[str, str]) -> N
 
 
 def compose_settings(catalogue: Catalogue, overrides: Overrides) -> Node:
+    """Return the resolved settings of every group, with each role's label and its model's own values filled in."""
     choices = catalogue.defaults | overrides.choices
     settings = resolved(compose_config(catalogue, overrides))
     if "more_captions" in settings["reasoner"]:

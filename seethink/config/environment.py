@@ -19,7 +19,7 @@ _MARKER = re.compile(r"__secret_(\w+?)_secret__")  # unlike a reference, it can 
 
 
 def _is_passed_on(tree: Node, keys: tuple[str, ...]) -> bool:
-    """Whether it is a setting of a back end, a predictor or a benchmark, which are given its value when they run."""
+    """Return whether a key belongs to a back end, a predictor or a benchmark, which get its value when they run."""
     if len(keys) < 2 or keys[1] in _RECORDED:
         return False
     return keys[0] == "dataset" or not {"_target_", "predictor"}.isdisjoint(tree[keys[0]])
@@ -62,6 +62,7 @@ def _refuse_typed_secrets(settings: Node) -> None:
 
 
 def resolved_without_secrets(tree: Node) -> Node:
+    """Return the settings with their interpolations resolved, except for references to secrets."""
     marked = OmegaConf.create(secrets.map_texts(tree, lambda text, keys: _marked(text, tree, keys)))
     settings: Any = OmegaConf.to_container(marked, resolve=True, throw_on_missing=True)
     settings = dict(secrets.map_texts(settings, lambda text, _: _MARKER.sub(r"${oc.env:\1}", text)))

@@ -16,6 +16,7 @@ from seethink.models.budget import check_prices
 def compose_unpinned(
     workspace: Workspace, catalogue: Catalogue, overrides: Overrides, recorded: bool = False
 ) -> tuple[Experiment, RuntimeConfig]:
+    """Return the checked experiment and its runtime settings, without reading data or asking the network."""
     workspace.make_importable()
     settings = compose_settings(catalogue, overrides)
     runtime = validated(RuntimeConfig, settings["runtime"], "runtime")
@@ -31,10 +32,12 @@ def compose_unpinned(
 def compose_unnamed(
     workspace: Workspace, catalogue: Catalogue, overrides: Overrides, recorded: bool = False
 ) -> tuple[Experiment, RuntimeConfig]:
+    """Return the experiment with its revisions and files pinned, but without a name or an id."""
     experiment, runtime = compose_unpinned(workspace, catalogue, overrides, recorded)
     return pinned_experiment(experiment, workspace), runtime
 
 
 def compose(workspace: Workspace, arguments: Sequence[str] = ()) -> tuple[Experiment, RuntimeConfig]:
+    """Return the whole experiment that params.yaml and the arguments ask for, and its runtime settings."""
     experiment, runtime = compose_unnamed(workspace, Catalogue(workspace), read_overrides(workspace, arguments))
     return named(experiment), runtime

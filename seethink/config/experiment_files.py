@@ -56,6 +56,7 @@ def _with_bases(name: str, nodes: dict[str, Node]) -> dict[str, Node]:
 
 
 def read_experiment(workspace: Workspace, name: str) -> ExperimentFile:
+    """Return what conf/experiment/NAME.yaml sets, with the experiments that it builds on."""
     nodes = experiment_nodes(workspace)
     name = name.removesuffix(".yaml")
     if name not in nodes:

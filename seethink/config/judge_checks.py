@@ -13,6 +13,7 @@ _PLACEHOLDERS = {
 
 
 def check_judge(experiment: Experiment) -> None:
+    """Raise if the benchmark cannot use a judge, or if the judge's wording has the wrong placeholders."""
     if not (judge := experiment.judge):
         return
     if not hasattr(scorer(experiment.dataset.benchmark), "referral"):

@@ -129,6 +129,7 @@ def _announce_replaced(choices: dict[str, Any], experiment: ExperimentFile) -> N
 
 
 def chosen_experiment(workspace: Workspace, arguments: Sequence[str]) -> ExperimentFile:
+    """Return the experiment file that the arguments name, or else the one that params.yaml names."""
     naming = (argument for argument in arguments if override_key(argument) == "experiment")
     names = [_read_params(workspace)[0].get("experiment"), *(parsed(argument, workspace)[1] for argument in naming)]
     return ExperimentFile() if names[-1] in (None, DELETED, "none") else read_experiment(workspace, str(names[-1]))

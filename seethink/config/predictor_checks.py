@@ -46,7 +46,7 @@ def _caption_set(node: Node) -> TextFileConfig:
 
 
 def predictor_parts(reasoner: Node, parts: dict[str, Any]) -> dict[str, Any]:
-    """What a predictor makes of the experiment's other parts. It has no prompt, and a blind one no modality."""
+    """Return the sections of an experiment that a predictor changes. It has no prompt, and a blind one no modality."""
     encoders = {kind: reasoner.pop(role, None) for kind, (role, _) in _ENCODERS.items()}
     more_captions = reasoner.pop("more_captions", [])
     config = validated(PredictorConfig, reasoner, "reasoner")

@@ -30,7 +30,7 @@ def _size(key: str, limit: int | None) -> float:
 
 @functools.lru_cache(maxsize=1024)
 def _read_config(path: Path, changed_at: int) -> dict[str, Any]:
-    """Cached, since every cell of a sweep may look at the same folders."""
+    """Return a run's config, or nothing if it is damaged. Every cell of a sweep may look at the same folders."""
     try:
         return read_mapping(path)
     except UserError:

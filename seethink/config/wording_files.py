@@ -33,7 +33,7 @@ def _replace(wording: dict[str, str], given: Mapping[str, object], where: str, o
 
 
 def load_wording(workspace: Workspace, name: str, own_file: str | None, optional: frozenset[str]) -> dict[str, str]:
-    """The packaged templates, with those of the workspace's conf/ and then of `own_file` in their place."""
+    """Return the packaged templates, replaced by those of the workspace's conf/ and then of `own_file`."""
     base, *others = workspace.overlays(f"conf/wording/{name}.yaml")
     wording = read_mapping(base)
     if parent := wording.pop("extends", None):

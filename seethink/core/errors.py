@@ -117,6 +117,7 @@ def holding_notices() -> Iterator[list[tuple[str, str]]]:
 
 
 def unknown(what: str, given: object, valid: Iterable[str], where: str = "") -> UserError:
+    """Return the error for a name that is not among the valid ones, with the closest as a suggestion."""
     choices = sorted(valid)
     closest = difflib.get_close_matches(str(given), choices, n=1)
     hint = f" Did you mean '{closest[0]}'?" if closest else ""
@@ -125,6 +126,7 @@ def unknown(what: str, given: object, valid: Iterable[str], where: str = "") -> 
 
 
 def first_few(names: Sequence[str], shown: int = 3, separator: str = ", ") -> str:
+    """Return the first names as text, followed by the number of the others."""
     rest = f" and {len(names) - shown:,} more" if len(names) > shown else ""
     return separator.join(names[:shown]) + rest
 

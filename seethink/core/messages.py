@@ -17,7 +17,7 @@ class PictureFile:
     name: str = field(compare=False)
 
     def open(self) -> "Image":
-        """The picture upright, in RGB, on white."""
+        """Return the picture upright, in RGB, with white behind any transparent part."""
         return open_picture(self.path, self.name)
 
 

@@ -57,6 +57,7 @@ Checked = TypeVar("Checked", bound=BaseModel)
 
 
 def validated(model: type[Checked], values: Mapping[str, Any], prefix: str) -> Checked:
+    """Return the values as a checked model, or raise a UserError that names the key under `prefix`."""
     try:
         return model.model_validate(values)
     except ValidationError as error:
@@ -323,7 +324,7 @@ class Experiment(Strict):
 
     @property
     def encoders(self) -> dict[Literal["captions", "pictures"], ModelConfig]:
-        """By the kind of input that a predictor reads through them."""
+        """A predictor's encoders, by the kind of input that each one reads."""
         kinds = (("captions", self.text_encoder), ("pictures", self.picture_encoder))
         return {kind: encoder for kind, encoder in kinds if encoder}  # type: ignore[misc]
 
@@ -342,6 +343,7 @@ class Experiment(Strict):
         return self.perturb is not None and self.perturb.effect == "absent"
 
     def shows_pictures_to(self, role: str) -> bool:
+        """Return whether the model in a role is shown the pictures themselves."""
         if self.withholds_pictures:
             return False
         return self.modality.pictures != "none" if role == "reasoner" else role in PICTURE_READERS
@@ -362,7 +364,7 @@ class Experiment(Strict):
         return {path: self.files[path] for path in paths if path}
 
     def text_digests(self, source: TextSource) -> dict[str, str | None]:
-        """What a role's files hold, where its own settings do not already say."""
+        """Return the hashes of the files that a role reads, where its settings do not already hold them."""
         if not isinstance(source, TextFileConfig):
             return {}
         return {"dataset": self.dataset.fingerprint} if source.in_dataset else dict(self.file_digests(*source.path))

@@ -56,6 +56,7 @@ _CLOSING = re.compile(
     ),
     re.IGNORECASE,
 )
+_SIGNS = ("<", "[", "◁", "=", "analysis", "final")  # every marker holds one, and they are quick to look for
 _END_OF_TURN = re.compile(r"<\|(?:return|end|eot|eom|end_message)\|>\s*+\Z")
 
 
@@ -64,6 +65,8 @@ def answer_bounds(text: str) -> tuple[int, int] | None:
 
     A closing marker counts without its opening, which some chat templates write themselves.
     """
+    if not any(sign in text for sign in _SIGNS):
+        return 0, len(text)
     start = max((closing.end() for closing in _CLOSING.finditer(text)), default=0)
     if _OPENING.search(text, start):
         return None

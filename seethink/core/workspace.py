@@ -25,7 +25,7 @@ class Workspace:
 
     @classmethod
     def current(cls) -> "Workspace":
-        """The active one, else the nearest enclosing one, else the current folder with the packaged defaults."""
+        """Return the active workspace, or the one around the working directory, or else that directory itself."""
         if active := _active.get():
             return active
         here = Path.cwd()
@@ -34,7 +34,7 @@ class Workspace:
 
     @contextmanager
     def active(self) -> Iterator[None]:
-        """Makes it the current workspace, whatever the working directory."""
+        """Make this the current workspace for the block, whatever the working directory."""
         self.make_importable()
         token = _active.set(self)
         try:
@@ -44,7 +44,7 @@ class Workspace:
 
     @property
     def main_checkout(self) -> Path:
-        """Queued and `--temp` experiments run in a copy that lacks git-ignored files, the store among them."""
+        """The workspace itself, also for a DVC experiment that runs in a copy without git-ignored files."""
         dvc_root = Path(os.environ.get("DVC_ROOT") or self.root)
         return dvc_root if self.root.is_relative_to(dvc_root.resolve() / ".dvc") else self.root
 
@@ -57,7 +57,7 @@ class Workspace:
         return self.root / "outputs/runs"
 
     def find(self, path: str) -> Path | None:
-        """None also for text that cannot be a path. An empty one must not mean the whole workspace."""
+        """Return the file or folder that a user's path names, or None if there is none or the path is empty."""
         try:
             candidates = [base / Path(path).expanduser() for base in (self.root, self.main_checkout) if path]
             return next((candidate for candidate in candidates if candidate.exists()), None)
@@ -67,6 +67,7 @@ class Workspace:
             return None
 
     def locate(self, path: str, setting: str) -> Path:
+        """Return the file or folder that a setting names, or raise if there is none."""
         found = self.find(path)
         if found is None:
             raise UserError(
@@ -75,10 +76,10 @@ class Workspace:
         return found
 
     def overlays(self, path: str) -> list[Path]:
-        """The packaged and the workspace's version of a path, as far as they exist; the last one wins."""
+        """Return the packaged and then the workspace's version of a path, as far as they exist."""
         return [found for found in dict.fromkeys((BUNDLED / path, self.root / path)) if found.exists()]
 
     def make_importable(self) -> None:
-        """Lets `_target_` name the user's own modules, as it can under `python -m stages...`."""
+        """Let `_target_` name the user's own modules, as it can under `python -m stages...`."""
         if str(self.root) not in sys.path:
             sys.path.append(str(self.root))

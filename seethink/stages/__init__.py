@@ -15,11 +15,11 @@ Section = TypeVar("Section")
 
 class Stage(Protocol[Section]):
     def configure(self, experiment: Experiment) -> Section | None:
-        """A dataclass of all that the stage depends on, or None if the experiment does not need it."""
+        """Return a dataclass of all that the stage depends on, or None if the experiment does not need it."""
         ...
 
     def plugins(self, section: Section) -> list[str]:
-        """The modules that it imports by name."""
+        """Return the modules that the stage imports by name."""
         ...
 
     def run(self, section: Section, context: Context) -> None: ...

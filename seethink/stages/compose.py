@@ -1,4 +1,4 @@
-"""compose: params.yaml and conf/ become one checked, exact experiment. It is quick and free of torch."""
+"""The compose stage: turn params.yaml and conf/ into one checked, exact experiment, without importing torch."""
 
 import dataclasses
 from collections.abc import Iterator
@@ -21,13 +21,13 @@ from seethink.stages.shared.stored_replies import gather_replies
 
 
 def stage_code(name: str, experiment: Experiment) -> list[str]:
-    """The modules from which everything that the stage runs is imported."""
+    """Return the modules from which everything that the stage runs is imported."""
     stage = load_stage(name)
     return ["seethink.stages.runner", stage_module(name), *stage.plugins(stage.configure(experiment))]
 
 
 def _models_in(part: Any) -> Iterator[ModelConfig]:
-    """Only a stage's own models count, or a new captioner would rerun a reasoner from the same module."""
+    """Yield a section's own models, so that a new captioner does not rerun a reasoner from the same module."""
     if isinstance(part, ModelConfig):
         yield part
     elif isinstance(part, Experiment):
@@ -38,7 +38,7 @@ def _models_in(part: Any) -> Iterator[ModelConfig]:
 
 
 def _code_fingerprint(modules: list[str], section: Any) -> str:
-    """With what the user's own modules read: their helpers, and the files that a back end's settings name."""
+    """Return a digest of a stage's code, and of the helpers and files that the user's own modules read."""
     code, own = code_digest(modules), [module for module in modules if not module.startswith("seethink.")]
     models = [config for config in _models_in(section) if registry.backend_module(config) in own]
     return digest([code, helper_digests(own), list(map(registry.identity, models))]) if own else code
@@ -56,7 +56,7 @@ def _fingerprint(name: str, experiment: Experiment) -> Any:
 
 
 def write_resolved(workspace: Workspace) -> None:
-    """Each entry of `stages` is a stage's DVC parameter: when it changes, the stage runs again."""
+    """Write the experiment, with an entry for each stage. When its entry changes, DVC runs that stage again."""
     experiment, runtime = compose(workspace)
     if runtime.shard is not None:
         raise UserError("runtime.shard would leave `dvc repro` with part of the replies. Use it with `seethink run`.")

@@ -1,4 +1,4 @@
-"""download: the dataset becomes one manifest of items, labels and picture hashes."""
+"""The download stage: turn the dataset into one manifest of items, labels and picture hashes."""
 
 import contextlib
 import dataclasses

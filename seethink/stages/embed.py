@@ -1,4 +1,4 @@
-"""embed: a vector for each picture's captions, and one for the picture itself."""
+"""The embed stage: make a vector for each picture's captions, and one for the picture itself."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ def plugins(section: Section) -> list[str]:
 
 
 def _captions(section: Section, evaluated: set[str], context: Context) -> dict[str, list[Part]]:
-    """The run's own caption of each picture, then those of the further sets that cover it."""
+    """Return the run's own caption of each picture, followed by those of the further sets that cover it."""
     rows = (SUMMARIES if section.summarised else CAPTIONS).read(context.work)
     texts = {row.name: [row.text] for row in rows if row.text is not None}
     for source in section.more_captions:

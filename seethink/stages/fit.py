@@ -1,4 +1,4 @@
-"""fit: a predictor learns from the support items. The evaluated items' labels are out of its reach."""
+"""The fit stage: train a predictor on the support items. It cannot reach the evaluated items' labels."""
 
 import dataclasses
 import random
@@ -92,7 +92,8 @@ def run(section: Section | None, context: Context) -> None:
             raise UserError(f"none of the {len(support):,} support items has {kind}. Add them, or change `support`.")
     examples = [example for example in support if not usable or any(example.item.id in ids for ids in usable.values())]
     counts = " and ".join(f"{len(ids):,} with {kind}" for kind, ids in usable.items())
-    announce(f"{reasoner.label} is supervised: it learns from {len(examples):,} items" + f", {counts}" * bool(counts))
+    learns = f"{reasoner.label} is supervised: it learns from {len(examples):,} items"
+    announce(f"{learns}, {counts}" if counts else learns)
     if reasoner.shuffle_labels:
         examples = _with_shuffled_labels(examples, reasoner.seed)
     weights = build_predictor(reasoner).fit(examples, vectors)

@@ -1,4 +1,4 @@
-"""reason: the reasoner's raw replies. Reading them is left to score, so a better parser costs no call."""
+"""The reason stage: get the reasoner's raw replies. They are read in score, so better marking costs no call."""
 
 import math
 from collections.abc import Hashable, Iterable, Iterator
@@ -76,7 +76,7 @@ class _Dialogue:
         return Request(tuple(messages), reasoner.generation, self.conversation.lead, options, self.draw)
 
     def _probabilities(self, reply: Reply, reasoner: ModelConfig) -> dict[str, float] | None:
-        """Shares among the options alone. Empty where the reply began with none of them."""
+        """Return each option's share of the options' probability. It is empty if the reply began with none."""
         options = self.conversation.options
         texts = sorted(set(options.values()))
         if not options or reply.failed or (reply.logprobs is None and reply.stop != "stop"):

@@ -13,6 +13,7 @@ from seethink.stages.shared.reruns import note_failed_calls
 
 
 def execute(name: str, experiment: Experiment, context: Context) -> None:
+    """Run one stage in this process, and print what it inferred of the user's files."""
     stage = load_stage(name)
     with collecting_rarely(), recording() as inferred:
         try:

@@ -1,4 +1,4 @@
-"""select: the evaluated items, their labels apart from them, and the support items."""
+"""The select stage: write the evaluated items, their labels apart from them, and the support items."""
 
 import hashlib
 import itertools

@@ -37,7 +37,7 @@ class PictureTexts:
         self._rows = {(row.name, row.item): row for row in rows}
 
     def of(self, item: Item) -> dict[str, PictureText]:
-        """By picture name, as far as the item's pictures are covered."""
+        """Return the texts of an item's pictures by name, leaving out the pictures that have none."""
         rows = (self._rows.get((p.name, item.id)) or self._rows.get((p.name, None)) for p in item.pictures)
         return {row.name: row for row in rows if row}
 
@@ -80,7 +80,7 @@ class Artefact(Generic[Row]):
         return TypeAdapter(self.row_type)
 
     def write(self, work: Path, rows: Iterable[Row] = (), **header: Any) -> None:
-        """The header also gets what the stage has inferred, which thus reaches score even if DVC skips the stage."""
+        """Write the rows. The header holds what the stage inferred, which thus reaches score if DVC skips it."""
         if inferred := header.pop("inferred", {}) | recorded():
             header["inferred"] = inferred
         lines = itertools.chain([{"format_version": FORMAT_VERSION, **header}], rows)
@@ -126,6 +126,6 @@ REPLIES = Artefact("replies.jsonl", Answered)
 
 
 def all_inferred(work: Path) -> dict[str, str]:
-    """From every stage that reads a user's file. select passes on the manifest's."""
+    """Return what the stages inferred of the user's files. The manifest's part comes with the evaluated items."""
     artefacts: tuple[Artefact[Any], ...] = (EVALUATED, CAPTIONS, SUMMARIES, OCR, CAPTION_VECTORS)
     return {what: value for artefact in artefacts for what, value in artefact.inferred(work).items()}

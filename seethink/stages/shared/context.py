@@ -73,6 +73,7 @@ class Context:
         return dataset_files(self._experiment.dataset, dataset_needs(self._experiment), self.workspace)
 
     def outside_file(self, path: str, setting: str, digest_of: Callable[[Path], str] = file_digest) -> Path:
+        """Return a file that a setting names, or raise if it has changed since the experiment was composed."""
         found = self.workspace.locate(path, setting)
         if digest_of(found) != self._experiment.files[path]:
             raise UserError(f"{setting}: '{path}' changed after the run began. Run again.")
@@ -80,6 +81,7 @@ class Context:
 
     @contextmanager
     def calling(self, config: ModelConfig, role: str, stage: str) -> Iterator[Caller]:
+        """Yield the caller of a role's model, and leave a receipt for what it spent."""
         ledger = Ledger(self.ledger or self.work / LEDGER, str(self._experiment.experiment_id))
         with self.make_caller(config, role, self.workspace.store, self.runtime, self._fetch, ledger) as caller:
             yield caller

@@ -25,7 +25,7 @@ def history_of(experiment: Experiment) -> History | None:
 
 
 def exemplars(history: History, candidates: list[Example], context: Context) -> list[Example]:
-    """One sample for the whole run, in a seeded order. An odd k has one more right than wrong."""
+    """Return one seeded sample of exemplars for the whole run. An odd k has one more right than wrong."""
     run = Run(context.outside_file(history.predictions, "prompt.run", history_digest).parent)
     answers = {row["id"]: row["answer"] for row in run.predictions() if row["status"] == "ok"}
     ranked = sorted(

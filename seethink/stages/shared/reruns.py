@@ -20,13 +20,13 @@ def _note(workspace: Workspace, stage: str, settings: str) -> Path:
 
 
 def note_failed_calls(workspace: Workspace, stage: str, settings: str) -> None:
-    """`settings` is the digest of the stage's settings."""
+    """Record that a stage ended with failed calls. `settings` is the digest of its settings."""
     open_store(workspace.store)
     write_json(_note(workspace, stage, settings), {"format_version": FORMAT_VERSION, "time": time.time_ns()})
 
 
 def locked_parameters(workspace: Workspace, resolved: Path) -> dict[str, dict[str, int | str]]:
-    """Each stage's entry of the resolved file, as dvc.lock recorded it."""
+    """Return each stage's entry of the resolved file, as dvc.lock recorded it."""
     lock = workspace.root / "dvc.lock"
     stages = read_mapping(lock).get("stages", {}) if lock.is_file() else {}
     entries = {
@@ -37,7 +37,7 @@ def locked_parameters(workspace: Workspace, resolved: Path) -> dict[str, dict[st
 
 
 def last_failure(workspace: Workspace, stage: str, settings: str, locked: dict[str, int | str]) -> int:
-    """0 if there was none. dvc.lock counts too, so that a clone without the store does not repeat a finished stage."""
+    """Return the time of a stage's last failure, or 0. dvc.lock counts too, since a clone has no store."""
     note = _note(workspace, stage, settings)
     noted = int(read_mapping(note).get("time", 0)) if note.is_file() else 0
     return max(noted, int(locked.get("last_failure", 0)) if locked.get("settings") == settings else 0)

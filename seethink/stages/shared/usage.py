@@ -23,7 +23,7 @@ def leave_receipt(work: Path, stage: str, spent: Spent) -> None:
 
 
 def tally(caller: Caller | None = None) -> dict[str, Any]:
-    """An artefact's header: what holds for all of its replies, stored or new, and so is the same on a rerun."""
+    """Return the counts for an artefact's header. They cover stored replies too, so a rerun gives the same."""
     worth = caller.worth if caller else Spent()
     return {
         "calls": caller.calls if caller else 0,
@@ -34,6 +34,7 @@ def tally(caller: Caller | None = None) -> dict[str, Any]:
 
 
 def collect_receipts(work: Path, tallies: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
+    """Return each stage's calls, tokens and cost for usage.json, and delete the receipts."""
     usage = {}
     for stage, whole in tallies.items():
         path = _receipt(work, stage)
