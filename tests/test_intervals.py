@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binomtest
+from scipy.stats import binomtest, t
 
-from seethink.stats.intervals import clustered_interval
+from seethink.stats.intervals import clustered_interval, t_quantile
 
 # How many authors have each number of flips in FLIP's validation split.
 AUTHORS = {1: 179, 2: 101, 3: 61, 4: 45, 5: 34, 6: 25, 7: 18, 8: 21, 9: 7, 10: 6, 11: 8, 12: 4, 13: 1, 14: 3, 15: 3}
@@ -22,6 +22,12 @@ def test_without_clusters_it_is_wilsons_interval(right, n):
 
     assert interval(scores) == pytest.approx(wilson)
     assert interval(scores, list(range(n))) == pytest.approx(wilson)
+
+
+def test_the_quantile_of_t_is_scipys():
+    freedoms = [1, 1.01, 1.5, 2, 3.7, 11, 63, 499.5, 1750, 100_000]
+
+    assert list(map(t_quantile, freedoms)) == pytest.approx(t.ppf(0.975, freedoms), rel=1e-9)
 
 
 @pytest.mark.parametrize("right", [0, 120, 200])

@@ -4,9 +4,9 @@ import dataclasses
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from seethink.analysis.grid_formats import aligned, notebook_html, printable
+from seethink.analysis.display import Block, Shown, Table, counted
 from seethink.analysis.questions import different_questions
 from seethink.core.errors import UserError, first_few
 from seethink.core.keys import flattened
@@ -16,9 +16,6 @@ from seethink.runs.results import Result
 from seethink.runs.summary import warning_lines
 from seethink.stats.paired import Test
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 TEST_NAMES = {"exact_mcnemar": "exact McNemar test", "clustered_bootstrap": "clustered bootstrap"}
 _ROUNDING = 1e-9
 _LONGEST = 60
@@ -26,6 +23,7 @@ _NAMES = ("name", "experiment_id", "earlier_id")
 
 
 def require_one_benchmark(named_runs: Sequence[tuple[str, Run]]) -> None:
+    """Raise unless all the runs are of one benchmark."""
     (name, first), *others = named_runs
     for other_name, other in others:
         if other.benchmark != first.benchmark:
@@ -47,7 +45,7 @@ def shared_ids(named_results: Sequence[tuple[str, Mapping[str, Result]]]) -> lis
     for other_name, other in others:
         if odd := [i for i in ids if (first[i].label, first[i].total) != (other[i].label, other[i].total)]:
             raise UserError(
-                f"{name} and {other_name} have different labels for {len(odd):,} items ({first_few(odd)}). "
+                f"{name} and {other_name} have different labels for {counted(len(odd), 'item')} ({first_few(odd)}). "
                 "Score both against the same release of the dataset."
             )
         if odd := [i for i in ids if first[i].aggregate != other[i].aggregate]:
@@ -72,13 +70,16 @@ def shared_aggregate(runs: Sequence[Run], ids: Sequence[str]) -> Aggregate:
 
 def _config_differences(first: Run, second: Run) -> dict[str, dict[str, Any]]:
     before, after = ({key: value for key, value in flattened(run.config) if value != {}} for run in (first, second))
-    told = (key for key in before | after if key not in ("name", "experiment_id", "earlier_id"))
-    keys = [key for key in told if before.get(key) != after.get(key) and not key.endswith(".limit_is_default")]
-    return {key: {"first": before.get(key), "second": after.get(key)} for key in keys}
+    keys = [key for key in before | after if key not in _NAMES and not key.endswith(".limit_is_default")]
+    return {
+        key: {"first": before.get(key), "second": after.get(key)} for key in keys if before.get(key) != after.get(key)
+    }
 
 
 @dataclass(frozen=True)
 class Side:
+    """One of the two runs of a comparison."""
+
     run: str  # as it was referred to
     name: str
     supervised: bool
@@ -88,7 +89,7 @@ class Side:
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison:
+class Comparison(Shown):
     """Two runs on their shared items. The difference is second minus first, in points of the score."""
 
     n: int
@@ -106,47 +107,31 @@ class Comparison:
     aggregate: str  # how the rows make the scores
     maximum: float  # 100, unless the scores are not in percent
 
-    @property
-    def table(self) -> "pd.DataFrame":
-        """One row, with both scores, the difference, its interval and its test."""
-        import pandas as pd
-
+    def _records(self) -> list[dict[str, Any]]:
         scores = {"first": self.first.score, "second": self.second.score}
         figures = {name: getattr(self, name) for name in ("difference", "ci_low", "ci_high", "p_value", "n")}
-        return pd.DataFrame([scores | figures | {"gained": len(self.gained), "lost": len(self.lost)}])
+        return [scores | figures | {"gained": len(self.gained), "lost": len(self.lost)}]
 
-    def __repr__(self) -> str:
-        return "\n".join([str(self), *self.warnings])
-
-    def _repr_html_(self) -> str:
-        sides = {"first": self.first, "second": self.second}
-        names = [f"{place}: {side.name}" + " (supervised)" * side.supervised for place, side in sides.items()]
-        warnings = [f"Warning: {line}" for line in self.warnings]
-        return notebook_html(*names, self.table.assign(p_value=f"{self.p_value:.3g}"), *warnings)
-
-    def __str__(self) -> str:
-        lines = aligned(
-            [
-                [place, score_text(side.score, self.maximum), printable(side.run) + " (supervised)" * side.supervised]
-                for place, side in (("first", self.first), ("second", self.second))
-            ]
-        )
-        lines.append(
-            f"second minus first: {self.difference:+.1f} points (95% interval {self.ci_low:+.1f} to "
-            f"{self.ci_high:+.1f}) on {self.n:,} items; p = {self.p_value:.3g}, {TEST_NAMES[self.test]}"
-        )
-        for change, ids in (("gained", self.gained), ("lost", self.lost)):
-            lines.append(f"{change} {len(ids):,} items" + (f": {printable(first_few(ids))}" if ids else ""))
-        settings = [
-            [f"  {printable(key)}", _short(values["first"]), "->", _short(values["second"])]
-            for key, values in self.config.items()
+    def _blocks(self) -> list[Block]:
+        sides = [
+            [place, score_text(side.score, self.maximum), side.run + (" (supervised)" if side.supervised else "")]
+            for place, side in (("first", self.first), ("second", self.second))
         ]
-        lines += ["config differences:", *aligned(settings)] if settings else ["the configs are the same"]
-        return "\n".join(lines)
+        difference = (
+            f"second minus first: {self.difference:+.1f} points (95% interval {self.ci_low:+.1f} to "
+            f"{self.ci_high:+.1f}) on {counted(self.n, 'item')}; p = {self.p_value:.3g}, {TEST_NAMES[self.test]}"
+        )
+        changes = [
+            f"{change} {counted(len(ids), 'item')}" + (f": {first_few(ids)}" if ids else "")
+            for change, ids in (("gained", self.gained), ("lost", self.lost))
+        ]
+        settings = [["", key, _short(own["first"]), "->", _short(own["second"])] for key, own in self.config.items()]
+        config = Table("config differences:" if settings else "the configs are the same", settings, has_heading=False)
+        return [[Table("", sides, has_heading=False), difference, *changes, config]]
 
 
 def _short(value: Any) -> str:
-    text = printable(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str))
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
     return text if len(text) <= _LONGEST else f"{text[: _LONGEST // 2]}...{text[-_LONGEST // 2 :]}"
 
 
@@ -167,15 +152,8 @@ def compare(first: Run, second: Run, references: tuple[str, str] | None = None) 
     difference = aggregate.difference(*points)
     changes = {i: (new.score or 0) - (old.score or 0) for i, old, new in zip(ids, before, after, strict=True)}
     first_side, second_side = (
-        Side(
-            reference,
-            run.name,
-            run.is_supervised,
-            aggregate.score(own),
-            len(run.results) - len(ids),
-            run.warnings,
-        )
-        for (reference, run), own in zip(named, points, strict=True)
+        Side(name, run.name, run.is_supervised, aggregate.score(own), len(run.results) - len(ids), run.warnings)
+        for (name, run), own in zip(named, points, strict=True)
     )
     warnings = different_questions(named)
     if first_side.left_out or second_side.left_out:

@@ -1,12 +1,12 @@
 """A diagnosis: where one model loses its points, worked out from its runs under several conditions."""
 
-import html
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from seethink.analysis import diagnosis_text
+from seethink.analysis.display import Block, Shown, text_of
 from seethink.analysis.losses import Interval, Loss, PictureUse, Trials, chance, share_right
 from seethink.analysis.suspects import ItemList, option_counts
 from seethink.benchmarks.leaks import caption_text, leaked_captions
@@ -16,9 +16,6 @@ from seethink.runs.names import dataset_name
 from seethink.runs.results import Result
 from seethink.runs.summary import warning_lines
 from seethink.stats.intervals import in_percent
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # What the model is given under each condition, in the order in which they are shown.
 CONDITIONS = {
@@ -54,7 +51,7 @@ class Condition:
 
 
 @dataclass(frozen=True, repr=False)
-class Diagnosis:
+class Diagnosis(Shown):
     """Where one model loses its points. Figures are in points of the benchmark's score, with 95% intervals.
 
     `loss.seeing` and `loss.thinking` are the main result, and `categories` has the same for each value of each group.
@@ -80,21 +77,15 @@ class Diagnosis:
     warnings: list[str]
     sentences: list[str]
 
-    @property
-    def table(self) -> "pd.DataFrame":
-        import pandas as pd
+    def _records(self) -> list[dict[str, Any]]:
+        return [{"condition": name, **vars(found)} for name, found in self.conditions.items()]
 
-        return pd.DataFrame([{"condition": name, **vars(found)} for name, found in self.conditions.items()])
+    def _blocks(self) -> list[Block]:
+        return diagnosis_text.blocks(self)
 
     def as_text(self, by: str | None = None, every_item: bool = False) -> str:
         """Return what `seethink diagnose` prints. `by` names the group to break the loss down by."""
-        return diagnosis_text.as_text(self, by, every_item)
-
-    def __repr__(self) -> str:
-        return self.as_text()
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(self.as_text())}</pre>"
+        return text_of(diagnosis_text.blocks(self, by, every_item))
 
 
 def _condition(name: str, run: Run, trials: Trials) -> Condition:
@@ -116,6 +107,7 @@ def _condition(name: str, run: Run, trials: Trials) -> Condition:
 
 
 def _categories(trials: Trials, overall: Loss) -> dict[str, dict[str, Loss]]:
+    """Return the loss for each value of each group that has several, the dataset's own groups first."""
     members: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for item_id, row in zip(trials.ids, trials.rows["pictures"], strict=True):
         for group, value in row.groups.items():
@@ -130,6 +122,7 @@ def _categories(trials: Trials, overall: Loss) -> dict[str, dict[str, Loss]]:
 
 
 def _items(trials: Trials, loss: Loss) -> dict[str, ItemList]:
+    """Return the items behind each part, with the count that a change which should not matter gives."""
     gained, lost = len(trials.won("padded")), len(trials.won("pictures", over="padded"))
     if loss.is_bound:
         helps = (("seeing", loss.seeing, "helper_describes"), ("thinking", loss.thinking, "helper_answers"))
@@ -156,6 +149,7 @@ def _probes(run: Run, trials: Trials, reference: Mapping[str, Result]) -> dict[s
 
 
 def _leak(runs: Mapping[str, Run], items: list[dict[str, Any]]) -> str | None:
+    """Return the warning `leaked_captions`, judged against the general captions if the diagnosis made them."""
     main = runs["pictures"]
     if "general" not in runs:
         return main.warnings.get("leaked_captions")
@@ -178,9 +172,8 @@ def _warnings(runs: Mapping[str, Run], leak: str | None) -> list[str]:
     for name, run in runs.items():
         expected = _EXPECTED_WHEN_BLIND if name in ("absent", "mismatched") else ()
         known = runs["pictures"].warnings if name == "padded" else {}
-        warnings = {
-            key: text for key, text in run.warnings.items() if key not in (*expected, *known, "leaked_captions")
-        }
+        unsaid = (*expected, *known, "leaked_captions")
+        warnings = {key: text for key, text in run.warnings.items() if key not in unsaid}
         warnings |= {"leaked_captions": leak} if leak and name == "pictures" else {}
         lines += warning_lines(warnings, f"with {CONDITIONS.get(name, 'the probes')}")
     return lines

@@ -1,10 +1,10 @@
 """A diagnosis in plain sentences and tables. Each sentence claims only what its interval bears out."""
 
-import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from seethink.analysis.grid_formats import aligned, printable
+from seethink.analysis.display import Block, Table
+from seethink.analysis.display import with_interval as with_interval
 from seethink.analysis.losses import Loss
 from seethink.core.errors import first_few, unknown
 
@@ -17,14 +17,8 @@ PROBE_OUTCOMES = {
     "reasoning": "seen, and missed even from the reference description",
     "both": "not seen, and missed even from the reference description",
 }
-_LINE, _BAR = 100, 60
+_BAR = 60  # characters
 _FILLS = {"score": "█", "seeing": "▓", "thinking": "░", "unassigned": "·"}
-
-
-def with_interval(value: float | None, interval: tuple[float | None, float | None] | None, form: str = ".1f") -> str:
-    if value is None:
-        return "-"
-    return f"{value:{form}}" + (f" [{interval[0]:{form}}, {interval[1]:{form}}]" if interval else "")
 
 
 def _on_score(found: "Diagnosis") -> Iterator[str]:
@@ -141,9 +135,8 @@ def part_texts(loss: Loss) -> dict[str, str]:
     at_least = "at least " if loss.is_bound else ""
     parts = (("seeing", loss.seeing, loss.seeing_interval), ("thinking", loss.thinking, loss.thinking_interval))
     texts = {part: at_least + with_interval(value, interval) for part, value, interval in parts if value is not None}
-    return {"score": f"{loss.score:.1f}", **texts} | (
-        {"unassigned": f"{loss.unassigned:.1f}"} if loss.unassigned else {}
-    )
+    texts |= {"unassigned": f"{loss.unassigned:.1f}"} if loss.unassigned else {}
+    return {"score": f"{loss.score:.1f}", **texts}
 
 
 def _bar(loss: Loss) -> list[str]:
@@ -155,30 +148,23 @@ def _bar(loss: Loss) -> list[str]:
     return [f"0 {bar} {maximum:g}", f"  {legend}"]
 
 
-def _conditions(found: "Diagnosis") -> list[str]:
+def _conditions(found: "Diagnosis") -> Table:
     rows = [["given", "score [95% interval]", "against the pictures", "answers changed"]]
     for name, own in found.conditions.items():
         given = own.given if own.n == found.n else f"{own.given} ({own.n:,} items)"
         against = [with_interval(own.gain, own.gain_interval, "+.1f"), f"{own.changed:.0f}%"]
         rows.append([given, with_interval(own.score, own.interval), *(["", ""] if name == "pictures" else against)])
-    return aligned(rows)
+    return Table("", rows)
 
 
-def chosen_group(found: "Diagnosis", by: str | None) -> str | None:
-    """Return the group to break the loss down by: the one asked for, or else the first."""
-    if by is not None and by not in found.categories:
-        raise unknown("group", by, found.categories, "--by")
-    return by or next(iter(found.categories), None)
-
-
-def _categories(found: "Diagnosis", group: str) -> list[str]:
+def _categories(found: "Diagnosis", group: str) -> Block:
     texts = {value: part_texts(loss) for value, loss in found.categories[group].items()}
     parts = [part for part in _FILLS if any(part in own for own in texts.values())]
     rows = [
-        [printable(value), f"{loss.n:,}", *(texts[value].get(part, "-") for part in parts)]
+        [value, f"{loss.n:,}", *(texts[value].get(part, "-") for part in parts)]
         for value, loss in found.categories[group].items()
     ]
-    lines = aligned([[group, "items", *parts], *rows])
+    lines: list[str | Table] = [Table("", [[group, "items", *parts], *rows])]
     if "seeing" in parts and "unassigned" in parts and not found.loss.is_bound:
         lines.append("A loss is unassigned where the descriptions do no better than no pictures, or than guessing.")
     if others := [name for name in found.categories if name != group]:
@@ -186,27 +172,23 @@ def _categories(found: "Diagnosis", group: str) -> list[str]:
     return lines
 
 
-def _items(found: "Diagnosis", every_item: bool) -> list[str]:
+def _items(found: "Diagnosis", every_item: bool) -> Block:
     lists = [(part, own.ids, f"{own.chance:,.0f}") for part, own in found.items.items()]
     lists += [(f"probes: {outcome.replace('_', ' ')}", ids, "") for outcome, ids in found.probes.items() if ids]
     rows = [[name, f"{len(ids):,}", flips, first_few(ids, len(ids) if every_item else 4)] for name, ids, flips in lists]
     heading = ["part", "items", "by flips alone", "ids" if every_item else "ids (--items lists all)"]
-    return aligned([heading, *rows]) if rows else []
+    return [Table("", [heading, *rows])] if rows else []
 
 
-def bullets(said: list[str]) -> list[str]:
-    """Return the sentences as the lines of a list."""
-    wrapper = textwrap.TextWrapper(_LINE, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False)
-    return [line for sentence in said for line in wrapper.wrap(sentence)]
-
-
-def as_text(found: "Diagnosis", by: str | None, every_item: bool) -> str:
-    group = chosen_group(found, by)
-    blocks = [
-        [f"{found.title}, {found.n:,} items", *bullets(found.sentences)],
+def blocks(found: "Diagnosis", by: str | None = None, every_item: bool = False) -> list[Block]:
+    """Return the whole diagnosis, with the loss broken down by the group `by`, or else by the first."""
+    if by is not None and by not in found.categories:
+        raise unknown("group", by, found.categories, "--by")
+    group = by or next(iter(found.categories), None)
+    return [
+        [f"{found.title}, {found.n:,} items", *(f"- {sentence}" for sentence in found.sentences)],
         _bar(found.loss),
-        _conditions(found),
+        [_conditions(found)],
         _categories(found, group) if group else [],
         _items(found, every_item),
     ]
-    return "\n\n".join("\n".join(map(printable, block)) for block in blocks if block)

@@ -30,6 +30,8 @@ Member = tuple[Run, ...]  # one setting, run on one or more sets of items
 
 @dataclass(frozen=True)
 class EnsembleInputs:
+    """The members' answers as arrays, with what is needed to grade any combination of them."""
+
     members: list[Member]
     examples: list[Example]
     options: list[str]  # every answer that occurs; the arrays hold positions in this list
@@ -165,6 +167,7 @@ def _probability(result: Result, option: str) -> float:
 
 
 def read_inputs(runs: Sequence[Run]) -> EnsembleInputs:
+    """Line up the runs' answers on the shared items that can be voted on, and log what is left out."""
     require_one_benchmark([(run.name, run) for run in runs])
     members = _members(runs)
     results = [{key: result for run in member for key, result in run.results.items()} for member in members]
@@ -187,13 +190,12 @@ def read_inputs(runs: Sequence[Run]) -> EnsembleInputs:
             raise UserError("only choice questions can be voted on, and these runs share none. Use questions=choice.")
         if len(examples) < len(ids):
             announce(f"only choice questions can be voted on: {len(examples):,} of the {len(ids):,} items")
-    given = [[by_id[example.item.id].answer for example in examples] for by_id in results]
+    rows = [[by_id[example.item.id] for example in examples] for by_id in results]
+    given = [[result.answer for result in row] for row in rows]
     labels = [example.label.answer for example in examples]
     options = sorted({answer for row in (*given, labels) for answer in row if answer is not None})
     numbers = {None: NO_ANSWER} | {option: number for number, option in enumerate(options)}
     answers = np.array([[numbers[answer] for answer in row] for row in given])
     last = options[-1] if len(options) > 1 else ""
-    probabilities = np.array(
-        [[_probability(by_id[example.item.id], last) for example in examples] for by_id in results]
-    )
+    probabilities = np.array([[_probability(result, last) for result in row] for row in rows])
     return EnsembleInputs(members, examples, options, answers, probabilities)

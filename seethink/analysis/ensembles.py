@@ -91,7 +91,7 @@ def held_out_plan(fit: Mask | None, apply: Mask | None, seed: int, strict_majori
     return Plan("held_out", [[Fold(fit, apply)]], seed, strict_majority)
 
 
-def obstacle(method: str, inputs: EnsembleInputs, plan: Plan, asked_for: bool) -> str | None:
+def why_unusable(method: str, inputs: EnsembleInputs, plan: Plan, asked_for: bool) -> str | None:
     """Return why a method cannot be used on these members, or None if it can."""
     members = len(inputs.members)
     if method == "majority_vote":
@@ -111,9 +111,9 @@ def obstacle(method: str, inputs: EnsembleInputs, plan: Plan, asked_for: bool) -
 
 
 def _best_votes(size: int, inputs: EnsembleInputs, plan: Plan) -> Iterator[Numbers]:
-    judged_on = np.array(
-        [fold.fit | fold.apply if plan.evaluation == "optimistic" else fold.fit for fold in plan.folds]
-    )
+    """Yield, for each fold, the vote of the best subset of this many members."""
+    is_optimistic = plan.evaluation == "optimistic"
+    judged_on = np.array([fold.fit | fold.apply if is_optimistic else fold.fit for fold in plan.folds])
     distinct, which = np.unique(judged_on, axis=0, return_inverse=True)
     gains = inputs.points(inputs.answers) - inputs.points(np.full_like(inputs.answers[:1], NO_ANSWER))
     subsets = best_subsets(inputs.answers, gains, size, distinct, plan.strict_majority)
@@ -140,9 +140,7 @@ def _learned(method: str, inputs: EnsembleInputs, plan: Plan) -> Iterator[Number
     from sklearn.linear_model import LogisticRegression
 
     for fold in plan.folds:
-        probabilities = (
-            inputs.probabilities[_searched_members(inputs, plan, fold)] if method == _SEARCH else inputs.probabilities
-        )
+        probabilities = inputs.probabilities[_searched_members(inputs, plan, fold) if method == _SEARCH else ...]
         is_forest = method == "random_forest"
         model = RandomForestClassifier(random_state=plan.seed) if is_forest else LogisticRegression(max_iter=1000)
         yield fitted_answers(model, probabilities, inputs.labels[fold.fit], fold.fit, fold.apply)

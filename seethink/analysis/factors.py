@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from seethink.analysis.grid import Grid
+from seethink.analysis.grid import Grid, is_control
 from seethink.analysis.settings import Settings, frozen, places, settings_of, with_given_name
 from seethink.benchmarks.protocol import REFERENCE
 from seethink.runs.aggregates import Aggregate
@@ -83,8 +83,9 @@ def _grouped(runs: Sequence[Run]) -> list[tuple[Settings, list[Run]]]:
 
 
 def _is_ordinary(run: Run) -> bool:
-    is_control = run.config.get("condition") or (run.config.get("perturb") and _kind(run) != "blind")
-    return not is_control and run.config["reasoner"].get("choice") != "ensemble"
+    """Return whether the run is no ensemble and no control. One that only leaves the pictures out is a blind run."""
+    is_blind = _kind(run) == "blind" and not run.config.get("condition")
+    return (is_blind or not is_control(run)) and run.config["reasoner"].get("choice") != "ensemble"
 
 
 def factors_of(grid: Grid) -> Factors:

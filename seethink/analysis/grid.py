@@ -6,6 +6,7 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -37,29 +38,39 @@ class Cell:
         return {name: sentence for run in reversed(self.runs) for name, sentence in run.warnings.items()}
 
 
-@dataclass(frozen=True)
-class Grid:
+@dataclass(frozen=True, repr=False)
+class ScoreTable:
+    """Cells in rows and columns: a grid or a leaderboard. grid_formats.py writes either in every format."""
+
+    corner: ClassVar[str]  # the heading of the rows' labels
+
     title: str
-    benchmark: str
-    n: int
+    scale: str  # the opening of the legend
     rows: tuple[str, ...]
     columns: tuple[str, ...]
     cells: Mapping[tuple[str, str], Cell]  # by row and column; a pair that was not run is absent
-    notes: tuple[str, ...] = ()  # warnings about the grid as a whole
-    scale: str = "Score in percent"
-    maximum: float = 100
+    warnings: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Grid(ScoreTable):
+    """The runs on one set of items."""
+
+    corner = "given"
+
+    benchmark: str
+    n: int
+    notes: tuple[str, ...]  # those of the warnings that are about the grid as a whole
+    maximum: float
 
     @property
     def runs(self) -> list[Run]:
         return [run for cell in self.cells.values() for run in cell.runs]
 
-    @property
-    def warnings(self) -> list[str]:
-        cells = self.cells.items()
-        return [
-            *self.notes,
-            *(line for place, cell in cells for line in warning_lines(cell.warnings, " / ".join(place))),
-        ]
+
+def is_control(run: Run) -> bool:
+    """Return whether the run changed the pictures or belongs to a diagnosis, so that its score is not the model's."""
+    return bool(run.config.get("perturb") or run.config.get("condition"))
 
 
 def repeats(runs: Sequence[Run]) -> list[tuple[Settings, list[Run]]]:
@@ -131,7 +142,7 @@ def items_name(runs: Sequence[Run]) -> str:
     names = in_order(map(dataset_name, stated or datasets))
     columns = [set(column) - {None} for column in zip(*map(choices, runs), strict=True)]
     shared = [str(*column) for column in columns if len(column) == 1 and column != {"all"}]
-    return " ".join([" / ".join(names[:2]) + " / ..." * (len(names) > 2), *shared])
+    return " ".join([" / ".join(names if len(names) <= 2 else [*names[:2], "..."]), *shared])
 
 
 def item_sets(runs: Sequence[Run]) -> dict[str, list[Run]]:
@@ -152,9 +163,11 @@ def _grid(runs: Sequence[Run]) -> Grid:
     rows, columns = map(in_order, zip(*cells, strict=True))
     ordered = {(row, column): cells[row, column] for row in rows for column in columns if (row, column) in cells}
     notes = tuple(different_questions([(run.name, run) for run in runs]))
-    title = f"{items_name(runs)}, n = {len(first.results):,}" + (", supervised" if first.is_supervised else "")
-    scale = (aggregate.scale, aggregate.maximum)
-    return Grid(title, first.benchmark, len(first.results), rows, columns, ordered, notes, *scale)
+    lines = [line for place, cell in ordered.items() for line in warning_lines(cell.warnings, " / ".join(place))]
+    n = len(first.results)
+    title = f"{items_name(runs)}, n = {n:,}" + (", supervised" if first.is_supervised else "")
+    table = (title, aggregate.scale, rows, columns, ordered, [*notes, *lines])
+    return Grid(*table, benchmark=first.benchmark, n=n, notes=notes, maximum=aggregate.maximum)
 
 
 def build_grids(runs: Sequence[Run]) -> list[Grid]:

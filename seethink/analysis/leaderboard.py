@@ -1,16 +1,18 @@
 """The leaderboard: models down, benchmarks across, and each model's unweighted mean."""
 
+import json
 import math
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from seethink.analysis.grid import Cell, in_order, mean_points, scored_cells
-from seethink.analysis.grid_formats import as_latex, as_markdown, as_text, cell_text, csv_text, legend, notebook_html
+from seethink.analysis.display import Block, Shown, Table
+from seethink.analysis.grid import Cell, ScoreTable, in_order, is_control, mean_points, scored_cells
+from seethink.analysis.grid_formats import as_latex, as_markdown, as_text, csv_text, legend, score_rows
 from seethink.analysis.leaderboard_layout import Column, benchmark_columns, model_rows
 from seethink.core.errors import UserError, first_few
 from seethink.runs.aggregates import MEAN
@@ -18,78 +20,39 @@ from seethink.runs.folder import Run
 from seethink.runs.names import dataset_name
 from seethink.stats.best import ties_with_best
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 MEAN_COLUMN = "mean"
-_FIGURES = ("score", "ci_low", "ci_high", "ties_best")
+_RESERVED_TITLES = ("model", MEAN_COLUMN, "warnings")
 
 
 @dataclass(frozen=True, repr=False)
-class Leaderboard:
-    """Each model's score on each benchmark. A model that lacks a benchmark has no cell there, and no mean."""
+class Leaderboard(ScoreTable, Shown):
+    """Each model's score on each benchmark, the highest mean first. A model that lacks a benchmark has no mean.
 
-    rows: tuple[str, ...]  # the models, the highest mean first
+    `table` has a row for each model. Each benchmark and `mean` has its score, `NAME ci_low`, `ci_high` and `ties_best`.
+    """
+
+    corner = "model"
+
     benchmarks: Mapping[str, Column]  # by title
-    cells: Mapping[tuple[str, str], Cell]  # by model and benchmark, or by model and "mean"
     left_out: tuple[str, ...]  # a sentence for each kind of run that is not shown
 
-    title = "Leaderboard"
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        return (*self.benchmarks, MEAN_COLUMN)
-
-    @property
-    def scale(self) -> str:
-        """The opening of the legend: each benchmark's number of items, and its metric and scale if they are unusual."""
-
-        def described(column: Column) -> str:
-            aggregate = column.aggregate
-            facts = [f"n = {column.n:,}", *[aggregate.name.replace("_", " ")] * (aggregate.name != MEAN)]
-            return ", ".join(facts + [f"out of {aggregate.maximum:g}"] * (aggregate.maximum != 100))
-
-        items = ", ".join(f"{title} ({described(column)})" for title, column in self.benchmarks.items())
-        has_other_scale = any(column.aggregate.maximum != 100 for column in self.benchmarks.values())
-        scale = "Score in percent unless stated, and always in the mean" if has_other_scale else "Score in percent"
-        return f"The benchmarks are {items}. The mean is unweighted. {scale}"
-
-    @property
-    def warnings(self) -> list[str]:
-        """A line for each kind of warning: the first cell that has it with its sentence, and then the other cells."""
-        found: dict[str, dict[str, str]] = defaultdict(dict)
-        for (row, column), cell in self.cells.items():
-            for name, sentence in cell.warnings.items() if column != MEAN_COLUMN else ():
-                found[name][f"{row} on {column}"] = sentence
-        lines = []
-        for name, sentences in found.items():
-            first, *others = sentences
-            also = f" Also {first_few(others, shown=6, separator='; ')}." if others else ""
-            lines.append(f"{first}: {sentences[first]} [{name}]{also}")
-        return lines
-
     def _records(self) -> list[dict[str, Any]]:
-        return [
-            {"model": row}
-            | {
-                column if figure == "score" else f"{column} {figure}": getattr(
-                    self.cells.get((row, column)), figure, None
-                )
-                for column in self.columns
-                for figure in _FIGURES
-            }
-            for row in self.rows
-        ]
+        records: dict[str, dict[str, Any]] = {row: {"model": row} for row in self.rows}
+        for row, record in records.items():
+            for column in self.columns:
+                cell = self.cells.get((row, column))
+                record[column] = cell and cell.score
+                record |= {f"{column} {key}": getattr(cell, key, None) for key in ("ci_low", "ci_high", "ties_best")}
+        return list(records.values())
 
-    @property
-    def table(self) -> "pd.DataFrame":
-        """A row for each model. Each benchmark and `mean` has its score, `NAME ci_low`, `ci_high` and `ties_best`."""
-        import pandas as pd
+    def _blocks(self) -> list[Block]:
+        return [[Table(self.title, score_rows(self)), legend(self)]]
 
-        return pd.DataFrame(self._records())
+    def __str__(self) -> str:
+        return as_text(self).rstrip("\n")  # with the warnings, to which the table's marks point
 
-    def as_dict(self) -> dict[str, Any]:
-        """Return the leaderboard as plain values, with the names and warnings of each cell's runs."""
+    def as_json(self) -> str:
+        """Return what the command prints with --json, which names the runs and warnings of each cell."""
         models: dict[str, dict[str, Any]] = {row: {} for row in self.rows}
         for (row, column), cell in self.cells.items():
             models[row][column] = vars(cell) | {"runs": [run.name for run in cell.runs], "warnings": cell.warnings}
@@ -97,7 +60,7 @@ class Leaderboard:
             title: {"n": column.n, "aggregate": column.aggregate.name, "maximum": column.aggregate.maximum}
             for title, column in self.benchmarks.items()
         }
-        return {"benchmarks": benchmarks, "models": models, "left_out": list(self.left_out)}
+        return json.dumps({"benchmarks": benchmarks, "models": models, "left_out": self.left_out}, indent=2)
 
     def to_markdown(self) -> str:
         return as_markdown(self)
@@ -113,14 +76,31 @@ class Leaderboard:
             record["warnings"] = "; ".join(f"{key}: {name}" for key, cell in cells.items() for name in cell.warnings)
         return csv_text([list(records[0]), *(list(record.values()) for record in records)])
 
-    def __repr__(self) -> str:
-        return as_text(self).rstrip("\n")
 
-    def _repr_html_(self) -> str:
-        shown = self.table[["model", *self.columns]]
-        for column in self.columns:
-            shown[column] = [cell_text(self.cells.get((row, column))) for row in self.rows]
-        return notebook_html(shown, legend(self), *(f"Warning: {line}" for line in self.warnings))
+def _scale(columns: Mapping[str, Column]) -> str:
+    """Return the opening of the legend: each benchmark's number of items, and its metric and scale if unusual."""
+    described, scale = [], "Score in percent"
+    for title, column in columns.items():
+        facts = f"n = {column.n:,}"
+        if column.aggregate.name != MEAN:
+            facts += f", {column.aggregate.name.replace('_', ' ')}"
+        if column.aggregate.maximum != 100:
+            facts += f", out of {column.aggregate.maximum:g}"
+            scale = "Score in percent unless stated, and always in the mean"
+        described.append(f"{title} ({facts})")
+    return f"The benchmarks are {', '.join(described)}. The mean is unweighted. {scale}"
+
+
+def _warnings(cells: Mapping[tuple[str, str], Cell]) -> Iterator[str]:
+    """Yield a line for each kind of warning: the first cell that has it with its sentence, and then the other cells."""
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    for (row, column), cell in cells.items():
+        for name, sentence in cell.warnings.items() if column != MEAN_COLUMN else ():
+            found[name][f"{row} on {column}"] = sentence
+    for name, sentences in found.items():
+        first, *others = sentences
+        also = f" Also {first_few(others, shown=6, separator='; ')}." if others else ""
+        yield f"{first}: {sentences[first]} [{name}]{also}"
 
 
 def _mean_cells(
@@ -152,17 +132,11 @@ def _mean_cells(
     ]
 
 
-def is_control(run: Run) -> bool:
-    """Return whether the run changed the pictures or belongs to a diagnosis, so that its score is not the model's."""
-    return bool(run.config.get("perturb") or run.config.get("condition"))
-
-
 def has_several_benchmarks(runs: Sequence[Run]) -> bool:
     """Return whether the runs that could stand in a leaderboard are of more than one dataset."""
     usable = [run for run in runs if run.is_scored and not is_control(run)]
-    return (
-        len({dataset_name(run.config["dataset"]) for run in usable}) > 1 and len(benchmark_columns(usable, ())[0]) > 1
-    )
+    names = {dataset_name(run.config["dataset"]) for run in usable}
+    return len(names) > 1 and len(benchmark_columns(usable, ())[0]) > 1
 
 
 def build_leaderboard(runs: Sequence[Run]) -> Leaderboard:
@@ -175,7 +149,7 @@ def build_leaderboard(runs: Sequence[Run]) -> Leaderboard:
     if not usable:
         why = " or ".join(reason for reason, own in reasons.items() if own)
         raise UserError(f"none of these runs can stand in a leaderboard, since {why}. Give scored runs of models.")
-    columns, others = benchmark_columns(usable, reserved=("model", MEAN_COLUMN, "warnings"))
+    columns, others = benchmark_columns(usable, _RESERVED_TITLES)
     reasons["they are on other samples of a benchmark than its column is"] = others
     cells: dict[tuple[str, str], Cell] = {}
     for (title, column), by_model in zip(columns.items(), model_rows(list(columns.values())), strict=True):
@@ -191,5 +165,7 @@ def build_leaderboard(runs: Sequence[Run]) -> Leaderboard:
         for reason, own in reasons.items()
         if own
     )
-    ordered = {(row, key): cells[row, key] for row in rows for key in (*columns, MEAN_COLUMN) if (row, key) in cells}
-    return Leaderboard(tuple(rows), columns, ordered, tuple(left_out))
+    titles = (*columns, MEAN_COLUMN)
+    cells = {(row, title): cells[row, title] for row in rows for title in titles if (row, title) in cells}
+    table = ("Leaderboard", _scale(columns), tuple(rows), titles, cells, list(_warnings(cells)))
+    return Leaderboard(*table, benchmarks=columns, left_out=tuple(left_out))

@@ -1,5 +1,6 @@
 """Which runs make one column of a leaderboard, and which make one row."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
@@ -8,17 +9,17 @@ from pathlib import PurePath
 
 from seethink.analysis.grid import in_order, item_sets, items_name, repeats
 from seethink.analysis.questions import different_questions
-from seethink.analysis.settings import LAST_RESORT, Settings, frozen, item_set_key, places
+from seethink.analysis.settings import Settings, frozen, item_set_key, separating_keys, setting_labels
 from seethink.core.schema import as_list
 from seethink.files.digests import digest
 from seethink.runs.aggregates import Aggregate, stated_name
 from seethink.runs.folder import Run
-from seethink.runs.names import dataset_name, without_suffixes
+from seethink.runs.names import dataset_name, source_stem
 
 # These say what a model is. Any other setting, such as the prompt, may suit each benchmark within one row.
 _MODEL_SECTIONS = ("reasoner", "captioner", "summariser", "ocr", "text_encoder", "picture_encoder", "modality")
 _SET_BY_BENCHMARK = ("max_new_tokens", "stop_after", "languages")
-_SEPARATORS = "._- "
+_WAYS_OF_ASKING = ("prompt.choice", "prompt.shots", "prompt.wording", "judge.label")
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,27 +76,20 @@ def _identity(run: Run) -> Hashable:
     return dataset_name(dataset), content, frozen(_selection(run))
 
 
-def _facts(run: Run) -> dict[str, str]:
-    """Return what could tell the run's column from another of the same name. Keys with a `~` are the last resort."""
-    folders = [PurePath(source).parent.name for source in run.config["dataset"].get("source") or ()]
-    return _selection(run) | {"~folder": "".join(folders[:1]), "~run": run.folder.name}
-
-
-def _titles(columns: Sequence[Column], reserved: Collection[str]) -> list[str]:
-    """Return each column's name. Namesakes also get the first fact that tells them apart."""
-
-    facts = [_facts(column.runs[0]) for column in columns]
-    titles = [name + " (benchmark)" * (name in reserved) for name in (items_name(column.runs) for column in columns)]
-    for key in sorted({key for own in facts for key in own}, key=lambda key: (key.startswith("~"), key)):
-        values = [own.get(key) for own in facts]
-        rivals = defaultdict(set)
-        for title, value in zip(titles, values, strict=True):
-            rivals[title].add(value)
-        titles = [
-            f"{title} ({value})" if value and len(rivals[title]) > 1 else title
-            for title, value in zip(titles, values, strict=True)
-        ]
-    return titles
+def _by_title(columns: Sequence[Column], reserved: Collection[str]) -> dict[str, Column]:
+    """Return the columns by their names. Namesakes also get the facts that tell them apart."""
+    namesakes, titled = defaultdict(list), {}
+    for column in columns:
+        name, run = items_name(column.runs), column.runs[0]
+        folder = next((PurePath(source).parent.name for source in run.config["dataset"].get("source") or ()), None)
+        facts = _selection(run) | {"origin.file": folder, "run": run.folder.name}  # these two are the last resort
+        namesakes[f"{name} (benchmark)" if name in reserved else name].append((facts, column))
+    for name, rivals in namesakes.items():
+        keys = separating_keys([[facts for facts, _ in rivals]])
+        for facts, column in rivals:
+            told = ", ".join(filter(None, map(facts.get, keys)))
+            titled[f"{name} ({told})" if told else name] = column
+    return {title: titled[title] for title in in_order(titled)}
 
 
 def benchmark_columns(runs: Sequence[Run], reserved: Collection[str]) -> tuple[dict[str, Column], list[Run]]:
@@ -113,28 +107,28 @@ def benchmark_columns(runs: Sequence[Run], reserved: Collection[str]) -> tuple[d
         else:
             kept.append(column)
             taken |= identities
-    by_title = dict(zip(_titles(kept, reserved), kept, strict=True))
-    return {title: by_title[title] for title in in_order(by_title)}, left_out
+    return _by_title(kept, reserved), left_out
 
 
 def _without_benchmark(name: str, run: Run) -> str | None:
     """Return `gpt4o` for `blink.gpt4o` or `gpt4o-blink` in a run of blink, and None for a name of another form."""
-    benchmark = dataset_name(run.config["dataset"]).partition(".")[0].lower()
-    for separator in _SEPARATORS:
-        if name.lower().startswith(benchmark + separator):
-            return name[len(benchmark) + 1 :]
-        if name.lower().endswith(separator + benchmark):
-            return name[: -len(benchmark) - 1]
+    dataset = run.config["dataset"]
+    stems = {stem.partition(".")[0] for stem in (dataset_name(dataset), source_stem(dataset)) if stem}
+    for stem, separator in itertools.product(sorted(stems, key=len, reverse=True), "._- "):
+        if name.lower().startswith(stem.lower() + separator):
+            return name[len(stem) + 1 :]
+        if name.lower().endswith(separator + stem.lower()):
+            return name[: -len(stem) - 1]
     return None
 
 
 def _with_model_name(settings: Settings, run: Run) -> Settings:
-    """Label an import that only its file named by the model's part of its own name, or else of its file's."""
+    """Label an import by the model's part of its label, or of its name if the label only repeats the file's."""
     label, file = str(settings["reasoner.label"]), settings.get("origin.file")
     if not file:
         return settings
-    if label == without_suffixes(file):
-        label = _without_benchmark(run.given_name or "", run) or _without_benchmark(label, run) or label
+    from_name = _without_benchmark(run.given_name or "", run) if label in file else None
+    label = from_name or _without_benchmark(label, run) or label
     return {**settings, "reasoner.label": label, "origin.name": run.given_name}
 
 
@@ -146,32 +140,6 @@ def _model(settings: Settings) -> dict[str, str | None]:
     }
 
 
-def separating_keys(by_column: Sequence[Sequence[Settings]]) -> list[str]:
-    """Return the settings that are needed to tell apart one model's runs on one benchmark, named choices first."""
-    keys = {key for column in by_column for settings in column for key in settings}
-
-    def distinct(chosen: Sequence[str]) -> int:
-        return sum(len({tuple(map(settings.get, chosen)) for settings in column}) for column in by_column)
-
-    chosen: list[str] = []
-    ordinary = sorted(keys.difference(LAST_RESORT), key=lambda key: (not key.endswith((".choice", ".label")), key))
-    for key in (*ordinary, *LAST_RESORT):
-        if distinct([*chosen, key]) > distinct(chosen):
-            chosen.append(key)
-    return chosen
-
-
-def setting_labels(rows: Sequence[Settings]) -> list[str]:
-    """Return the reasoner of each row, with what it was given where the rows differ in that."""
-    pairs = places(rows)
-    if len({given.partition(", ")[0] for given, _ in pairs}) == 1:
-        pairs = [(given.partition(", ")[2], reasoner) for given, reasoner in pairs]
-    return [
-        reasoner + f" ({given})" * bool(given) + ", supervised" * (settings.get("reasoner.supervised") == "true")
-        for (given, reasoner), settings in zip(pairs, rows, strict=True)
-    ]
-
-
 def model_rows(columns: Sequence[Column]) -> list[dict[str, list[Run]]]:
     """Return, for each column, its groups of repeats by the label of their row."""
     by_model: dict[Hashable, list[list[Settings]]] = defaultdict(lambda: [[] for _ in columns])
@@ -179,8 +147,7 @@ def model_rows(columns: Sequence[Column]) -> list[dict[str, list[Run]]]:
     for index, column in enumerate(columns):
         for settings, _ in column.groups:
             by_model[frozen(_model(settings))][index].append(settings)
-        for key in ("prompt.choice", "prompt.shots", "prompt.wording", "judge.label"):
-            differing |= {key} if len({settings.get(key) for settings, _ in column.groups}) > 1 else set()
+        differing |= {key for key in _WAYS_OF_ASKING if len({own.get(key) for own, _ in column.groups}) > 1}
     separating = {model: separating_keys(by_column) for model, by_column in by_model.items()}
 
     def row_of(settings: Settings) -> Settings:

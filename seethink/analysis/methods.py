@@ -12,8 +12,9 @@ from pathlib import PurePath
 from typing import Any
 from urllib.parse import urlsplit
 
+from seethink.analysis.display import counted, listed
 from seethink.analysis.grid import items_name
-from seethink.analysis.settings import INCIDENTAL_ROLE_KEYS
+from seethink.analysis.settings import INCIDENTAL_ROLE_KEYS, INCIDENTAL_SECTIONS, ORIGIN_OF_THE_DATA
 from seethink.benchmarks.protocol import REFERENCE, find_benchmark, scorer
 from seethink.core.keys import flattened
 from seethink.core.schema import Experiment, PromptConfig
@@ -33,8 +34,8 @@ _MODEL_KEYS = (
     *("instruction", "questions", "guide", "wording", "token_limit_key", "function", "function_code", "attempt"),
 )
 _DATASET_KEYS = (
-    *("choice", "benchmark", "name", "source", "bundled", "repo", "revision", "fingerprint", "languages", "encoding"),
-    *("paper", "citation", "aggregate", "metric", "breakdowns", "id_pattern", "empty"),
+    *ORIGIN_OF_THE_DATA,
+    *("benchmark", "fingerprint", "languages", "aggregate", "metric", "breakdowns", "id_pattern", "empty"),
 )
 # In a preset these only say how its files are laid out.
 _LAYOUT_KEYS = (
@@ -42,26 +43,16 @@ _LAYOUT_KEYS = (
     *("answer_is", "answer_names", "picture_tags", "categories", "group_by"),
 )
 _SECTIONS = (
-    *(
-        "format_version",
-        "name",
-        "experiment_id",
-        "earlier_id",
-        "files",
-        "packages",
-        "inferred",
-        "selection_size",
-        "origin",
-    ),
-    *("dataset", "subset", "questions", "support", "modality", "prompt", "wording", "reasoner", "judge"),
+    *INCIDENTAL_SECTIONS,
+    *("origin", "dataset", "support", "modality", "prompt", "wording", "reasoner", "judge"),
     *("captioner", "summariser", "ocr", "text_encoder", "picture_encoder"),
 )
 _FAILURES = {
     "unparsed": "had no readable answer",
-    "refused": "were refused",
-    "truncated": "were cut off",
+    "refused": "got a refusal",
+    "truncated": "had a reply that was cut off",
     "error": "got no reply",
-    "missing": "were not recorded",
+    "missing": "had no recorded reply",
 }
 _DECISIONS = {
     "choice": "For single-choice questions the answer was the option with the highest log-probability.",
@@ -83,10 +74,6 @@ class Methods:
         return "\n\n".join(filter(None, (self.paragraph, example, self.bibtex)))
 
 
-def _listed(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
-
-
 def _stated(section: Section, skipped: Collection[str] = (), defaults: Section | None = None) -> list[str]:
     """Return `key value` for each of a section's settings that is not skipped, unset or at its default."""
     kept = {key: value for key, value in section.items() if key not in skipped and value != (defaults or {}).get(key)}
@@ -102,17 +89,16 @@ def _bracketed(facts: Iterable[str], separator: str = ", ") -> str:
 
 
 def _dataset(run: Run) -> str:
+    """Return the dataset's name with its source, its settings and the choice of items."""
     dataset, subset, benchmark = run.config["dataset"], run.config["subset"], find_benchmark(run.benchmark)
     sources = [PurePath(source).name for source in dataset.get("source") or []] or [dataset.get("repo")]
-    origin = [f"from {_listed(sources)}" if any(sources) else "as bundled with seethink"]
+    origin = [f"from {listed(sources)}" if any(sources) else "as bundled with seethink"]
     origin += [f"revision {dataset['revision']}"] if dataset.get("revision") else []
     origin += [f"SHA-256 fingerprint {dataset['fingerprint'][:_HASH_DIGITS]}"] if dataset.get("fingerprint") else []
     paper = None if dataset.get("bundled") else dataset.get("paper") or benchmark.paper
     defaults = {key: field.default for key, field in benchmark.options.model_fields.items()}
     settings = _stated(dataset, _DATASET_KEYS + (() if dataset["choice"] == "table" else _LAYOUT_KEYS), defaults)
-    chosen = _stated(subset, ("choice", "limit", "seed", "covered", "encoding")) + _stated(
-        run.config["questions"], ["choice"]
-    )
+    chosen = _stated(subset | run.config["questions"], ("choice", "limit", "seed", "covered", "encoding"))
     chosen += ["those that the caption files cover"] if subset.get("covered") else []
     chosen += [f"a random sample of at most {subset['limit']:,} with seed {subset['seed']}"] if subset["limit"] else []
     facts = _bracketed([paper or "", ", ".join(origin), ", ".join(settings)], "; ")
@@ -120,31 +106,35 @@ def _dataset(run: Run) -> str:
 
 
 def _model(model: Section, generates: bool = True) -> str:
+    """Return the name of whatever filled a role, with its settings and what it was asked."""
     if "_target_" not in model:
         files = [PurePath(path).name for path in model.get("path") or model.get("published") or ()]
-        return f"“{model['label']}”" + (f" (read from {_listed(files)})" if files else "")
+        return f"“{model['label']}”" + (f" (read from {listed(files)})" if files else "")
     facts = _stated(model, _MODEL_KEYS, {"thinking_tokens": 0, "exact_logprobs": False})
     facts += [f"served at {urlsplit(model['base_url']).hostname}"] if model.get("base_url") else []
-    facts += [f"answering as {_listed(model['served_models'])}"] if model.get("served_models") else []
+    facts += [f"answering as {listed(model['served_models'])}"] if model.get("served_models") else []
     if generates and "function" not in model:  # a function is given no generation settings
         sampling = _stated({key: model.get(key) for key in _SAMPLING})
         if model.get("temperature") is not None:
-            facts.append(f"sampling with {_listed(sampling)}" if model["temperature"] else "greedy decoding")
+            facts.append(f"sampling with {listed(sampling)}" if model["temperature"] else "greedy decoding")
         elif model.get("max_new_tokens"):
             facts += ["the model's default sampling", *sampling]
         facts += [f"at most {model['max_new_tokens']:,} new tokens"] if model.get("max_new_tokens") else []
-    return str(model.get("model") or model["label"]) + _bracketed(facts)
+    asked = [f"“{text}”" for text in model.get("questions") or [model.get("instruction")] if text]
+    return f"{model.get('model') or model['label']}{_bracketed(facts)}" + (f", asked {listed(asked)}" if asked else "")
 
 
 def _pictures(run: Run) -> Iterator[str]:
     modality, captioner = run.config["modality"], run.config.get("captioner")
+    if (run.config.get("perturb") or {}).get("effect") == "absent":
+        yield "The pictures were left out, and the prompt did not say so."
+        return
     if captioner and captioner.get("key") == REFERENCE:
         yield "Pictures were replaced by the dataset's own descriptions."
     elif captioner:
-        asked = [f"“{text}”" for text in captioner.get("questions") or [captioner.get("instruction")] if text]
-        yield f"Pictures were captioned by {_model(captioner)}{f', asked {_listed(asked)}' if asked else ''}."
-        if captioner.get("guide"):
-            yield "The reasoner first read the question and told the captioner what to look for."
+        yield f"Pictures were captioned by {_model(captioner)}."
+        if guide := captioner.get("guide"):
+            yield f"The reasoner first told the captioner what to look for, in reply to “{guide}”."
     if summariser := run.config.get("summariser"):
         yield f"The captions were summarised by {_model(summariser)}."
     if ocr := run.config.get("ocr"):
@@ -161,7 +151,7 @@ def _predictor(config: Section) -> Iterator[str]:
     settings = _stated(reasoner, ("choice", "label", "predictor", "supervised", "more_captions"))
     yield f"Answers came from seethink's {kind} “{reasoner['label']}”{_bracketed(settings)}."
     if further := [f"“{source['label']}”" for source in reasoner.get("more_captions") or ()]:
-        yield f"It also read the captions of {_listed(further)}."
+        yield f"It also read the captions of {listed(further)}."
     for role, what in (("text_encoder", "Captions"), ("picture_encoder", "Pictures")):
         if config.get(role):
             yield f"{what} were embedded by {_model(config[role], generates=False)}."
@@ -194,12 +184,11 @@ def _prompt(run: Run) -> Iterator[str]:
         settings += [f"support {text}" for text in _stated(run.config["support"], ["encoding"], {"seed": 0})]
         wording = f"the wording of {PurePath(prompt['wording']).name}" if prompt["wording"] else "seethink's wording"
         asks = "asks for reasoning first" if prompt["reasoning"] else "does not ask for reasoning"
-        name = f"“{prompt['choice']}”"
-        yield f"The prompt{_bracketed([name, *settings])} is in {wording} and {asks}."
+        yield f"The prompt “{prompt['choice']}”{_bracketed(settings)} is in {wording} and {asks}."
         yield _DECISIONS.get(prompt["decide"], "")
     defaults = {key: field.default for key, field in Experiment.model_fields.items()}
     if further := _stated(run.config, _SECTIONS, defaults):
-        yield f"Further settings were {_listed(further)}."
+        yield f"Further settings were {listed(further)}."
 
 
 def _marking(run: Run) -> Iterator[str]:
@@ -237,41 +226,27 @@ def _imports(runs: Sequence[Run]) -> str:
         if run.config["reasoner"]["choice"] == "recorded" and (origin := run.config.get("origin"))
     )
     how = "were recorded elsewhere, and their files do not say how they were generated"
-    return f"The imported replies of {_listed(list(files))} {how}." if files else ""
-
-
-def _has_plain_interval(run: Run) -> bool:
-    results = run.results.values()
-    is_clustered = len({result.cluster or index for index, result in enumerate(results)}) < len(results)
-    is_binary = all(result.total == 1 and result.score in (0, 1) for result in results)
-    return is_binary and not is_clustered and "aggregate" not in run.metrics
+    return f"The imported replies of {listed(list(files))} {how}." if files else ""
 
 
 def _intervals(runs: Sequence[Run]) -> str:
-    if not (scored := [run for run in runs if run.is_scored]):
-        return ""
+    def is_plain(run: Run) -> bool:
+        clusters = {result.cluster or index for index, result in enumerate(run.results.values())}
+        is_binary = all(result.total == 1 and result.score in (0, 1) for result in run.results.values())
+        return is_binary and len(clusters) == len(run.results) and "aggregate" not in run.metrics
+
+    scored = [run for run in runs if run.is_scored]
     method = ", at the effective sample size of Korn and Graubard, by a jackknife over clusters of related items"
-    return f"Intervals are Wilson's at 95%{'' if all(map(_has_plain_interval, scored)) else method}."
+    return f"Intervals are Wilson's at 95%{'' if all(map(is_plain, scored)) else method}." if scored else ""
 
 
 def _scope(own: Sequence[Run], runs: Sequence[Run]) -> str:
     """Return the words that limit a sentence to `own`: their benchmarks, their reasoners, or else their number."""
-    benchmarks, reasoners = (dict.fromkeys(map(key, own)) for key in (_benchmark, _reasoner))
-    if len(own) == len(runs):
-        return ""
-    if sum(_benchmark(run) in benchmarks for run in runs) == len(own):
-        return f"On {_listed(list(benchmarks))}"
-    if sum(_reasoner(run) in reasoners for run in runs) == len(own):
-        return f"For {_listed(list(reasoners))}"
+    for word, name_of in (("On", lambda run: items_name([run])), ("For", lambda run: f"“{run.label('reasoner')}”")):
+        names = dict.fromkeys(map(name_of, own))
+        if sum(name in names for name in map(name_of, runs)) == len(own):
+            return f"{word} {listed(list(names))}"
     return f"In {len(own):,} of the {len(runs):,} runs"
-
-
-def _benchmark(run: Run) -> str:
-    return items_name([run])
-
-
-def _reasoner(run: Run) -> str:
-    return f"“{run.label('reasoner')}”"
 
 
 def _shared(runs: Sequence[Run], topic: Callable[[Run], Iterable[str]]) -> Iterator[str]:
@@ -281,7 +256,7 @@ def _shared(runs: Sequence[Run], topic: Callable[[Run], Iterable[str]]) -> Itera
         for sentence in filter(None, topic(run)):
             holders[sentence].append(run)
     for sentence, own in holders.items():
-        scope = _scope(own, runs)
+        scope = _scope(own, runs) if len(own) < len(runs) else ""
         is_plain = not scope or (topic is _answers and scope.startswith("For"))  # it names its reasoner already
         yield sentence if is_plain else f"{scope}, {sentence[0].lower()}{sentence[1:]}"
 
@@ -290,13 +265,12 @@ def _outcome(runs: Sequence[Run]) -> Iterator[str]:
     """Yield the counts of failures and of verdicts that the rules did not give, and a single run's score."""
     statuses = sum((Counter(run.metrics["status"]) for run in runs), Counter[str]())
     if failed := [f"{statuses[status]:,} {words}" for status, words in _FAILURES.items() if statuses[status]]:
-        whole = "the items" if len(runs) == 1 else f"the {statuses.total():,} answers asked for in {len(runs):,} runs"
-        failed = [f"1 was{text[6:]}" if text.startswith("1 were") else text for text in failed]
-        yield f"Of {whole}, {_listed(failed)}; these stay in the denominator, and no answer was guessed for them."
+        whole = "the items" if len(runs) == 1 else f"the {statuses.total():,} items in {len(runs):,} runs"
+        yield f"Of {whole}, {listed(failed)}; these stay in the denominator, and no answer was guessed for them."
     else:
         yield "Every item had a readable answer."
     deciders = Counter(row.get("decided_by") for run in runs for row in run.predictions())
-    yield from (f"A {who} decided {count:,} items." for who, count in deciders.items() if who not in (None, "rules"))
+    yield from (f"A {who} decided {counted(n, 'item')}." for who, n in deciders.items() if who not in (None, "rules"))
     if len(runs) == 1 and (run := runs[0]).is_scored:
         metrics, kind = run.metrics, "supervised score" if run.is_supervised else "score"
         score = score_text(metrics["score"], metrics.get("maximum"))
@@ -306,7 +280,7 @@ def _outcome(runs: Sequence[Run]) -> Iterator[str]:
     if len(runs) == 1:
         yield from (f"Caution: {sentence}" for sentence in runs[0].warnings.values())
     elif warned := Counter(name for run in runs for name in run.warnings):
-        yield f"Caution: runs have warnings ({_listed([f'{name} in {count:,}' for name, count in warned.items()])})."
+        yield f"Caution: runs have warnings ({listed([f'{name} in {count:,}' for name, count in warned.items()])})."
 
 
 def _citation(run: Run) -> str:
@@ -329,7 +303,7 @@ def write_methods(runs: Sequence[Run]) -> Methods:
         *(text for topic in (_pictures, _answers, _prompt, _marking, _score) for text in _shared(runs, topic)),
         _intervals(runs),
         *_outcome(runs),
-        f"We used {_listed(list(software))}." if software else "",
+        f"We used {listed(list(software))}." if software else "",
     ]
     bibtex = "\n\n".join(dict.fromkeys(filter(None, (_citation(run).strip() for run in runs))))
     first = next((run for run in runs if _is_asked(run)), runs[0])

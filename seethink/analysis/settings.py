@@ -23,7 +23,7 @@ _REPEAT_KEYS = {
     *(f"{role}.{key}" for role in _ROLES for key in ("seed", "attempt")),
 }
 # These choose the items, say where something lies, or pace and limit calls. They change no answer.
-_INCIDENTAL_SECTIONS = (
+INCIDENTAL_SECTIONS = (
     *("format_version", "name", "experiment_id", "earlier_id", "files", "packages", "inferred"),
     *("subset", "questions", "selection_size"),
 )
@@ -33,15 +33,15 @@ INCIDENTAL_ROLE_KEYS = (
     *("api_key_env", "unsupported", "thinking_field", "timeout", "retries", "give_up_after"),
     *("requests_per_minute", "max_concurrency", "batch", "batch_timeout"),
 )
+ORIGIN_OF_THE_DATA = ("choice", "name", "source", "bundled", "repo", "revision", "encoding", "paper", "citation")
 _INCIDENTAL_KEYS = {
-    *(f"dataset.{key}" for key in ("choice", "source", "bundled", "repo", "revision", "encoding", "name")),
-    *(f"dataset.{key}" for key in ("paper", "citation")),
+    *(f"dataset.{key}" for key in ORIGIN_OF_THE_DATA),
     *(f"dataset.{key}" for key in ("aggregate", "categories", "group_by", "positive")),  # these choose the grid
     *(f"{role}.{key}" for role in (*_ROLES, "judge") for key in INCIDENTAL_ROLE_KEYS),
 }
 _SAMPLING = ("temperature", "top_p", "top_k", "repetition_penalty")
 # Each file of an import tends to hold another model, so these would give every run a row of its own.
-LAST_RESORT = ("origin.name", "origin.file", "origin.sha256", "run")
+_LAST_RESORT = ("origin.name", "origin.file", "origin.sha256", "run")
 _LONGEST = 40
 
 
@@ -69,7 +69,7 @@ def _as_text(value: Any, files: Mapping[str, str]) -> str | None:
 
 def settings_of(run: Run) -> tuple[dict[str, str | None], dict[str, str | None]]:
     """Return the settings that could change the run's answers, and separately those that only number its repeat."""
-    sections = {key: value for key, value in run.config.items() if value and key not in _INCIDENTAL_SECTIONS}
+    sections = {key: value for key, value in run.config.items() if value and key not in INCIDENTAL_SECTIONS}
     if "wording" in sections:
         sections["wording"] = digest(sections["wording"])[:8]
     files = run.config.get("files") or {}
@@ -83,6 +83,7 @@ def settings_of(run: Run) -> tuple[dict[str, str | None], dict[str, str | None]]
 
 
 def frozen(settings: Settings) -> Hashable:
+    """Return the settings as a key for a dictionary. One that is unset counts as absent."""
     return frozenset((key, value) for key, value in settings.items() if value is not None)
 
 
@@ -96,6 +97,7 @@ def with_given_name(settings: Settings, run: Run) -> Settings:
 
 
 def _given(settings: Settings) -> str:
+    """Return what the reasoner was given, as in `captioner > summariser + ocr`, or else the modality."""
     captions = " > ".join(filter(None, (settings.get(f"{role}.label") for role in ("captioner", "summariser"))))
     texts = " + ".join(filter(None, (captions, settings.get("ocr.label"))))
     texts += " + pictures" if texts and settings.get("picture_encoder.label") else ""
@@ -155,25 +157,20 @@ def places(cells: Sequence[Settings], column_keys: tuple[str, ...] = ("reasoner.
     A setting that needs mention goes to the column if it starts with one of `column_keys`.
     """
     keys = sorted({key for settings in cells for key in settings}, key=lambda key: (not key.endswith(".choice"), key))
-    ordinary = [key for key in keys if key not in LAST_RESORT and key not in {f"{role}.label" for role in _ROLES}]
+    ordinary = [key for key in keys if key not in _LAST_RESORT and key not in {f"{role}.label" for role in _ROLES}]
     shown: list[list[str]] = [[] for _ in cells]
+
+    def mention_where_it_varies(key: str, groups: Sequence[Hashable | None]) -> None:
+        values = defaultdict(set)
+        for group, settings in zip(groups, cells, strict=True):
+            values[group].add(settings.get(key))
+        for group, mentioned in zip(groups, shown, strict=True):
+            mentioned += [key] if group is not None and len(values[group]) > 1 else []
+
     for key in ordinary:
-        peers = defaultdict(list)
-        for index, settings in enumerate(cells):
-            if key in settings:
-                peers[_implying(key, settings)].append(index)
-        for indices in peers.values():
-            if len({cells[index][key] for index in indices}) > 1:
-                for index in indices:
-                    shown[index].append(key)
-    for key in (*ordinary, *LAST_RESORT):
-        rivals = defaultdict(list)
-        for index, settings in enumerate(cells):
-            rivals[_place(settings, shown[index], column_keys)].append(index)
-        for indices in rivals.values():
-            if len({cells[index].get(key) for index in indices}) > 1:
-                for index in indices:
-                    shown[index].append(key)
+        mention_where_it_varies(key, [_implying(key, settings) if key in settings else None for settings in cells])
+    for key in (*ordinary, *_LAST_RESORT):  # for the cells that would still share a place
+        mention_where_it_varies(key, [_place(*own, column_keys) for own in zip(cells, shown, strict=True)])
     taken: list[tuple[str, str]] = []
     for settings, mentioned in zip(cells, shown, strict=True):
         row, column = _place(settings, mentioned, column_keys)
@@ -181,3 +178,29 @@ def places(cells: Sequence[Settings], column_keys: tuple[str, ...] = ("reasoner.
             row += "'"
         taken.append((row, column))
     return taken
+
+
+def setting_labels(rows: Sequence[Settings]) -> list[str]:
+    """Return one label for each of these settings: its reasoner, with what it was given where they differ in that."""
+    pairs, labels = places(rows), []
+    if len({given.partition(", ")[0] for given, _ in pairs}) == 1:
+        pairs = [(given.partition(", ")[2], reasoner) for given, reasoner in pairs]
+    for (given, reasoner), settings in zip(pairs, rows, strict=True):
+        label = f"{reasoner} ({given})" if given else reasoner
+        labels.append(f"{label}, supervised" if settings.get("reasoner.supervised") == "true" else label)
+    return labels
+
+
+def separating_keys(groups: Sequence[Sequence[Settings]]) -> list[str]:
+    """Return the keys that are needed to tell apart the settings within each group, named choices first."""
+    keys = {key for group in groups for settings in group for key in settings}
+
+    def distinct(chosen: Sequence[str]) -> int:
+        return sum(len({tuple(map(settings.get, chosen)) for settings in group}) for group in groups)
+
+    chosen: list[str] = []
+    ordinary = sorted(keys.difference(_LAST_RESORT), key=lambda key: (not key.endswith((".choice", ".label")), key))
+    for key in (*ordinary, *_LAST_RESORT):
+        if distinct([*chosen, key]) > distinct(chosen):
+            chosen.append(key)
+    return chosen

@@ -1,6 +1,6 @@
 """Which stage matters: the captioner's, the reasoner's and their interaction's shares of a grid's variance."""
 
-import dataclasses
+import itertools
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -23,7 +23,7 @@ class Choice:
     ci_high: float
 
 
-@dataclass(frozen=True)
+@dataclass
 class Variance:
     """Shares in percent, or None where the grid cannot give them."""
 
@@ -58,29 +58,17 @@ def stage_shares(factors: Factors) -> Variance:
     earned = np.stack([pairing.earned for pairing in pairings])
     model = TwoWay(earned, factors.aggregate.possible, factors.aggregate.clusters, rows, columns)
     present = {(pairing.given, pairing.reasoner) for pairing in pairings}
-    variance = Variance(
-        best={
-            TERMS[axis]: Choice(str(names[lead.best]), *map(factors.aggregate.scaled, (lead.gain, lead.low, lead.high)))
-            for axis, names in enumerate((givens, reasoners))
-            if (lead := model.lead(axis))
-        },
-        captioners=len(givens),
-        reasoners=len(reasoners),
-        missing=[
-            (row, column) for row in givens.tolist() for column in reasoners.tolist() if (row, column) not in present
-        ],
-        unlinked=[run.name for pairing in candidates if pairing not in pairings for run in pairing.runs],
-    )
-    if not (model.has_interaction and model.has_variance):
-        return variance
-    terms, leader = model.terms()
-    named = dict(zip(TERMS, terms, strict=True))
-    return dataclasses.replace(
-        variance,
-        captioner=in_percent(terms[0].share),
-        reasoner=in_percent(terms[1].share),
-        interaction=in_percent(terms[2].share),
-        intervals={name: (in_percent(term.low), in_percent(term.high)) for name, term in named.items()},
-        p_values={name: term.p_value for name, term in named.items()},
-        leader=None if leader is None else TERMS[leader],
-    )
+    variance = Variance(captioners=len(givens), reasoners=len(reasoners))
+    variance.missing = [pair for pair in itertools.product(givens.tolist(), reasoners.tolist()) if pair not in present]
+    variance.unlinked = [run.name for pairing in candidates if pairing not in pairings for run in pairing.runs]
+    for axis, names in enumerate((givens, reasoners)):
+        if lead := model.lead(axis):
+            variance.best[TERMS[axis]] = Choice(str(names[lead[0]]), *map(factors.aggregate.scaled, lead[1]))
+    if model.has_interaction and model.has_variance:
+        terms, leader = model.terms()
+        variance.captioner, variance.reasoner, variance.interaction = (in_percent(term.share) for term in terms)
+        variance.leader = None if leader is None else TERMS[leader]
+        for name, term in zip(TERMS, terms, strict=True):
+            variance.intervals[name] = in_percent(term.low), in_percent(term.high)
+            variance.p_values[name] = term.p_value
+    return variance

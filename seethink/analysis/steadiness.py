@@ -2,27 +2,27 @@
 
 import itertools
 import statistics
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from seethink.analysis.display import Block, Shown, Table, with_interval
 from seethink.analysis.grid import item_sets, items_name, labelled_repeats, mean_points
-from seethink.analysis.grid_formats import aligned, notebook_html, printable
-from seethink.analysis.leaderboard_layout import separating_keys, setting_labels
-from seethink.analysis.settings import Settings, frozen
+from seethink.analysis.settings import Settings, frozen, separating_keys, setting_labels
 from seethink.core.errors import UserError
 from seethink.runs.aggregates import Aggregate
 from seethink.runs.folder import Run
+from seethink.runs.summary import warning_lines
 from seethink.stats.paired import LEVEL, Floats, holm
 from seethink.stats.repeats import best_of_weights, majority_score
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 Figures = dict[str, Any]  # score, ci_low and ci_high
-_WORDING_KEYS = ("prompt.wording", "dataset.instruction", "prompt.language", "wording")
+ByModel = list[tuple[Settings, dict[str, Floats]]]  # each model's settings, and its points by the name of the variant
+# A prompt that asks for reasoning, or decides by probability, differs in further keys and so makes another model.
+_WORDING_KEYS = ("prompt.choice", "prompt.wording", "dataset.instruction", "prompt.language", "wording")
 
 
 @dataclass(frozen=True)
@@ -62,70 +62,60 @@ class Variation:
     ranking_holds: bool | None  # None unless two models share two variants
 
 
-def _interval(figures: Figures | None) -> str:
-    return "{score:.1f} [{ci_low:.1f}, {ci_high:.1f}]".format(**figures) if figures else "-"
+def _text(figures: Figures | None) -> str:
+    return with_interval(figures["score"], (figures["ci_low"], figures["ci_high"])) if figures else "-"
 
 
-def _repeat_lines(repeats: Sequence[Repeats]) -> list[str]:
-    table = [["model", "runs", "k", "mean", "s.d.", "pass@k", "right in all k", "majority vote"]]
+def _repeats_table(items: str, repeats: Iterator[Repeats]) -> Table:
+    rows = [["model", "runs", "k", "mean", "s.d.", "pass@k", "right in all k", "majority vote"]]
     for own in repeats:
-        figures = map(_interval, (own.pass_at_k, own.right_in_all_k, own.majority_vote))
-        counts = [str(len(own.runs)), str(own.k)]
-        table.append([printable(own.model), *counts, _interval(own.mean), f"{own.spread:.1f}", *figures])
-    return [f"{printable(repeats[0].items)}: repeats", *aligned(table)]
+        figures = map(_text, (own.pass_at_k, own.right_in_all_k, own.majority_vote))
+        rows.append([own.model, str(len(own.runs)), str(own.k), _text(own.mean), f"{own.spread:.1f}", *figures])
+    return Table(f"{items}: repeats", rows)
 
 
-def _variation_lines(variation: Variation) -> list[str]:
+def _variation_block(variation: Variation) -> Iterator[str | Table]:
     variants = list(dict.fromkeys(variant for own in variation.scores.values() for variant in own))
-    table = [["model", *variants, "s.d.", "range"]]
+    rows = [["model", *variants, "s.d.", "range"]]
     for model, own in variation.scores.items():
-        scores = [figures["score"] for figures in own.values()]
-        spread = [f"{variation.spreads[model]:.1f}", f"{max(scores) - min(scores):.1f}"]
-        table.append([model, *(_interval(own.get(variant)) for variant in variants), *spread])
-    verdict = (
-        "The ranking changes:" if variation.reversals else f"The ranking is the same under these {variation.kind}."
-    )
-    lines = [] if variation.ranking_holds is None else [verdict]
+        width = np.ptp([figures["score"] for figures in own.values()])
+        rows.append([model, *map(_text, map(own.get, variants)), f"{variation.spreads[model]:.1f}", f"{width:.1f}"])
+    yield Table(f"{variation.items}: {variation.kind}", rows)
+    if variation.ranking_holds is not None:
+        yield (
+            "The ranking changes:" if variation.reversals else f"The ranking is the same under these {variation.kind}."
+        )
     for reversal in variation.reversals:
         sides = zip(reversal.models, reversal.leads, reversal.variants, strict=True)
         leads = ", and ".join(f"{model} leads by {lead:.1f} under {variant}" for model, lead, variant in sides)
-        noise = "both leads are more than noise" if reversal.is_significant else "the change may be noise"
-        lines.append(f"  {leads}; {noise}.")
-    shown = aligned([list(map(printable, line)) for line in table])
-    return [printable(f"{variation.items}: {variation.kind}"), *shown, *map(printable, lines)]
+        yield f"- {leads}; {'both leads are more than noise' if reversal.is_significant else 'this may be noise'}."
 
 
 @dataclass(frozen=True, repr=False)
-class Steadiness:
-    """How far some runs' scores move between repeats, wordings and orders of the options."""
+class Steadiness(Shown):
+    """How far some runs' scores move between repeats, wordings and orders of the options.
+
+    `table` has a row for each figure with its interval: each measure of the repeats, and each variant's score.
+    """
 
     repeats: list[Repeats]
     variations: list[Variation]
+    warnings: list[str]
 
-    @property
-    def table(self) -> "pd.DataFrame":
-        """A row for each figure, with its interval: each measure of the repeats, and each variant's score."""
-        import pandas as pd
-
-        rows = []
+    def _records(self) -> list[dict[str, Any]]:
+        found = [(own.items, own.kind, *scores) for own in self.variations for scores in own.scores.items()]
         for own in self.repeats:
             measures = {"mean": own.mean, f"pass@{own.k}": own.pass_at_k, f"right in all {own.k}": own.right_in_all_k}
-            for measure, figures in (measures | {"majority vote": own.majority_vote}).items():
-                rows.append({"items": own.items, "over": "repeats", "model": own.model, "measure": measure} | figures)
-        for variation in self.variations:
-            for model, by_variant in variation.scores.items():
-                place = {"items": variation.items, "over": variation.kind, "model": model}
-                rows += [place | {"measure": variant} | figures for variant, figures in by_variant.items()]
-        return pd.DataFrame(rows)
+            found.append((own.items, "repeats", own.model, measures | {"majority vote": own.majority_vote}))
+        return [
+            {"items": items, "over": over, "model": model, "measure": measure} | figures
+            for items, over, model, by_measure in found
+            for measure, figures in by_measure.items()
+        ]
 
-    def __repr__(self) -> str:
-        blocks = [_repeat_lines(list(own)) for _, own in itertools.groupby(self.repeats, lambda own: own.items)]
-        blocks += [*map(_variation_lines, self.variations), ["Brackets hold 95% intervals."]]
-        return "\n\n".join(map("\n".join, blocks))
-
-    def _repr_html_(self) -> str:
-        verdicts = (line for own in self.variations for line in _variation_lines(own)[len(own.scores) + 2 :])
-        return notebook_html(self.table, *verdicts)
+    def _blocks(self) -> list[Block]:
+        repeats = [[_repeats_table(*group)] for group in itertools.groupby(self.repeats, lambda own: own.items)]
+        return [*repeats, *([*_variation_block(own)] for own in self.variations), ["Brackets hold 95% intervals."]]
 
 
 def _repeats(items: str, model: str, runs: Sequence[Run], aggregate: Aggregate, k: int | None) -> Repeats:
@@ -168,6 +158,7 @@ def _points_by_order(run: Run, aggregate: Aggregate) -> dict[str, Floats]:
 def _reversal(
     models: tuple[str, str], points: Mapping[str, Mapping[str, Floats]], aggregate: Aggregate
 ) -> Reversal | None:
+    """Return where each of two models leads, or None if one of them never does."""
     first, second = (points[model] for model in models)
     leads = {name: aggregate.score(first[name]) - aggregate.score(second[name]) for name in first if name in second}
     if not leads or max(leads.values()) <= 0 or min(leads.values()) >= 0:
@@ -178,9 +169,7 @@ def _reversal(
     return Reversal(models, (ahead, behind), (round(leads[ahead], 6), round(-leads[behind], 6)), len(directions) == 2)
 
 
-def _variation(
-    items: str, kind: str, models: Sequence[tuple[Settings, dict[str, Floats]]], aggregate: Aggregate
-) -> Iterator[Variation]:
+def _variation(items: str, kind: str, models: ByModel, aggregate: Aggregate) -> Iterator[Variation]:
     """Yield the variation among the models that have several variants, if any has."""
     if not (varied := [(settings, own) for settings, own in models if len(own) > 1]):
         return
@@ -195,17 +184,28 @@ def _variation(
     yield Variation(items, kind, {model: scores[model] for model in ranked}, spreads, reversals, holds)
 
 
-def _by_wording(
-    groups: Sequence[tuple[Settings, list[Run]]], aggregate: Aggregate
-) -> list[tuple[Settings, dict[str, Floats]]]:
+def _by_wording(groups: Sequence[tuple[Settings, list[Run]]], aggregate: Aggregate) -> ByModel:
     """Return each model's points by the name of the wording."""
-    keys = separating_keys([[{key: settings.get(key) for key in _WORDING_KEYS} for settings, _ in groups]])
-    models: dict[Hashable, tuple[Settings, dict[str, Floats]]] = {}
+    models, wordings = {}, defaultdict(list)
     for settings, runs in groups:
         model = {key: value for key, value in settings.items() if key not in _WORDING_KEYS}
-        name = ", ".join(filter(None, map(settings.get, keys))) or "default"
-        models.setdefault(frozen(model), (model, {}))[1][name] = mean_points(aggregate, runs)
-    return list(models.values())
+        models[frozen(model)] = model
+        wordings[frozen(model)].append(({key: settings.get(key) for key in _WORDING_KEYS}, runs))
+    keys = separating_keys([[wording for wording, _ in own] for own in wordings.values()])
+
+    def name(wording: Settings) -> str:
+        return ", ".join(filter(None, map(wording.get, keys))) or "default"
+
+    return [(models[key], {name(one): mean_points(aggregate, runs) for one, runs in wordings[key]}) for key in models]
+
+
+def _by_order(groups: Sequence[tuple[Settings, list[Run]]], aggregate: Aggregate) -> ByModel:
+    """Return the points of each `prompt.swap` experiment by the order of the options, as the mean of its repeats."""
+    models = []
+    for settings, runs in groups:
+        if each := [_points_by_order(run, aggregate) for run in runs if "swap" in run.metrics]:
+            models.append((settings, {name: np.mean([own[name] for own in each], axis=0) for name in each[0]}))
+    return models
 
 
 def measure_steadiness(runs: Sequence[Run], k: int | None = None) -> Steadiness:
@@ -222,15 +222,11 @@ def measure_steadiness(runs: Sequence[Run], k: int | None = None) -> Steadiness:
             if len(own) > 1
         ]
         variations += _variation(items, "wordings", _by_wording(groups, aggregate), aggregate)
-        swapped = []
-        for settings, own in groups:
-            if "swap" in own[0].metrics:
-                each = [_points_by_order(run, aggregate) for run in own]
-                swapped.append((settings, {name: np.mean([one[name] for one in each], axis=0) for name in each[0]}))
-        variations += _variation(items, "option orders", swapped, aggregate)
+        variations += _variation(items, "option orders", _by_order(groups, aggregate), aggregate)
     if not repeats and not variations:
         raise UserError(
             "these runs have no scored repeats, wordings or option orders. Sweep reasoner.seed=0,1,2 with "
             "reasoner.temperature=0.7, sweep several prompt.wording files, or run with prompt.swap=true."
         )
-    return Steadiness(repeats, variations)
+    warnings = [line for run in runs for line in warning_lines(run.warnings, run.name)]
+    return Steadiness(repeats, variations, warnings)

@@ -1,16 +1,15 @@
 """Items that may be at fault themselves: those solved without their pictures, and those whose label looks wrong."""
 
-import itertools
-from collections.abc import Iterable, Mapping
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from seethink.analysis.factors import Factors, Pairing
 from seethink.analysis.losses import beats_chance, chance, share_right
-from seethink.stats.paired import LEVEL, cluster_numbers
-from seethink.stats.voting import Numbers
+from seethink.runs.results import Result
+from seethink.stats.paired import LEVEL
 
 _MOST_STRONG_RUNS = 10
 _FEWEST_STRONG_RUNS = 3
@@ -50,20 +49,22 @@ def solved_blind(factors: Factors) -> Suspects:
     return Suspects(ids, guessed, 1, not beats_chance(factors.ids, rows, options))
 
 
-def _same_mistakes_by_chance(answers: Numbers, labels: Numbers, strata: Numbers) -> float:
+def _meant(row: Result) -> str | None:
+    """Return the row's answer, or the label if the answer earns most of the points, however it is spelt."""
+    return row.label if row.points_lost < (row.score or 0) else row.answer
+
+
+def _same_mistakes_by_chance(by_item: Sequence[Sequence[Result]]) -> float:
     """Return on how many items all runs would give one wrong answer, if each erred by itself at its own rate."""
-    size = int(max(answers.max(), labels.max())) + 1
-    expected = 0.0
-    for stratum in np.unique(strata):
-        given, truths = answers[:, strata == stratum], labels[strata == stratum]
-        habits = np.stack([np.bincount(row, minlength=size) for row in given]) / len(truths)
-        together = habits.prod(axis=0)
-        other_answers = (1 - habits[:, truths]).prod(axis=0)
-        alike = np.divide(
-            together.sum() - together[truths], other_answers, np.zeros(len(truths)), where=other_answers > 0
-        )
-        expected += float((given != truths).mean(axis=1).prod() * alike.sum())
-    return expected
+    by_run, count = list(zip(*by_item, strict=True)), len(by_item)
+    habits = [Counter(map(_meant, rows)) for rows in by_run]
+    all_wrong = math.prod(sum(_meant(row) != row.label for row in rows) / count for rows in by_run)
+    together = {answer: math.prod(own[answer] / count for own in habits) for answer in habits[0] if answer is not None}
+    any_together, alike = math.fsum(together.values()), 0.0
+    for label in (row.label for row in by_run[0]):
+        if other_answers := math.prod(1 - own[label] / count for own in habits):
+            alike += (any_together - together.get(label or "", 0)) / other_answers
+    return all_wrong * alike
 
 
 def _strongest(factors: Factors, options: Mapping[str, int]) -> list[Pairing]:
@@ -87,21 +88,12 @@ def suspect_labels(factors: Factors) -> Suspects:
     has_one_captioner = len({pairing.given for pairing in strong}) == 1 and strong[0].reads_captions
     if len(strong) < _FEWEST_STRONG_RUNS or len({pairing.reasoner for pairing in strong}) < 2 or has_one_captioner:
         return Suspects()
-    rows = {run.folder: factors.results(run) for pairing in strong for run in pairing.runs}
-    first = rows[strong[0].runs[0].folder]
-    strata = cluster_numbers(
-        [(row.groups.get("type"), options.get(key)) for key, row in zip(factors.ids, first, strict=True)]
-    )
-    # Answers become numbers, and one that earns most of the points gets the label's number however it is spelt.
-    meant = [
-        [(row.label,) if row.points_lost < (row.score or 0) else (row.answer,) for row in own] for own in rows.values()
-    ]
-    labels, *answers = cluster_numbers([*((row.label,) for row in first), *itertools.chain(*meant)]).reshape(
-        -1, len(first)
-    )
-    agree = (np.array(answers) == answers[0]).all(axis=0) & (answers[0] != labels)
-    agree &= np.array([row.answer is not None for row in first])
-    firsts = np.stack([answers[list(rows).index(pairing.runs[0].folder)] for pairing in strong])
-    expected = _same_mistakes_by_chance(firsts, labels, strata)
-    may_be_chance = not agree.any() or bool(pdtrc(agree.sum() - 1, expected) > LEVEL)
-    return Suspects(list(itertools.compress(factors.ids, agree)), round(expected, 1), len(strong), may_be_chance)
+    ids, alike_in_form = [], defaultdict(list)
+    for item_id in factors.ids:
+        rows = [pairing.runs[0].results[item_id] for pairing in strong]
+        alike_in_form[rows[0].groups.get("type"), options.get(item_id)].append(rows)
+        answers = {_meant(run.results[item_id]) for pairing in strong for run in pairing.runs}
+        if len(answers) == 1 and answers.isdisjoint((None, rows[0].label)):
+            ids.append(item_id)
+    expected = sum(map(_same_mistakes_by_chance, alike_in_form.values()))
+    return Suspects(ids, round(expected, 1), len(strong), not ids or bool(pdtrc(len(ids) - 1, expected) > LEVEL))

@@ -10,18 +10,20 @@ from pathlib import Path
 from typing import Any
 
 from seethink.analysis.diagnosis import Diagnosis, diagnose_runs
+from seethink.analysis.display import log_warnings
 from seethink.api.arguments import Folder, Override, command_line
 from seethink.api.running import Launch, execute, prepare, raise_failures
 from seethink.benchmarks.leaks import knows_the_question
 from seethink.config.catalogue import Catalogue
 from seethink.config.experiment import compose_unnamed
 from seethink.config.overrides import Overrides, override_key, read_overrides
-from seethink.core.errors import LOGGER, UserError, announce, holding_notices, unknown, warn
+from seethink.core.errors import LOGGER, UserError, announce, holding_notices, unknown
 from seethink.core.schema import Experiment, ModelConfig, RuntimeConfig, validated
 from seethink.core.workspace import Workspace
 from seethink.files.writing import write_bytes
 from seethink.reports import FIGURE_SUFFIXES
 from seethink.runs.diagnoses import write_record
+from seethink.runs.folder import Run
 from seethink.stages.shared.stored_replies import gather_replies
 from seethink.sweeps.cells import Cell, Sweep
 from seethink.sweeps.conditions import conditions
@@ -88,16 +90,13 @@ def _with_one_cap(runtime: RuntimeConfig, experiments: Sequence[Experiment]) -> 
 
 def _announce_cost(plan: Plan) -> None:
     stored = sum(stage.stored for cell in plan.cells for stage in cell.stages)
-    cost = ""
-    if plan.ceiling is not None:
-        cost = (
-            ", with no ceiling on their cost" if math.isinf(plan.ceiling) else f", costing at most {plan.ceiling:,.4f}"
-        )
+    unpriced = " and ".join(dict.fromkeys(stage.config.label for stage in plan.stages if stage.lacks_prices))
+    if plan.ceiling is None:
+        cost = "" if unpriced else ", at no cost"
+    else:
+        cost = ", with no ceiling on cost" if math.isinf(plan.ceiling) else f", costing at most {plan.ceiling:,.4f}"
         cost += "" if plan.expected is None else f" ({plan.expected:,.4f} expected)"
-    if unpriced := dict.fromkeys(stage.config.label for stage in plan.stages if stage.lacks_prices):
-        cost += f"; the cost of {' and '.join(unpriced)} is unknown without price_input and price_output"
-    elif plan.ceiling is None:
-        cost = ", at no cost"
+    cost += f"; the cost of {unpriced} is unknown without price_input and price_output" if unpriced else ""
     # Fewer calls are made where two pictures turn out to have the same description.
     calls = f"up to {plan.calls:,} calls{cost}" if plan.calls else "no call"
     announce(f"the diagnosis has {len(plan.cells)} runs, finds {stored:,} replies stored, and will make {calls}")
@@ -130,9 +129,7 @@ def _launch(arguments: Sequence[str], helper: str | None, workspace: Workspace) 
     launch = prepare(rest, False, workspace)
     main, *others = launch.sweep.cells
     if others or launch.sweep.failures or main.runtime.shard is not None:
-        raise UserError(
-            "a diagnosis is of one whole run, and this is a sweep or a single shard. Choose one experiment."
-        )
+        raise UserError("a diagnosis is of one whole run, and this is a sweep, suite or shard. Choose one experiment.")
     overrides = read_overrides(workspace, split_launcher(rest, workspace)[1])
     # Where the run has a captioner, the `captioner.*` settings are that model's.
     settings = {} if main.experiment.captioner else dict(overrides.values)
@@ -179,13 +176,11 @@ def diagnose(
         helper, space = helper.label, dataclasses.replace(space, presets={**space.presets, **with_helper.presets})
     with space.active(), _without_each_runs_result():
         launch = _launch(arguments, helper, space)
-        outcome = execute(launch)
-    outcome.check()
-    runs = {cell.title: run for cell, run in zip(launch.sweep.cells, outcome.runs, strict=True)}
+        execute(launch).check()
+    runs = {cell.title: Run(space.runs / str(cell.experiment.name)) for cell in launch.sweep.cells}
     diagnosis = diagnose_runs(runs)
     write_record(diagnosis.name, runs, space)
-    for warning in diagnosis.warnings:
-        warn(warning)
+    log_warnings(diagnosis.warnings)
     if figure is not None:
         save_figure(diagnosis, Path(figure))
     return diagnosis

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
+from seethink.analysis.display import Block, Shown, Table
 from seethink.analysis.ensemble_inputs import read_inputs
 from seethink.analysis.ensembles import (
     BEST_MEMBER,
@@ -13,12 +14,11 @@ from seethink.analysis.ensembles import (
     ensemble_answers,
     figures,
     held_out_plan,
-    obstacle,
     rotating_plan,
+    why_unusable,
 )
-from seethink.analysis.grid_formats import aligned, notebook_html
 from seethink.api.comparing import named_or_all
-from seethink.config.checking import RUN_NAME
+from seethink.api.run_list import check_run_name
 from seethink.core.errors import UserError, unknown
 from seethink.core.workspace import Workspace
 from seethink.runs.aggregates import score_text
@@ -26,18 +26,16 @@ from seethink.runs.index import refresh_score_index
 from seethink.runs.writing import check_name_is_free
 from seethink.stages.shared.saving_ensembles import ensemble_experiment, save_ensemble
 
-if TYPE_CHECKING:
-    import pandas as pd
-
+_INTERVAL = "(95% interval {ci_low:.1f} to {ci_high:.1f})"
 _EVALUATIONS = {
     "cross_validated": "cross-validated: five folds twice over, with all selection inside the training folds",
-    "held_out": "held out: fitted and selected on {n_fit:,} other items",
+    "held_out": "held out: fitted and selected on {:,} other items",
     "optimistic": "OPTIMISTIC: subsets are picked on the items that score them",
 }
 
 
 @dataclass(frozen=True, repr=False)
-class Ensembles:
+class Ensembles(Shown):
     """The score of each way of combining some runs, beside that of their best member."""
 
     n: int
@@ -51,35 +49,21 @@ class Ensembles:
     saved: Path | None
     maximum: float  # 100, unless the scores are not in percent
 
-    @property
-    def _scores(self) -> dict[str, dict[str, float | None]]:
-        return self.methods | ({"the best member alone": self.best_member} if self.best_member else {})
+    def _records(self) -> list[dict[str, Any]]:
+        scores = self.methods | ({"the best member alone": self.best_member} if self.best_member else {})
+        return [{"method": name, **figures} for name, figures in scores.items()]
 
-    @property
-    def _heading(self) -> list[str]:
-        how = _EVALUATIONS[self.evaluation].format(n_fit=self.n_fit)
-        supervised = [f"supervised member: {name}" for name in self.supervised_members]
-        return [f"{len(self.members)} members on {self.n:,} items, {how}", *supervised]
-
-    @property
-    def table(self) -> "pd.DataFrame":
-        """A row for each method, with its score and interval."""
-        import pandas as pd
-
-        return pd.DataFrame({"method": name, **figures} for name, figures in self._scores.items())
-
-    def __repr__(self) -> str:
-        table = [
-            [name, "no score", ""]
-            if (score := own["score"]) is None
-            else [name, score_text(score, self.maximum), f"(95% interval {own['ci_low']:.1f} to {own['ci_high']:.1f})"]
-            for name, own in self._scores.items()
+    def _blocks(self) -> list[Block]:
+        rows = [
+            [own["method"], "no score", ""]
+            if own["score"] is None
+            else [own["method"], score_text(own["score"], self.maximum), _INTERVAL.format(**own)]
+            for own in self._records()
         ]
+        heading = f"{len(self.members)} members on {self.n:,} items, {_EVALUATIONS[self.evaluation].format(self.n_fit)}"
+        supervised = [f"supervised member: {name}" for name in self.supervised_members]
         skipped = [f"not run: {method}, since {reason}" for method, reason in self.skipped.items()]
-        return "\n".join([*self._heading, *aligned(table), *skipped])
-
-    def _repr_html_(self) -> str:
-        return notebook_html(*self._heading, self.table)
+        return [[heading, *supervised, Table("", rows, has_heading=False), *skipped]]
 
 
 def ensemble(
@@ -104,10 +88,10 @@ def ensemble(
         raise UserError("--optimistic picks on the scored items, so it cannot go with --save, --fit or --apply.")
     if not 0 <= seed < 2**32:
         raise UserError(f"--seed: got {seed}. Give a number from 0 to {2**32 - 1}.")
-    if name is not None and not save:
-        raise UserError("--name names a saved run. Add --save METHOD.")
-    if name is not None and not RUN_NAME.fullmatch(name):
-        raise UserError(f"--name: {name!r} cannot name a folder. Use letters, digits, '-', '_' and '.'.")
+    if name is not None:
+        check_run_name(name)
+        if not save:
+            raise UserError("--name names a saved run. Add --save METHOD.")
     if not runs:
         raise UserError("an ensemble needs two or more members. Name their runs.")
     workspace = workspace or Workspace.current()
@@ -118,7 +102,7 @@ def ensemble(
     else:
         plan = rotating_plan(inputs, optimistic, seed, strict_majority)
     wanted = [method for method in METHODS if method in asked_for or not methods]
-    skipped = {method: why for method in wanted if (why := obstacle(method, inputs, plan, method in asked_for))}
+    skipped = {method: why for method in wanted if (why := why_unusable(method, inputs, plan, method in asked_for))}
     if refused := [method for method in asked_for if method in skipped]:
         raise UserError(f"{refused[0]} cannot be used here, since {skipped[refused[0]]}. Choose another method.")
     if save:
@@ -128,7 +112,7 @@ def ensemble(
     if save:
         save_ensemble(experiment, answers[save], inputs, plan, workspace)
         refresh_score_index(workspace)
-    has_baseline = not obstacle(BEST_MEMBER, inputs, plan, asked_for=False)
+    has_baseline = not why_unusable(BEST_MEMBER, inputs, plan, asked_for=False)
     return Ensembles(
         n=int(plan.evaluated.sum()),
         n_fit=int(plan.folds[0].fit.sum()) if chosen else None,

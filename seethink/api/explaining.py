@@ -1,7 +1,5 @@
 """`explain`: which stage moves the scores of several runs, and which items are doubtful."""
 
-import dataclasses
-import functools
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,8 +7,8 @@ from pathlib import Path
 from seethink.analysis.comparison import require_one_benchmark
 from seethink.analysis.explanation import Explanation, explain_grid
 from seethink.analysis.factors import Kind
-from seethink.analysis.grid import Grid, build_grids
-from seethink.api.loading import open_run, whole_runs
+from seethink.analysis.grid import build_grids
+from seethink.api.comparing import named_or_all
 from seethink.benchmarks.protocol import find_benchmark
 from seethink.config.catalogue import Catalogue
 from seethink.config.recovered_overrides import recovered_overrides
@@ -42,7 +40,8 @@ def _changes(step: Kind, run: Run, workspace: Workspace) -> tuple[list[str], str
     return ["modality=caption", *_OWN_REFERENCE], "with descriptions that you trust in FILE"
 
 
-def _advice(step: Kind, run: Run, workspace: Workspace) -> tuple[str, str | None]:
+def _command(step: Kind, run: Run, workspace: Workspace) -> tuple[str, str | None]:
+    """Return the command that adds a step to the ladder of this run, and a note on what it needs."""
     changes, note = _changes(step, run, workspace)
     reasoner = run.config["reasoner"]
     sections = {key: run.config[key] for key in _KEPT_SECTIONS if run.config.get(key)}
@@ -55,15 +54,8 @@ def _advice(step: Kind, run: Run, workspace: Workspace) -> tuple[str, str | None
         sections["reasoner"] = {"choice": Catalogue(workspace).defaults["captioner"]}
         note = f"which {reasoner['label']} cannot see, start a ladder with a reasoner that can"
     overrides, obstacle = recovered_overrides(sections, changes, workspace)
-    note = f"once this is settled ({obstacle.rstrip('.')})" if obstacle else note
+    note = f"once this is fixed ({obstacle.rstrip('.')})" if obstacle else note
     return shlex.join(["seethink", "run", *overrides]), note
-
-
-def _fullest(grids: Sequence[Grid]) -> Grid:
-    scored = [grid for grid in grids if grid.runs[0].is_scored]
-    if not scored:
-        raise UserError("these runs have no score, since their dataset has no answers. Give scored runs.")
-    return max(scored, key=lambda grid: len(grid.cells))
 
 
 def explain(
@@ -74,15 +66,19 @@ def explain(
     `reasoner` is the one whose ladder comes first.
     """
     workspace = workspace or Workspace.current()
-    opened = [open_run(run, workspace) for run in runs] or [
-        run for run in whole_runs(workspace) if not run.config.get("condition")
-    ]
+    opened = named_or_all(runs, workspace)
     if runs:
         require_one_benchmark([(run.name, run) for run in opened])
     grids = build_grids(opened)
-    grid = _fullest(grids)
-    explanation = explain_grid(grid, reasoner, functools.partial(_advice, workspace=workspace))
+    if not (scored := [grid for grid in grids if grid.runs[0].is_scored]):
+        raise UserError("these runs have no score, since their dataset has no answers. Give scored runs.")
+    grid = max(scored, key=lambda grid: len(grid.cells))
+    explanation = explain_grid(grid, reasoner)
+    for ladder in explanation.ladders[:1]:
+        run = next(run for run in grid.runs if run.name in ladder.measured[-1].runs)
+        for step in (step for step in ladder.steps if not step.runs):
+            step.command, step.note = _command(step.name, run, workspace)
     if left_out := [run.name for other in grids if other is not grid for run in other.runs]:
         note = f"left out, since their items or labels differ or only some are supervised: {first_few(left_out)}"
-        return dataclasses.replace(explanation, warnings=[note, *explanation.warnings])
+        explanation.warnings.insert(0, note)
     return explanation

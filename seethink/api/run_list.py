@@ -38,6 +38,7 @@ def _total(run: Run, key: str) -> float | None:
 
 
 def run_row(run: Run) -> Row:
+    """Return the run's values for `COLUMNS`."""
     return {
         "name": run.folder.name,
         **{group: _choice(run.config.get(group)) for group in GROUPS},
@@ -62,6 +63,7 @@ def _readable(workspace: Workspace) -> Iterator[tuple[Row, Run]]:
 
 
 def _spellings(value: Any) -> list[str]:
+    """Return the texts by which a condition can name a value."""
     if value is None or value == []:
         return ["none", "null", ""]
     if isinstance(value, list):
@@ -70,6 +72,7 @@ def _spellings(value: Any) -> list[str]:
 
 
 def _test(condition: str) -> tuple[str, Callable[[Any], bool]]:
+    """Return the key that a condition names, and the test of its value."""
     if not (parsed := _CONDITION.fullmatch(condition)):
         raise UserError(f"cannot read the condition '{condition}'. Write it as in reasoner=qwen*,gpt* or 'score>60'.")
     key, sign, text = parsed.groups()
@@ -99,7 +102,10 @@ def list_runs(
                 raise unknown("column", key, COLUMNS)
             for (row, _), config in zip(found, configs, strict=True):
                 row[key] = config.get(key)
-    rows = [row for row, _ in found if all(holds(row[key]) for key, holds in tests)]
+    rows = []
+    for row, run in found:
+        values = row | {"dataset": [row["dataset"], run.config["dataset"]["choice"]]}  # `table` names any own table
+        rows += [row] if all(holds(values[key]) for key, holds in tests) else []
     if not sort:
         return rows[::-1] if reverse else rows
     known = [row for row in rows if row[sort] is not None]
@@ -115,12 +121,16 @@ def _own_folder(reference: str | Path, workspace: Workspace) -> Path:
     return folder
 
 
+def check_run_name(name: str) -> None:
+    if not RUN_NAME.fullmatch(name):
+        raise UserError(f"{name!r} cannot name a folder. Use letters, digits, '-', '_' and '.'.")
+
+
 def rename_run(run: str | Path, name: str, workspace: Workspace | None = None) -> Path:
     """Give a run another name, and return its new folder."""
     workspace = workspace or Workspace.current()
     folder, target = _own_folder(run, workspace), workspace.runs / name
-    if not RUN_NAME.fullmatch(name):
-        raise UserError(f"{name!r} cannot name a folder. Use letters, digits, '-', '_' and '.'.")
+    check_run_name(name)
     if target.exists():
         raise UserError(f"{target} exists, and nothing was changed. Choose another name, or remove that run first.")
     write_yaml(folder / "config.yaml", Run(folder).stored_config | {"name": name})

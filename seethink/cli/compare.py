@@ -8,10 +8,6 @@ examples:
 """
 
 import argparse
-import dataclasses
-import json
-
-from seethink.core.errors import warn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,10 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from seethink.analysis.grid_formats import printable
+    from seethink.analysis.display import log_warnings
     from seethink.api.comparing import compare
 
     comparison = compare(arguments.first, arguments.second)
-    for warning in comparison.warnings:
-        warn(printable(warning))
-    print(json.dumps(dataclasses.asdict(comparison), indent=2, default=str) if arguments.json else comparison)
+    log_warnings(comparison.warnings)
+    print(comparison.as_json() if arguments.json else comparison)

@@ -11,8 +11,6 @@ examples:
 
 import argparse
 import contextlib
-import dataclasses
-import json
 import os
 from pathlib import Path
 
@@ -44,10 +42,7 @@ def run(arguments: argparse.Namespace) -> None:
     # As under DVC, for a user's back end that opens relative paths.
     with contextlib.chdir(workspace.root), listing_failures():
         diagnosis = diagnose(*arguments.overrides, helper=arguments.helper, workspace=workspace)
-    if arguments.json:
-        print(json.dumps(dataclasses.asdict(diagnosis), indent=2))
-    else:
-        print(diagnosis.as_text(arguments.by, arguments.items))
+    print(diagnosis.as_json() if arguments.json else diagnosis.as_text(arguments.by, arguments.items))
     if arguments.figure or not arguments.json:
         figure = arguments.figure or workspace.root / "outputs/exports" / f"{diagnosis.name}.png"
         save_figure(diagnosis, figure)

@@ -12,8 +12,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _short(text: str | None) -> str:
-    """Quoted, so that a reply can neither break the line nor steer the terminal."""
-    return "nothing" if text is None else repr(text[:_LONGEST] + "..." * (len(text) > _LONGEST))
+    """Return the start of a text in quotes, so that a reply can neither break the line nor steer the terminal."""
+    return "nothing" if text is None else repr(text if len(text) <= _LONGEST else f"{text[:_LONGEST]}...")
 
 
 def run(arguments: argparse.Namespace) -> None:

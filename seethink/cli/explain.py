@@ -8,10 +8,6 @@ examples:
 """
 
 import argparse
-import dataclasses
-import json
-
-from seethink.core.errors import warn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,13 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from seethink.analysis.grid_formats import printable
+    from seethink.analysis.display import log_warnings
     from seethink.api.explaining import explain
 
     explanation = explain(arguments.runs, reasoner=arguments.reasoner)
-    for warning in explanation.warnings:
-        warn(printable(warning))
-    if arguments.json:
-        print(json.dumps(dataclasses.asdict(explanation), indent=2))
-    else:
-        print(explanation.as_text(every_item=arguments.items))
+    log_warnings(explanation.warnings)
+    print(explanation.as_json() if arguments.json else explanation.as_text(arguments.items))

@@ -8,7 +8,6 @@ examples:
 """
 
 import argparse
-import json
 import os
 from pathlib import Path
 
@@ -17,15 +16,8 @@ from seethink.core.errors import announce
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("runs", nargs="*", metavar="RUN", help="a run's folder or name; default: every run here")
-    parser.add_argument(
-        "-o",
-        "--output",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="also write the table as Markdown (.md), LaTeX (.tex) or CSV (.csv); can be repeated",
-    )
+    formats = "also write the table as Markdown (.md), LaTeX (.tex) or CSV (.csv); can be repeated"
+    parser.add_argument("-o", "--output", type=Path, action="append", default=[], metavar="FILE", help=formats)
     parser.add_argument("--json", action="store_true", help="print JSON, with the runs and warnings of each cell")
 
 
@@ -33,6 +25,6 @@ def run(arguments: argparse.Namespace) -> None:
     from seethink.api.leaderboard import leaderboard
 
     board = leaderboard(arguments.runs, arguments.output)
-    print(json.dumps(board.as_dict(), indent=2) if arguments.json else board)
+    print(board.as_json() if arguments.json else board)
     for path in arguments.output:
         announce(f"leaderboard in {os.path.relpath(path)}")

@@ -1,5 +1,7 @@
 """Write one methods paragraph for a run or a whole study, with an example prompt and each benchmark's BibTeX.
 
+A RUN is a run's folder or name, a git revision (its outputs/current), or REV:name.
+
 examples:
   seethink methods > methods.txt
   seethink methods my-run --json
@@ -11,12 +13,7 @@ import json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "runs",
-        nargs="*",
-        metavar="RUN",
-        help="a run's folder or name, a git revision, or REV:name; default: every run here",
-    )
+    parser.add_argument("runs", nargs="*", metavar="RUN", help="the runs to describe; default: every run here")
     parser.add_argument("--json", action="store_true", help="print JSON, with every template of the wording")
 
 

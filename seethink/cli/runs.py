@@ -38,22 +38,23 @@ def _score(row: dict[str, Any]) -> str:
 
 
 def _lines(rows: list[dict[str, Any]]) -> Iterator[str]:
-    """The choices that all runs share stand once, above the table."""
+    """Yield the lines of the list. The choices that all runs share stand once, above the table."""
+    from seethink.analysis.display import counted
     from seethink.analysis.grid_formats import aligned, printable
     from seethink.api.run_list import COLUMNS
     from seethink.config.catalogue import GROUPS
 
     varying = [group for group in GROUPS if len({row[group] for row in rows}) > 1]
     if shared := [f"{group}={rows[0][group]}" for group in GROUPS if group not in varying and rows[0][group]]:
-        yield printable(f"{len(rows):,} run{'s' * (len(rows) > 1)} with {' '.join(shared)}")
+        yield printable(f"{counted(len(rows), 'run')} with {' '.join(shared)}")
     keys = ["name", *varying, *(key for key in rows[0] if key not in COLUMNS)]
     table = [
         [
-            *("-" if row[key] is None else printable(str(row[key])) for key in keys),
+            *("-" if row[key] is None else str(row[key]) for key in keys),
             f"{row['n']:,}",
             _score(row),
             "-" if row["cost"] is None else f"{row['cost']:,.4f}" if row["cost"] < 1 else f"{row['cost']:,.2f}",
-            printable(", ".join(row["warnings"])),
+            ", ".join(row["warnings"]),
         ]
         for row in rows
     ]

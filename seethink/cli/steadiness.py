@@ -1,7 +1,7 @@
 """Show how steady scores are: pass@k and majority vote over repeats, and the spread over wordings and option orders.
 
-Repeats are runs that differ only in a model's seed. Wordings are runs that differ only in prompt.wording or
-dataset.instruction. Option orders come from runs with prompt.swap=true.
+Repeats are runs that differ only in a model's seed. Wordings are runs that differ only in their prompt's words, as
+with prompt.wording or dataset.instruction. Option orders come from runs with prompt.swap=true.
 
 examples:
   seethink run -m reasoner.temperature=0.7 reasoner.seed=0,1,2,3,4
@@ -9,8 +9,6 @@ examples:
 """
 
 import argparse
-import dataclasses
-import json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from seethink.analysis.display import log_warnings
     from seethink.api.comparing import steadiness
 
     result = steadiness(arguments.runs, arguments.k)
-    print(json.dumps(dataclasses.asdict(result), indent=2) if arguments.json else result)
+    log_warnings(result.warnings)
+    print(result.as_json() if arguments.json else result)

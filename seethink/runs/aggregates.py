@@ -140,9 +140,8 @@ class Aggregate:
         category is left as it is, since its own spread is too uncertain.
         """
         sizes = Counter(category for category in self._categories if category is not None)
-        if self.name == MEAN or not (
-            large := [category for category, size in sizes.items() if size >= _FEWEST_IN_A_STRATUM]
-        ):
+        large = [category for category, size in sizes.items() if size >= _FEWEST_IN_A_STRATUM]
+        if self.name == MEAN or not large:
             return points
         categories, adjusted = np.array(self._categories), points.copy()
         among_large = np.isin(categories, large)

@@ -18,6 +18,7 @@ def all_records(workspace: Workspace) -> list[Path]:
 
 
 def write_record(name: str, runs: Mapping[str, Run], workspace: Workspace) -> Path:
+    """Record a diagnosis's runs by condition, and return the record's path."""
     path = workspace.root / "outputs/diagnoses" / f"{name}.json"
     entries = {key: {"name": run.name, "experiment_id": run.config["experiment_id"]} for key, run in runs.items()}
     write_json(path, {"format_version": FORMAT_VERSION, "runs": entries})

@@ -11,6 +11,7 @@ from seethink.core import migrations
 from seethink.core.errors import UserError, announce, first_few
 from seethink.core.schema import FORMAT_VERSION
 from seethink.core.workspace import Workspace
+from seethink.files import secrets
 from seethink.files.json_yaml import read_mapping
 from seethink.runs.integrity import metrics_digest, rows_digest
 from seethink.runs.results import Result
@@ -27,6 +28,7 @@ _ROW_KEYS = {
 
 
 def all_runs(workspace: Workspace) -> list[Path]:
+    """Return the folders of the finished runs in outputs/runs/."""
     return sorted(path.parent for path in workspace.runs.glob("[!.]*/metrics.json"))
 
 
@@ -132,7 +134,12 @@ class Run:
 
     @cached_property
     def config(self) -> dict[str, Any]:
-        return {key: value for key, value in self.stored_config.items() if key != "digests"}
+        """The run's settings. A key that an earlier release stored is masked, so that no table or page repeats it."""
+        config = {key: value for key, value in self.stored_config.items() if key != "digests"}
+        typed = set(secrets.plain_secrets(config))
+        return dict(
+            secrets.map_texts(config, lambda text, keys: secrets.PLACEHOLDER if ".".join(keys) in typed else text)
+        )
 
     @property
     def _digests(self) -> dict[str, str]:
@@ -203,6 +210,7 @@ class Run:
 
 
 def open_run(reference: str | Path, workspace: Workspace) -> Run:
+    """Return a run by its folder or name, as it is stored. Commands that show scores use api/loading.py."""
     workspace.make_importable()  # the run's benchmark may be a package in the workspace
     run = Run(find_run(str(reference), workspace))
     run.check()

@@ -6,21 +6,22 @@ from seethink.core.migrations import with_published_score
 from seethink.core.workspace import Workspace
 from seethink.files.locks import exclusive
 from seethink.files.writing import write_json
-from seethink.runs.folder import all_runs, read_metrics
+from seethink.runs.folder import Run, all_runs, read_metrics
 
 _FIGURES = ("score", "ci_low", "ci_high", "n")
 
 
 def refresh_score_index(workspace: Workspace) -> None:
+    """Write outputs/scores.json and its plot. The extra runs of a diagnosis are no model's score, and stay out."""
     outputs = workspace.root / "outputs"
     with exclusive(workspace.runs / ".index.lock", "listing the scores", limits.BRIEF_LOCK_SECONDS):
         scores = {}
         for folder in all_runs(workspace):
             try:
                 metrics = with_published_score(read_metrics(folder), folder)
+                if not Run(folder).stored_config.get("condition"):
+                    scores[folder.name] = {figure: metrics[figure] for figure in _FIGURES}
             except (UserError, OSError) as error:  # another run's damage must not fail this one
                 announce(f"left out of outputs/scores.json: {error}")
-                continue
-            scores[folder.name] = {figure: metrics[figure] for figure in _FIGURES}
         write_json(outputs / "scores.json", scores)
         write_json(outputs / "scores_plot.json", [{"run": name, **figures} for name, figures in scores.items()])

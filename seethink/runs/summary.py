@@ -10,6 +10,7 @@ _WIDE_RANGE = 0.05  # of the highest possible score
 
 
 def _swap(metrics: Mapping[str, Any]) -> str:
+    """Return the headline's words on `prompt.swap`, if the run used it."""
     swap = metrics.get("swap")
     if not swap or swap["consistency"] is None:
         return ""
@@ -61,7 +62,8 @@ def headline(metrics: Mapping[str, Any]) -> str:
 
 
 def warning_lines(warnings: Mapping[str, str], run: str = "") -> list[str]:
-    return [f"{run}{': ' * bool(run)}{sentence} [{name}]" for name, sentence in warnings.items()]
+    """Return each warning's sentence followed by its name, and preceded by `run` if that is given."""
+    return [f"{run}: {text} [{name}]" if run else f"{text} [{name}]" for name, text in warnings.items()]
 
 
 def show_warnings(warnings: Mapping[str, str], run: str = "") -> None:

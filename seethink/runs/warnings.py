@@ -1,6 +1,5 @@
 """When not to believe a score: a stable name for each reason, and one sentence with its figure and what to try."""
 
-import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -66,11 +65,8 @@ def _one_answer(results: Sequence[Result], kind: str = "") -> str | None:
     ((answer, count),) = Counter(result.answer for result in read).most_common(1)
     commonest_label = max(Counter(str(result.label).casefold() for result in read).values())
     wrong = sum(result.answer == answer and result.points_lost > 0 for result in read)
-    if (
-        count < _NEARLY_ALL * len(read)
-        or count - commonest_label < _MORE_THAN_LABELS * len(read)
-        or wrong < _FEWEST_WRONG
-    ):
+    is_habit = count >= _NEARLY_ALL * len(read) and count - commonest_label >= _MORE_THAN_LABELS * len(read)
+    if not is_habit or wrong < _FEWEST_WRONG:
         return None
     return (
         f"{count:,} of the {len(read):,} readable answers{kind} ({count / len(read):.0%}) are {str(answer)[:40]!r}, "
@@ -141,25 +137,18 @@ def _split_groups(results: Sequence[Result]) -> Warnings:
 
 def _captions(items: Iterable[Mapping[str, Any]]) -> Warnings:
     """Yield `empty_captions`. OCR text does not count, since many pictures hold none."""
-    empty: dict[str, None] = {}
-    affected = count = 0
-    for item in items:
-        names = [
-            picture["name"]
-            for picture in item["pictures"]
-            if any(
-                text is not None and text.strip().lower() in _GAPS for text in map(picture.get, ("caption", "summary"))
-            )
-        ]
-        empty |= dict.fromkeys(names)
-        affected, count = affected + bool(names), count + 1
-    if empty:
+
+    def is_empty(picture: Mapping[str, Any]) -> bool:
+        texts = (picture.get("caption"), picture.get("summary"))
+        return any(text is not None and text.strip().lower() in _GAPS for text in texts)
+
+    by_item = [[repr(picture["name"]) for picture in item["pictures"] if is_empty(picture)] for item in items]
+    if empty := list(dict.fromkeys(name for names in by_item for name in names)):
         have = "picture has" if len(empty) == 1 else "pictures have"
         yield (
             "empty_captions",
-            f"{len(empty):,} {have} an empty caption ({first_few([*map(repr, empty)])}), so the reasoner "
-            f"was told nothing of them in {affected:,} of {count:,} items; fill those captions in, or use another "
-            "captioner.",
+            f"{len(empty):,} {have} an empty caption ({first_few(empty)}), so the reasoner was told nothing of them in "
+            f"{sum(map(bool, by_item)):,} of {len(by_item):,} items; fill those captions in, or use another captioner.",
         )
 
 
@@ -187,6 +176,7 @@ def run_warnings(
     """Return the warnings that follow from a run folder's config, predictions and items."""
     if not results:
         return {}
-    coverage = _coverage(results, config.get("selection_size"))
-    coverage = itertools.chain(coverage, _split_groups(results), _input_files(config))
-    return dict([*_answers(results), *_failures(results), *coverage, *_captions(items), *_served_models(config)])
+    of_answers = [*_answers(results), *_failures(results), *_coverage(results, config.get("selection_size"))]
+    return dict(
+        [*of_answers, *_split_groups(results), *_input_files(config), *_captions(items), *_served_models(config)]
+    )

@@ -1,5 +1,6 @@
 """A 95% interval for points earned over points possible, where items come in clusters."""
 
+import functools
 import itertools
 import math
 from collections.abc import Hashable, Sequence
@@ -11,12 +12,35 @@ from numpy.typing import ArrayLike
 from seethink.stats.paired import Floats, cluster_numbers
 
 _QUANTILE = 0.975
+Z = NormalDist().inv_cdf(_QUANTILE)
+
+
+@functools.cache
+def _gauss_legendre() -> tuple[Floats, Floats]:
+    """Return the nodes and weights with which a smooth function is integrated from 0 to 1."""
+    nodes, weights = np.polynomial.legendre.leggauss(48)
+    return (nodes + 1) / 2, weights / 2
+
+
+@functools.lru_cache(maxsize=1024)
+def t_quantile(freedom: float) -> float:
+    """Return the 97.5% quantile of Student's t for one degree of freedom or more, by Newton's method.
+
+    Every run needs it, and importing scipy for it would add a fifth of a second to each command.
+    """
+    nodes, weights = _gauss_legendre()
+    peak = math.exp(math.lgamma((freedom + 1) / 2) - math.lgamma(freedom / 2)) / math.sqrt(freedom * math.pi)
+    quantile = Z
+    for _ in range(9):
+        densities = peak * np.exp(-(freedom + 1) / 2 * np.log1p((quantile * np.append(nodes, 1)) ** 2 / freedom))
+        quantile += float((_QUANTILE - 0.5 - quantile * (weights @ densities[:-1])) / densities[-1])
+    return quantile
 
 
 def wilson(share: float, size: float) -> tuple[float, float]:
-    z = NormalDist().inv_cdf(_QUANTILE)
-    centre = (share + z * z / (2 * size)) / (1 + z * z / size)
-    margin = z * math.sqrt(share * (1 - share) / size + z * z / (4 * size * size)) / (1 + z * z / size)
+    """Return Wilson's 95% interval for a share of this many independent items."""
+    centre = (share + Z * Z / (2 * size)) / (1 + Z * Z / size)
+    margin = Z * math.sqrt(share * (1 - share) / size + Z * Z / (4 * size * size)) / (1 + Z * Z / size)
     return max(0.0, min(share, centre - margin)), min(1.0, max(share, centre + margin))
 
 
@@ -25,8 +49,6 @@ def _effective_size(share: float, items: int, earned: Floats, possible: Floats) 
 
     `earned` and `possible` are the clusters' points.
     """
-    from scipy.special import stdtrit
-
     # Uneven clusters are worth fewer even ones (Kish), which also leaves fewer degrees of freedom.
     even_count = float(possible.sum() ** 2 / (possible**2).sum())
     if share in (0, 1):  # no spread to measure, so assume that a cluster's items move together
@@ -35,7 +57,7 @@ def _effective_size(share: float, items: int, earned: Floats, possible: Floats) 
     left_out = (earned.sum() - earned) / (possible.sum() - possible)
     variance = (len(earned) - 1) * float(((left_out - share) ** 2).mean())
     size = min(items, share * (1 - share) / variance) if variance else items
-    return float(size * (stdtrit(items - 1, _QUANTILE) / stdtrit(max(1, even_count - 1), _QUANTILE)) ** 2)
+    return size * (t_quantile(items - 1) / t_quantile(max(1, even_count - 1))) ** 2
 
 
 def clustered_interval(

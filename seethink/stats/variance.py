@@ -2,11 +2,11 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
+from seethink.stats.intervals import Z, t_quantile
 from seethink.stats.paired import DRAWS, LEVEL, Floats, cluster_numbers, holm, random_halves
 
 _ROUNDING = 1e-9
@@ -22,18 +22,8 @@ class Term:
     p_value: float  # that it is nothing but noise, after Holm's correction over the three
 
 
-@dataclass(frozen=True)
-class Lead:
-    """What the best row or column adds to the mean of the others. The interval allows for its having been picked."""
-
-    best: int
-    gain: float
-    low: float
-    high: float
-
-
 def largest_connected(places: Sequence[tuple[Hashable, Hashable]]) -> list[int]:
-    """The most cells that shared rows and columns link up. Only there can rows be told from columns."""
+    """Return the largest set of cells that shared rows and columns link. Only there can the two be told apart."""
     parts: list[tuple[set[Hashable], list[int]]] = []
     for index, (row, column) in enumerate(places):
         lines: set[Hashable] = {("row", row), ("column", column)}
@@ -74,7 +64,7 @@ class TwoWay:
         return [part - part.mean(axis=0) for part in np.split(self._inverse @ scores, [self.shape[0]])]
 
     def _variances(self, scores: Floats) -> Floats:
-        """By term and draw. On a complete grid they are the usual sums of squares over the number of cells."""
+        """Return the variances by term and draw. On a complete grid they are the sums of squares over the cells."""
         rows, columns = self.shape
         residuals = scores - self._design @ (self._inverse @ scores)
         interaction = (residuals**2).sum(axis=0) / self._freedom * (rows - 1) * (columns - 1) / (rows * columns)
@@ -90,7 +80,7 @@ class TwoWay:
         return self._clusters > 1 and float(np.ptp(self._scores)) > _ROUNDING
 
     def terms(self) -> tuple[list[Term], int | None]:
-        """Rows, columns and interaction; and which of them is clearly the largest, if one is."""
+        """Return the terms for rows, columns and interaction, and which of them is clearly the largest, if one is."""
         found = self._variances(self._scores)[:, 0]
         as_large = (self._variances(self._flipped) >= found[:, None] - _ROUNDING**2).sum(axis=1)
         dropped = DRAWS - self._flipped.shape[1]  # draws that flip all signs or none give the data again
@@ -109,15 +99,16 @@ class TwoWay:
         terms = [Term(*map(float, figures)) for figures in zip(shares, lows, highs, p_values, strict=True)]
         return terms, largest if is_real[largest] and is_ahead.all() else None
 
-    def lead(self, axis: int) -> Lead | None:
-        """Of the best row, for axis 0, or the best column. None where there is no choice."""
-        from scipy.special import stdtrit
+    def lead(self, axis: int) -> tuple[int, tuple[float, float, float]] | None:
+        """Return the best row (axis 0) or column, and what it adds to the mean of the others, with its interval.
 
+        The interval allows for the best having been picked. Where there is no choice, return None.
+        """
         count = self.shape[axis]
         if count < 2 or self._clusters < 2:
             return None
         gains = self._effects(self._scores)[axis] * count / (count - 1)
         errors = np.abs(self._effects(self._resampled)[axis] * count / (count - 1) - gains).max(axis=0)
-        few_clusters = stdtrit(self._clusters - 1, 1 - LEVEL / 2) / NormalDist().inv_cdf(1 - LEVEL / 2)
+        few_clusters = t_quantile(self._clusters - 1) / Z
         margin, gain = float(np.quantile(errors, 1 - LEVEL) * few_clusters), float(gains.max())
-        return Lead(int(gains.argmax()), gain, max(-1.0, gain - margin), min(1.0, gain + margin))
+        return int(gains.argmax()), (gain, max(-1.0, gain - margin), min(1.0, gain + margin))

@@ -27,7 +27,7 @@ def test_the_difference_is_second_minus_first(lab):
         "prompt.choice": {"first": "direct", "second": "cot"},
     }
     assert "second minus first: +40.0 points" in lab.seethink("compare", "old", "new")
-    assert "lost 1 items: f0000" in lab.out
+    assert "lost 1 item: f0000" in lab.out
     assert lab.err.startswith("warning: new: 1 of 20 items (5.0%) have a reply with no readable answer")
 
 
@@ -66,7 +66,7 @@ def test_multi_is_weighted_by_points_and_gives_the_same_bytes_twice(lab):
 @pytest.mark.parametrize(
     ("first", "second", "message"),
     [
-        ("plain", "relabelled", "different labels for 1 items (f0001)"),
+        ("plain", "relabelled", "different labels for 1 item (f0001)"),
         ("plain", "elsewhere", "shares no item"),
         ("plain", "exam", "Give runs of one benchmark"),
         ("exam", "exam", "has no score"),

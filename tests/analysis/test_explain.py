@@ -47,6 +47,7 @@ def planter(tmp_path):
     return Planter(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("stage", "options"), [("captioner", 2), ("reasoner", 4)])
 def test_a_planted_stage_gets_the_variance(tmp_path, options, stage):
     planter = Planter(tmp_path, options)
@@ -73,6 +74,7 @@ def test_a_planted_interaction_is_neither_stage(planter):
     assert variance.intervals["captioner"][0] == 0 and variance.best["captioner"].ci_low < 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [2, 4])
 def test_pure_noise_explains_nothing(tmp_path, options):
     planter = Planter(tmp_path, options)
@@ -87,6 +89,7 @@ def test_pure_noise_explains_nothing(tmp_path, options):
     assert "too small to tell" in str(explanation) and explanation.solved_blind.chance == N / options
 
 
+@pytest.mark.slow
 def test_missing_cells_and_repeats_leave_the_shares_standing(planter):
     for seed in range(3):
         planter.run("good", "a", planter.some(0.9), reasoner=model("a", seed=seed))
@@ -100,7 +103,7 @@ def test_missing_cells_and_repeats_leave_the_shares_standing(planter):
     variance = explanation.variance
     assert variance.captioner > 90 and variance.missing == [("good", "c"), ("poor", "a")]
     assert variance.unlinked == ["run9"] and "run9" in explanation.warnings[0]
-    assert len(next(ladder for ladder in explanation.ladders if ladder.reasoner == "a").climbed[0].runs) == 3
+    assert len(next(ladder for ladder in explanation.ladders if ladder.reasoner == "a").measured[0].runs) == 3
 
 
 def test_a_control_is_no_captioner(planter):
@@ -224,6 +227,7 @@ def test_the_printed_commands_fill_the_ladder(lab):
     assert "Valid choices: fake" in lab.fails("explain", "--reasoner", "other")
 
 
+@pytest.mark.slow
 def test_a_step_that_cannot_be_run_as_it_stands_says_why(lab):
     lab.run("subset.limit=2", "prompt=reframed")
     lab.run("subset.limit=2", "reasoner=random")
@@ -233,6 +237,7 @@ def test_a_step_that_cannot_be_run_as_it_stands_says_why(lab):
     assert "prompt=reframed cannot work with modality=text" in ladder["steps"][0]["note"]
 
 
+@pytest.mark.slow
 def test_no_command_repeats_a_key_from_an_old_config(lab):
     run = lab.run("subset.limit=2")
     lab.write_yaml("conf/reasoner/fake.yaml", {"_target_": "fake_models.Scripted", "api_key": None})

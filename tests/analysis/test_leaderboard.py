@@ -98,12 +98,15 @@ def test_another_setting_is_another_row(make, config, benchmarks, label):
     assert {score for (row, _), score in scores(board).items() if row != label} == {25}
 
 
-def test_imports_named_after_their_benchmark_share_a_row(make):
-    def imported(file, benchmark):
-        reasoner = {"choice": "recorded", "label": file}
-        return make(reasoner, benchmark, right(20), {"origin": {"file": f"{file}.csv", "sha256": file}})
+def test_imports_named_after_their_benchmark_or_its_file_share_a_row(make):
+    def imported(label, benchmark, file=None, **options):
+        origin = {"file": file or f"{label}.csv", "sha256": label}
+        return make({"choice": "recorded", "label": label}, benchmark, right(20), {"origin": origin}, **options)
 
-    assert build_leaderboard([imported("birds.gpt", "birds"), imported("gpt_Cars", "cars")]).rows == ("gpt",)
+    runs = [imported("birds.gpt", "birds"), imported("gpt_Cars", "cars"), imported("dogs-gpt", "dogs", "answers.json")]
+    runs.append(imported("pope_adv.gpt", "pope_adv.questions", name="POPE"))
+
+    assert build_leaderboard(runs).rows == ("gpt",)
 
 
 def test_tables_go_by_their_names_and_namesakes_are_told_apart(make):
@@ -129,8 +132,8 @@ def test_the_command_and_the_function_write_every_format(lab):
     board = seethink.leaderboard()
 
     assert printed == f"{board}\n" and board.table.loc[0, ["model", "cars", "mean"]].tolist() == ["+m_1|", 75, 50]
-    assert r"| +m_1\| | **25.0** [" in (lab.root / "t.md").read_text()
-    latex = (lab.root / "t.tex").read_text()
+    markdown, latex = (" ".join((lab.root / name).read_text().split()) for name in ("t.md", "t.tex"))
+    assert r"| +m_1\| | **25.0** [" in markdown
     assert r"+m\_1\textbar{} & \textbf{25.0}" in latex and latex.count(r"=b\&\%") == 2
     (row,) = csv.DictReader(io.StringIO((lab.root / "t.csv").read_text()))
     assert (row["model"], row["'=b&%"], row["mean"]) == ("'+m_1|", "25.0", "50.0")

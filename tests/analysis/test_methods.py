@@ -1,6 +1,9 @@
 import pytest
 from made_runs import flip_run, grouped_run, model
 
+from seethink.analysis.comparison import compare
+from seethink.analysis.grid import build_grids
+from seethink.analysis.grid_formats import as_text
 from seethink.analysis.methods import write_methods
 from seethink.benchmarks.protocol import find_benchmark
 
@@ -16,7 +19,9 @@ OUR_RULES = find_benchmark("seethink.benchmarks.table").scoring
         ),
         ({"reasoner": model("x", not_yet_invented={"depth": 3})}, "not_yet_invented.depth 3"),
         ({"captioner": model("c", dtype="bfloat16")}, "dtype bfloat16"),
-        ({"prompt": {"choice": "direct", "swap": True}}, "“direct”, swap true"),
+        ({"summariser": model("s", instruction="Shorten it.")}, "asked “Shorten it.”"),
+        ({"perturb": {"choice": "absent", "effect": "absent"}}, "The pictures were left out"),
+        ({"prompt": {"choice": "direct", "swap": True}}, "“direct” (swap true)"),
         ({"perturb": {"choice": "blur", "effect": "blur", "amount": 0.02}}, "perturb.amount 0.02"),
     ],
 )
@@ -49,5 +54,14 @@ def test_a_study_gets_one_paragraph_and_each_benchmarks_bibtex_once(tmp_path):
     for words in ("“pope”", "“flip”", "Answers came from x", "On pope, the score is the F1", "2 had no readable"):
         assert written.paragraph.count(words) == 1, words
     other = flip_run(tmp_path, "z", "LL", reasoner=model("z"), prompt={"choice": "cot", "reasoning": True})
-    assert "For “z”, the prompt (“cot”)" in write_methods([*runs, other]).paragraph
+    assert "For “z”, the prompt “cot”" in write_methods([*runs, other]).paragraph
     assert written.bibtex.count("@misc{mine}") == written.bibtex.count("@inproceedings{plesner2025flip") == 1
+
+
+def test_a_key_that_an_earlier_release_stored_is_in_no_paragraph_table_or_comparison(tmp_path):
+    keys = {"one": "hunter2" * 3, "two": "hunter3" * 3}
+    runs = [flip_run(tmp_path, name, "LR", reasoner=model("x", api_key=key)) for name, key in keys.items()]
+
+    shown = [write_methods(runs).paragraph, as_text(*build_grids(runs)), compare(*runs).as_json()]
+
+    assert runs[0].stored_config["reasoner"]["api_key"] == keys["one"] and "hunter" not in " ".join(shown)

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from made_runs import grouped_run
 
 from seethink.benchmarks.protocol import find_benchmark
 
@@ -22,7 +23,8 @@ def names(lab, *arguments):
     return [row["name"] for row in json.loads(lab.seethink("runs", "--json", *arguments))]
 
 
-def test_runs_are_listed_filtered_and_sorted(three_runs):
+@pytest.mark.slow
+def test_runs_are_listed_filtered_and_sorted_and_a_damaged_one_is_named(three_runs):
     lab = three_runs
     rows = {line.split()[0]: line for line in lab.seethink("runs").splitlines()}
 
@@ -36,15 +38,19 @@ def test_runs_are_listed_filtered_and_sorted(three_runs):
     assert names(lab, "--sort", "cost")[0] == "mute"
     assert "Did you mean 'score'" in lab.fails("runs", "--sort", "scor")
     assert "Give a number" in lab.fails("runs", "--where", "score>high")
+    lab.write("outputs/runs/left/metrics.json", "<<<<<<< HEAD")
+    assert names(lab) == ["coin", "mute"] and "left/metrics.json" in lab.err
 
 
-def test_a_damaged_run_is_named_and_the_rest_listed(three_runs):
-    three_runs.write("outputs/runs/left/metrics.json", "<<<<<<< HEAD")
+def test_an_own_table_is_listed_by_its_name_and_is_still_a_table(lab):
+    grouped_run(lab.root, "mine", [1, 0], source="data/birds.csv")
+    grouped_run(lab.root, "frame", [1, 0], source="data/frames/0123456789ab.jsonl")
 
-    assert names(three_runs) == ["coin", "mute"]
-    assert "left/metrics.json" in three_runs.err
+    assert names(lab, "--where", "dataset=birds") == ["mine"] and "DataFrame 012345 " in lab.seethink("runs")
+    assert names(lab, "--where", "dataset=table") == ["frame", "mine"]
 
 
+@pytest.mark.slow
 def test_renaming_and_removing_leave_the_store_and_other_files_alone(three_runs):
     lab = three_runs
     notes = lab.write("outputs/runs/mute/notes.txt", "mine")
@@ -62,6 +68,7 @@ def test_renaming_and_removing_leave_the_store_and_other_files_alone(three_runs)
     assert lab.calls() == []
 
 
+@pytest.mark.slow
 def test_the_methods_paragraph_states_what_the_run_recorded(lab):
     sampling = ("reasoner.temperature=0.7", "reasoner.seed=3", "reasoner.trigger=Sequence", "reasoner.stop=refusal")
     run = lab.run("name=sampled", "dataset=flip", "dataset.source=data/sample", "subset.limit=5", *sampling)
@@ -74,7 +81,7 @@ def test_the_methods_paragraph_states_what_the_run_recorded(lab):
         "captioned by captioner (",
         "greedy decoding, at most ",
         "sampling with temperature 0.7 and seed 3",
-        "5 were refused",
+        "5 got a refusal",
         find_benchmark("seethink.benchmarks.flip").scoring,
         "Wilson",
         run.predictions[0]["prompt"],

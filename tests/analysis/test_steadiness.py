@@ -79,6 +79,20 @@ def test_whether_a_ranking_survives_another_wording(tmp_path, second, holds, is_
     assert ("The ranking changes" in str(result)) == ("The ranking changes" in result._repr_html_()) != holds
 
 
+def test_prompt_presets_are_wordings_unless_they_ask_for_reasoning(tmp_path):
+    prompts = [{"choice": "terse"}, {"choice": "polite"}, {"choice": "cot", "reasoning": True}]
+    configs = [{"reasoner": model("x"), "prompt": prompt, "wording": {"ask": prompt["choice"]}} for prompt in prompts]
+    runs = [grouped_run(tmp_path, f"r{n}", [1, 0] * 20 if n else [1] * 40, config=own) for n, own in enumerate(configs)]
+
+    result = measure_steadiness(runs)
+
+    assert {name: own["score"] for name, own in result.variations[0].scores["x"].items()} == {
+        "terse": 100,
+        "polite": 50,
+    }
+    assert "r1: 40 of the 40 readable answers" in result.warnings[0]
+
+
 @pytest.mark.slow
 def test_option_orders_come_from_swapped_runs(lab):
     lab.write("q.csv", "question,A,B,C,answer\nOne?,x,y,z,A\nTwo?,x,y,,A\n")

@@ -97,6 +97,7 @@ def test_the_command_counts_its_calls_first_and_leaves_a_record_and_a_figure(lab
     result = json.loads(lab.seethink("diagnose", *QUIZ, "--json"))
     assert result["loss"]["seeing"] is None and not lab.calls() and "will make no call" in lab.err
     lab.seethink("runs", "rename", result["conditions"]["pictures"]["run"], "mine")
+    assert list(json.loads((lab.root / "outputs/scores.json").read_bytes())) == ["mine"]
     runs = read_record(*all_records(Workspace(lab.root)), Workspace(lab.root))
     assert diagnose_runs(runs).sentences == result["sentences"]
     assert {name: run.config["condition"] for name, run in runs.items()} == {name: name for name in runs} | {

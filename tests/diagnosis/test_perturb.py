@@ -111,6 +111,7 @@ def test_mismatched_flips_keep_their_two_orders_and_need_no_new_caption(lab):
         assert not set(old) & set(new) and [*map(old.index, old)] == [*map(new.index, new)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("overrides", "said"),
     [

@@ -42,6 +42,7 @@ def test_the_digest_tells_two_runs_with_one_score_apart(tmp_path):
         restored(tmp_path, "LLRR", "RRLL").check()
 
 
+@pytest.mark.slow
 def test_no_command_scores_a_half_restored_run(lab):
     restored(lab.root, "RRRR", "LLLL")
     flip_run(lab.root, "other", "LRLR")
@@ -62,6 +63,7 @@ def test_a_run_stays_whole_when_renamed_reformatted_or_given_other_line_ends(tmp
     assert (Run(folder).name, len(Run(folder).results)) == ("new", 4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["name=best", "name=null"])
 def test_an_experiment_runs_again_where_git_took_its_config_away(lab, name):
     run = lab.run("subset.limit=2", name)
@@ -72,6 +74,7 @@ def test_an_experiment_runs_again_where_git_took_its_config_away(lab, name):
     assert lab.run("subset.limit=2", name).results == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", ["<<<<<<< HEAD\n{}\n=======\n{]\n>>>>>>> theirs\n", "{}"])
 def test_a_damaged_run_stops_no_other_and_can_be_made_again(lab, damage):
     damaged = lab.run("subset.limit=1")

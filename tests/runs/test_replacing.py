@@ -9,6 +9,8 @@ from seethink import Reply
 from seethink.models import registry
 from seethink.runs.folder import Run
 
+pytestmark = pytest.mark.slow
+
 
 class Models:
     """The captioner says `caption`, cut to the limit in words, and the reasoner `answer`."""

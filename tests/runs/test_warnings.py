@@ -52,6 +52,7 @@ def test_a_warning_gives_the_highest_score_left_open_wherever_the_score_shows(la
         assert table(*build_grids(runs)).count("30 of 100 items") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("stop", "name"), [("length", "truncated"), ("refusal", "refused")])
 def test_failed_calls_are_warned_of_in_the_terminal(lab, stop, name):
     run = lab.run("subset.limit=4", "reasoner.text=Well", f"reasoner.stop={stop}")
@@ -59,6 +60,7 @@ def test_failed_calls_are_warned_of_in_the_terminal(lab, stop, name):
     assert list(run.metrics["warnings"]) == [name] and f"warning: {run.metrics['warnings'][name]} [{name}]" in lab.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["' '", "'<think>a cat</think>'", "'\u200b'"])
 def test_a_models_empty_caption_is_an_error(lab, text):
     run = lab.run("subset.limit=2", f"captioner.text={text}")
@@ -67,6 +69,7 @@ def test_a_models_empty_caption_is_an_error(lab, text):
     assert list(run.metrics["warnings"]) == ["errors"] and {call["model"] for call in lab.calls()} == {"captioner"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gap", [" ", "NA"])
 def test_a_files_empty_caption_is_counted(lab, gap):
     lab.run("subset.limit=2", "name=first")
@@ -80,6 +83,7 @@ def test_a_files_empty_caption_is_counted(lab, gap):
     assert run.metrics["warnings"]["empty_captions"].startswith("1 picture has an empty caption")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", ["captioner", "reasoner"])
 def test_two_model_ids_in_one_role_are_warned_of_from_the_store_too(lab, monkeypatch, role):
     generate = Scripted.generate
@@ -111,6 +115,7 @@ def test_a_folder_without_stored_warnings_gets_the_same_ones(tmp_path):
     assert Run(run.folder).warnings == run.metrics["warnings"] != {}
 
 
+@pytest.mark.slow
 def test_a_submission_says_what_it_covers_and_carries_the_warnings(lab):
     whole = lab.run("dataset=sample_exam", "modality=text").metrics["n"]
     run = lab.run(
@@ -128,6 +133,7 @@ def test_a_submission_says_what_it_covers_and_carries_the_warnings(lab):
     assert "[truncated]" in lab.err
 
 
+@pytest.mark.slow
 def test_a_doubt_about_the_table_stays_with_the_score(lab):
     (lab.root / "q.csv").write_text("id,question,answer\n1,What? Answer: cat,cat\n2,Who? Answer: dog,dog\n")
     table = ("dataset=table", "dataset.source=q.csv", "modality=text")

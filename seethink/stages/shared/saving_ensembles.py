@@ -9,15 +9,7 @@ from seethink.analysis.ensemble_inputs import EnsembleInputs
 from seethink.analysis.ensembles import Plan
 from seethink.benchmarks.protocol import find_benchmark
 from seethink.config.pinning import named, package_versions
-from seethink.core.schema import (
-    Experiment,
-    ModalityConfig,
-    PromptConfig,
-    QuestionsConfig,
-    RecordedConfig,
-    SelectionConfig,
-    SubsetConfig,
-)
+from seethink.core.schema import Experiment
 from seethink.core.workspace import Workspace
 from seethink.files.digests import digest
 from seethink.runs.writing import new_run
@@ -48,36 +40,28 @@ def _origin(method: str, inputs: EnsembleInputs, plan: Plan) -> dict[str, Any]:
 
 
 def ensemble_experiment(method: str, inputs: EnsembleInputs, plan: Plan, name: str | None) -> Experiment:
+    """Return the experiment under which an ensemble's answers are saved."""
     assert plan.evaluation != "optimistic", "a saved run never holds answers that saw their own labels"
     base = inputs.experiment
-    subset, questions = base.subset, base.questions
+    selection: dict[str, Any] = {"subset": base.subset, "questions": base.questions}
+    selection["files"] = base.file_digests(base.subset.ids)
     if _ids(inputs, plan.evaluated) != list(inputs.members[0][0].results):
-        subset = SubsetConfig(choice="all")  # as for an import: the items are those that have a row
+        selection |= {"subset": {"choice": "all"}, "files": {}}  # as for an import: the items are those with a row
         types = find_benchmark(base.dataset.benchmark).voting_types
-        if types and not set(questions.types or ["any"]) <= set(types):
-            questions = QuestionsConfig(choice="choice", types=list(types))
-    experiment = Experiment(
-        name=name,
-        dataset=base.dataset,
-        subset=subset,
-        support=SelectionConfig(),
-        questions=questions,
-        modality=ModalityConfig(choice="recorded"),
-        reasoner=RecordedConfig(
-            choice="ensemble", label=method, supervised=method != "majority_vote" or inputs.has_supervised
-        ),
-        prompt=PromptConfig.model_validate({"choice": "direct", "language": base.prompt.language}),
-        origin=_origin(method, inputs, plan),
-        files=base.file_digests(subset.ids),
-        packages=package_versions(),
-    )
-    return named(experiment, [base.dataset.choice, "ensemble", method])
+        if types and not set(base.questions.types or ["any"]) <= set(types):
+            selection["questions"] = {"choice": "choice", "types": list(types)}
+    is_supervised = method != "majority_vote" or inputs.has_supervised
+    settings = {"name": name, "dataset": base.dataset, "support": {}, "modality": {"choice": "recorded"}} | selection
+    settings["reasoner"] = {"choice": "ensemble", "label": method, "supervised": is_supervised}
+    settings["prompt"] = {"choice": "direct", "language": base.prompt.language}
+    settings |= {"origin": _origin(method, inputs, plan), "packages": package_versions()}
+    return named(Experiment.model_validate(settings), [base.dataset.choice, "ensemble", method])
 
 
 def save_ensemble(
     experiment: Experiment, answers: Numbers, inputs: EnsembleInputs, plan: Plan, workspace: Workspace
 ) -> None:
-    """Writes the first round's answers."""
+    """Write the answers of the plan's first round as a run."""
     outcomes = (
         Outcome(example.item, example.label, inputs.response(answer))
         for example, answer, is_evaluated in zip(inputs.examples, answers[0].tolist(), plan.evaluated, strict=True)

@@ -1,10 +1,11 @@
-"""An explanation's findings in plain words. Each claims only what its interval bears out."""
+"""An explanation's findings in plain sentences and tables. Each sentence claims only what its interval bears out."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
+from seethink.analysis.display import Table, counted, listed, with_interval
 from seethink.analysis.ladder import Ladder, Step
-from seethink.analysis.stage_shares import Variance
+from seethink.analysis.stage_shares import TERMS, Variance
 from seethink.analysis.suspects import Suspects
 from seethink.stats.paired import LEVEL
 
@@ -14,14 +15,6 @@ _LEADERS = {
     "interaction": "The pairing matters most, since reasoners differ in which captions suit them",
     None: "Neither stage clearly matters more",
 }
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def _listed(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
 def _why_no_shares(variance: Variance) -> str:
@@ -60,22 +53,18 @@ def on_stages(variance: Variance) -> Iterator[str]:
         yield f"Against the others' mean, {'; '.join(gains)}."
 
 
-def _captions(given: str | None) -> str:
-    return "reference captions" if given == "reference" else f"{given}'s captions"
-
-
 def _with(step: Step) -> str:
     words = {"blind": "blind", "reference": "on reference captions", "pictures": "on the pictures"}
-    return words.get(step.name, f"on {_captions(step.given)}")
+    return words.get(step.name, f"on {step.given}'s captions")
 
 
 def on_ladder(ladder: Ladder) -> Iterator[str]:
-    steps = {step.name: step for step in ladder.climbed}
+    steps = {step.name: step for step in ladder.measured}
     if len(steps) < 2:
         return
-    scores = _listed([f"{step.score:.1f} {_with(step)}" for step in steps.values()])
+    scores = listed([f"{step.score:.1f} {_with(step)}" for step in steps.values()])
     unclear = [f"from {low} to {high}" for low, high in itertools.pairwise(steps) if (steps[high].p_value or 0) > LEVEL]
-    doubt = f" The step{'s' * (len(unclear) > 1)} {_listed(unclear)} may be chance." if unclear else ""
+    doubt = f" The gain {listed(unclear)} may be chance." if unclear else ""
     yield f"{ladder.reasoner} scores {scores}.{doubt}"
 
 
@@ -89,3 +78,24 @@ def on_items(blind: Suspects, suspect: Suspects) -> Iterator[str]:
             f"Suspect labels, or very hard items: the {suspect.runs} strongest runs give the same wrong answer on "
             f"{counted(len(suspect.ids), 'item')} (chance: {suspect.chance:,.1f}).{doubt}"
         )
+
+
+def stages_table(variance: Variance) -> Table | None:
+    rows = [["stage", "share of variance", "best", "adds, in points"]]
+    for term in TERMS:
+        share, best = getattr(variance, term), variance.best.get(term)
+        if best or share is not None:
+            choice = [best.name, with_interval(best.gain, (best.ci_low, best.ci_high), "+.1f")] if best else ["", ""]
+            rows.append([term, with_interval(share, variance.intervals.get(term), ".0f"), *choice])
+    size = f"{counted(variance.captioners, 'captioner')} by {counted(variance.reasoners, 'reasoner')}"
+    missing = f", with {counted(len(variance.missing), 'cell')} missing" if variance.missing else ""
+    return Table(f"Which stage matters: {size}{missing} [95% interval]", rows) if rows[1:] else None
+
+
+def ladder_table(ladder: Ladder) -> Table:
+    rows = [["step", "given", "score", "paired gain"]]
+    for step in ladder.steps:
+        given = f"{step.given} (best of {step.best_of})" if step.best_of > 1 else step.given or "not run"
+        gain = with_interval(step.gain, (step.gain_low, step.gain_high), "+.1f")
+        rows.append([step.name, given, with_interval(step.score, (step.ci_low, step.ci_high)), gain])
+    return Table(f"The ladder of {ladder.reasoner}", rows)
