@@ -129,7 +129,8 @@ def as_text(table: ScoreTable) -> str:
 
 
 def as_markdown(table: ScoreTable) -> str:
-    body = tabulate(score_rows(table, _AS_MARKDOWN), "firstrow", "github", disable_numparse=True)
+    heading, *rows = score_rows(table, _AS_MARKDOWN)
+    body = "\n".join(f"| {' | '.join(line)} |" for line in (heading, ["---"] * len(heading), *rows))
     warnings = "\n".join(f"- {_markdown(warning)}" for warning in table.warnings)
     paragraphs = [f"**{_markdown(table.title)}**", body, legend(table, _AS_MARKDOWN), warnings]
     return "\n\n".join(filter(None, paragraphs)) + "\n"

@@ -134,7 +134,7 @@ def test_labels_stay_text_in_every_format(tmp_path):
 
     (row,) = csv.DictReader(io.StringIO(as_csv(grid)))
     assert (row["given"], row["score"]) == ('\'=1+1,"中"', "60.0")
-    assert r"| \<b\>\|a_b\*\\x%\&\\x1b\[2J\\n " in as_markdown(grid)
+    assert r"| \<b\>\|a_b\*\\x%\&\\x1b\[2J\\n |" in as_markdown(grid)
     assert r"\textless{}b\textgreater{}\textbar{}a\_b{*}\textbackslash{}x\%\&" in as_latex(grid)
     assert "\x1b" not in as_text(grid) and len(as_text(grid).splitlines()) == 4
 
