@@ -5,6 +5,7 @@ defaults: [table, _self_]
 repo: lmms-lab-encoder/ai2d
 split: test
 columns: {question: question, options: options, answer: answer, unused: all}
+needs_pictures: true
 answer_is: index0
 option_letters: keep
 options_in: columns

@@ -8,6 +8,7 @@ config: all  # or tasks, as in [Counting, Jigsaw]
 split: val   # or test, whose answers are not public
 # `prompt` says what each picture is for, which `question` leaves out. It ends with the options.
 columns: {id: "idx?", question: "prompt?", answer: answer, unused: all}
+needs_pictures: true
 answer_is: letter
 options_in: question
 breakdowns: ["sub_task?"]

@@ -5,6 +5,7 @@ defaults: [table, _self_]
 repo: lmms-lab-encoder/ChartQA
 split: test
 columns: {question: question, options: none, answer: answer, unused: all}
+needs_pictures: true
 options_in: columns
 answer_in: cell
 instruction: The answer is one number or a few words. Write a number in digits, without its unit or a percent sign.

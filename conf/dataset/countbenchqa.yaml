@@ -5,6 +5,7 @@ defaults: [table, _self_]
 repo: vikhyatk/CountBenchQA
 split: test
 columns: {question: question, options: none, answer: number, unused: all}  # `text` is a caption that states the count
+needs_pictures: true
 options_in: columns
 answer_in: cell
 instruction: The answer is a whole number.

@@ -7,6 +7,7 @@ revision: 539088ef8a8ada01ac8e2e6d4e372586748a265e
 config: DocVQA
 split: validation  # or test, whose answers are not public
 columns: {id: "questionId?", question: question, options: none, answer: "answers?", unused: all}
+needs_pictures: true
 options_in: columns
 answer_in: cell
 instruction: The answer is a few words or a number. Where it stands in the picture, copy it as it is written there.

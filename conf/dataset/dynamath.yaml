@@ -5,6 +5,7 @@ defaults: [table, _self_]
 repo: kcz358/DynaMath
 split: test
 columns: {id: none, question: question, options: none, answer: ground_truth, unused: all}
+needs_pictures: true
 answer_in: cell
 instruction: If options are listed, give the letter of the right one. Write a number as a decimal, to three places.
 breakdowns: ["subject?", "answer_type?", "knowledge_level?"]

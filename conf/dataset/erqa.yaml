@@ -5,6 +5,7 @@ defaults: [table, _self_]
 repo: FlagEval/ERQA
 split: test
 columns: {id: "question_id?", question: question, options: none, answer: answer, unused: all}
+needs_pictures: true
 instruction: Give the letter of the right option.
 breakdowns: ["question_type?"]
 metric: equal

@@ -6,6 +6,7 @@ repo: lmms-lab-encoder/HallusionBench
 revision: cd417161857aefb23d878d42cf1bb53aa9dd646f
 split: image
 columns: {id: none, question: question, options: none, answer: gt_answer, unused: all}
+needs_pictures: true
 answer_names: {"1": "yes", "0": "no"}
 options_in: columns
 answer_in: cell

@@ -5,6 +5,7 @@ defaults: [table, _self_]
 repo: lscpku/LogicVista
 split: test
 columns: {id: "id?", question: question, options: none, answer: answer, unused: all}
+needs_pictures: true
 answer_in: cell
 instruction: Give the letter or number that labels the right option. If several are right, give them all, with commas.
 breakdowns: ["skill?"]

@@ -6,6 +6,7 @@ repo: AI4Math/MathVerse
 config: testmini  # or testmini_text_only, with the split text_only
 split: testmini
 columns: {id: "sample_index?", question: question, options: none, answer: answer, cluster: problem_index, unused: all}
+needs_pictures: true
 question_in: picture  # in the version Vision Only
 answer_in: cell
 instruction: If the problem offers options, give the letter of the right one. Otherwise give its final value or formula.

@@ -6,6 +6,7 @@ repo: MathLLMs/MathVision
 revision: 2837ddb3f13abaf6b3997c12d80753e5470bd46a
 split: test  # or testmini
 columns: {id: "id?", question: question, options: "options?", answer: answer, unused: all}
+needs_pictures: true
 answer_is: letter
 options_in: columns
 breakdowns: ["subject?", "level?"]

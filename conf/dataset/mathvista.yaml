@@ -6,6 +6,7 @@ repo: AI4Math/MathVista
 revision: 2b6ad69445fbb5695c9b165475e8decdbeb97747
 split: testmini  # or test, whose answers are not public
 columns: {id: "pid?", question: question, answer: answer, unit: "unit?", decimals: "precision?", unused: all}
+needs_pictures: true
 options_in: columns
 breakdowns: ["answer_type?", "metadata.task?", "metadata.category?", "metadata.context?", "metadata.grade?", "metadata.language?"]
 paper: "Lu and others, “MathVista: Evaluating Mathematical Reasoning of Foundation Models in Visual Contexts”, ICLR 2024"

@@ -7,6 +7,7 @@ revision: 56ba1af8954932c4804bd3f522e05ed96e63b654
 config: en  # or cn
 split: dev  # or test, whose answers are not public
 columns: {id: "index?", question: question, answer: "answer?", unused: all}
+needs_pictures: true
 answer_is: letter
 empty: ["nan"]
 breakdowns: ["category?", "l2_category?"]

@@ -5,6 +5,7 @@ defaults: [table, _self_]
 repo: lmms-lab-encoder/MME
 split: test
 columns: {id: "id?", question: question, options: none, answer: answer, unused: all}
+needs_pictures: true
 options_in: columns
 answer_in: cell
 instruction: The answer is either yes or no.

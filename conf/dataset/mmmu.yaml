@@ -8,6 +8,7 @@ config: all        # or subjects, as in [Math, Physics]
 split: validation  # or dev, test
 id_pattern: '(?:dev|validation|test)_(?P<subject>.+)_\d+'
 columns: {id: "id?", question: question, answer: answer, unused: all}
+needs_pictures: true
 answer_is: letter
 breakdowns: [subject, "topic_difficulty?"]
 paper: "Yue and others, “MMMU: A Massive Multi-discipline Multimodal Understanding and Reasoning Benchmark for Expert AGI”, 2024, arXiv:2311.16502"

@@ -7,6 +7,7 @@ revision: 563f3e84bb3b90893083a1f039cfa13077f2302b
 config: standard (10 options)  # or vision, standard (4 options)
 split: test
 columns: {id: "id?", options: "options?", answer: answer, unused: all}
+needs_pictures: true
 answer_is: letter
 options_in: picture  # concerns only `vision`, whose rows have no question
 breakdowns: ["subject?", "topic_difficulty?"]

@@ -7,6 +7,7 @@ revision: bc98d668301da7b14f648724866e57302778ab27
 config: val
 split: val
 columns: {id: "index?", question: question, answer: answer, unused: all}
+needs_pictures: true
 answer_is: letter
 options_in: question
 breakdowns: ["category?", "l2_category?"]

@@ -5,6 +5,7 @@ defaults: [table, _self_]
 repo: MUIRBENCH/MUIRBENCH
 split: test
 columns: {id: "idx?", question: question, options: options, answer: answer, unused: all}
+needs_pictures: true
 answer_is: letter
 option_letters: keep
 options_in: columns

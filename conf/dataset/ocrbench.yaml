@@ -5,6 +5,7 @@ defaults: [table, _self_]
 repo: echo840/OCRBench
 split: test
 columns: {question: question, options: none, answer: answer, unused: all}
+needs_pictures: true
 options_in: columns
 answer_in: cell
 instruction: Copy any text exactly as the picture writes it.

@@ -5,6 +5,7 @@ defaults: [table, _self_]
 repo: declare-lab/puzzlevqa
 split: train  # the only one
 columns: {question: question, options: options, answer: answer, caption: "caption?", unused: all}
+needs_pictures: true
 answer_is: text
 options_in: columns
 breakdowns: ["category?", "file"]

@@ -5,6 +5,7 @@ defaults: [table, _self_]
 repo: lmms-lab-encoder/RealWorldQA
 split: test
 columns: {question: question, options: none, answer: answer, unused: all}
+needs_pictures: true
 answer_in: cell
 instruction: If options are listed, give the letter of the right one. Otherwise give one word or one number.
 breakdowns: none

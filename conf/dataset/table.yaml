@@ -50,6 +50,7 @@ options_in: null      # columns; question, to take them out and list them anew; 
 question_in: null     # column, or picture if a row with a picture may have no question
 picture_tags: null    # <image 1> counts from1 or from0, or names parts of the row's one picture
 picture_folder: null  # the one folder in which pictures are looked for, relative to the table
+needs_pictures: null  # true stops a run that uses pictures if no column holds any, as the presets do
 
 bad_rows: null   # skip leaves them out and counts them; by default one stops the run
 

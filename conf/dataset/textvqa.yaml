@@ -5,6 +5,7 @@ defaults: [table, _self_]
 repo: lmms-lab-encoder/textvqa
 split: validation  # or test, whose answers are not public
 columns: {id: "question_id?", question: question, options: none, answer: "answers?", unused: all}
+needs_pictures: true
 options_in: columns
 answer_in: cell
 instruction: The answer is a word or a short phrase.

@@ -134,11 +134,10 @@ class Search:
             if not (own or runs):
                 raise UserError(f"{path}: holds no answers. Give a file of recorded answers.")
             runs, sha256 = self._meeting_where(own or runs, path), file_digest(path)
-            titles = [f"{file} ({' '.join((run.origin | run.roles).values())})" if runs[1:] else file for run in runs]
-            return [
-                _Part(path, file, *both, inferred, bool(own))
-                for both in zip(titles, [sha256] * len(runs), runs, strict=True)
-            ]
+            titled = (
+                (f"{file} ({' '.join((it.origin | it.roles).values())})" if runs[1:] else file, it) for it in runs
+            )
+            return [_Part(path, file, title, sha256, run, inferred, bool(own)) for title, run in titled]
         return []
 
     def _own_target(self, parts: Sequence[_Part]) -> tuple[Target, list[_Part]]:
@@ -161,9 +160,8 @@ class Search:
                 f"{parts[0].title}: holds no labels. Name their column as dataset.columns.answer, with dataset=table, "
                 "or give the questions as dataset.source."
             )
-        return self._own_targets[name], [
-            dataclasses.replace(part, run=run) for part, run in zip(parts, runs, strict=True)
-        ]
+        keyed = [dataclasses.replace(part, run=run) for part, run in zip(parts, runs, strict=True)]
+        return self._own_targets[name], keyed
 
     def _joined(self, part: _Part, target: Target) -> _Part:
         with recording() as inferred:
@@ -189,9 +187,8 @@ class Search:
         inferred = {what: value for part in parts for what, value in part.inferred.items()}
         experiment = target.experiment(run, labels, {"file": file, "sha256": sha256} | run.origin, size, inferred)
         settings = [*([] if self.is_alone else [item_set]), *run.origin.values(), *(labels.get(r, "") for r in ROLES)]
-        return Found(
-            target, experiment, run, title, settings, naming.without(naming.path_words(file), run.roles.values())
-        )
+        place = naming.without(naming.path_words(file), run.roles.values())
+        return Found(target, experiment, run, title, settings, place)
 
     def _runs_of(self, parts: Sequence[_Part]) -> list[Found]:
         """Join the files of one command. Files that answer different items form one run."""

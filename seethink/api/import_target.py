@@ -4,7 +4,6 @@ import dataclasses
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
 
 from seethink.benchmarks.datasets import local_sources
 from seethink.benchmarks.protocol import Recording, Response, find_benchmark
@@ -17,7 +16,7 @@ from seethink.core.schema import Experiment, RecordedConfig, SelectionConfig
 from seethink.core.workspace import Workspace
 from seethink.files.digests import file_digest
 from seethink.files.ids import ID_COLUMN
-from seethink.files.tables import is_table
+from seethink.files.tables import TABLE_SUFFIXES, table_suffix
 from seethink.importers.answers import OtherDataset
 from seethink.importers.items import Items
 from seethink.runs.writing import scratch_folder
@@ -39,11 +38,8 @@ class Settings:
             overrides.apply({"dataset": "table"} | {f"dataset.{key}": value for key, value in own.items()})
         self.experiment, self.runtime = compose_unpinned(workspace, Catalogue(workspace), overrides, recorded=True)
         self.given = overrides.values
-        self.labels = {
-            role: str(self.given[f"{role}.label"])
-            for role in ("captioner", "reasoner")
-            if f"{role}.label" in self.given
-        }
+        labels = {role: self.given.get(f"{role}.label") for role in ("captioner", "reasoner")}
+        self.labels = {role: str(label) for role, label in labels.items() if label is not None}
 
     @property
     def names_a_dataset(self) -> bool:
@@ -82,7 +78,8 @@ class Target:
     @cached_property
     def source_digest(self) -> str | None:
         """The hash of the file that the questions were read from, if they come from a single file."""
-        files = [path for path in local_sources(self.base.dataset, self.settings.workspace) if _could_be_a_table(path)]
+        sources = local_sources(self.base.dataset, self.settings.workspace)
+        files = [path for path in sources if path.is_file() and table_suffix(path.name) in TABLE_SUFFIXES]
         return file_digest(files[0]) if len(files) == 1 else None
 
     def _covers_recorded(self, recording: Recording) -> bool:
@@ -146,7 +143,3 @@ class Target:
                 f"and stay in the denominator: {first_few(lacking)}"
             )
         return outcomes
-
-
-def _could_be_a_table(path: Path) -> bool:
-    return path.is_file() and (".json" in path.suffixes or is_table(path))

@@ -28,6 +28,7 @@ _SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 
 
 def is_archive(path: Path) -> bool:
+    """Return whether the path is a zip or tar file, by its name."""
     return path.is_file() and path.name.lower().endswith(_SUFFIXES)
 
 
@@ -36,7 +37,7 @@ def _is_zip(archive: Path) -> bool:
 
 
 def _sizes(archive: Path) -> Iterator[tuple[int, int]]:
-    """Counts of members and of bytes, as declared. Neither library reads more of a member than it declares."""
+    """Yield declared counts of members and bytes. Neither library reads more of a member than it declares."""
     if _is_zip(archive):
         with zipfile.ZipFile(archive) as zipped:
             yield from ((1, member.file_size) for member in zipped.infolist())
@@ -50,7 +51,7 @@ def _sizes(archive: Path) -> Iterator[tuple[int, int]]:
 
 
 def check_size(archive: Path) -> None:
-    """Reads only the list of members, and stops at the first one that passes a limit."""
+    """Stop if the archive would unpack to more than the limits allow. Only its list of members is read."""
     packed = archive.stat().st_size
     most = limits.unpacked_bytes(packed)
     fix = "If that is as it should be, unpack it yourself and give what it holds."
@@ -66,7 +67,7 @@ def check_size(archive: Path) -> None:
 
 
 def _inside(archive: Path, name: str) -> str:
-    """Both libraries would quietly rewrite such a name, and leave Windows' backslashes in it."""
+    """Return a member's name with forward slashes, or stop if it points outside its folder."""
     member = PureWindowsPath(name)
     if member.anchor or ".." in member.parts:
         raise UserError(f"{archive}: '{name}' would be written outside its folder. Repack it with relative paths.")
@@ -94,6 +95,7 @@ def _extract_tar(archive: Path, folder: Path) -> None:
 
 
 def unpack(archive: Path, folder: Path) -> None:
+    """Unpack an archive into a new folder."""
     folder.mkdir(parents=True)
     try:
         check_size(archive)

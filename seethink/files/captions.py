@@ -23,6 +23,7 @@ _NAME_COLUMNS = (*PICTURE_COLUMNS, "name", "image_name", "image_id")
 _TEXT_COLUMNS = ("caption", "text", "ocr", "ocr_text", "summary", "description", "描述", "文本")
 _ROLE_WORDS = {"captioner": ("caption", "description", "描述"), "ocr": ("ocr",), "summariser": ("summar",)}
 _REPLY_COLUMNS = ("response", "output", "prediction", "generated_text")
+_NO_TEXT = ("prompt", "instruction", "question", "model", "length", "token", "score")
 _AFTER_A_PICTURE = re.compile(rf"(?:{'|'.join(SUFFIXES)})\"? {{0,4}}([,;\t])", re.I)
 _TITLE_ROWS = 20
 _LONGEST_HEADER = 100_000
@@ -62,6 +63,7 @@ def _from_json(content: object, path: Path) -> Texts:
 
 
 def _name_column(columns: Mapping[str, list[str]], path: Path) -> str:
+    """Return the column of the pictures' paths, by its content or else by its name."""
     usual = [name for name in _NAME_COLUMNS if name in columns]
     holding = [name for name in (*usual, *columns) if any(cell.lower().endswith(SUFFIXES) for cell in columns[name])]
     if not (candidates := [name for name in holding if name in usual][:1] or holding or usual[:1]):
@@ -76,25 +78,16 @@ def _text_column(columns: Mapping[str, list[str]], role: str, key: str | None, p
     """Return the column that `key` names, or else the only one named for the role, such as `generated_caption`."""
     if key and column_name(key) in columns:
         return column_name(key)
-
-    def describes(name: str) -> bool:
-        """Return whether the column could describe pictures, which `caption_model` and `caption_length` cannot."""
-        cells = columns[name]
-        return not (len(set(cells)) == 1 < len(cells) or not any(cell.strip("-.0123456789") for cell in cells))
-
-    texts = [name for name, cells in columns.items() if not is_id_name(name) and not counts_rows(cells)] or [*columns]
-    if key and len([name for name in texts if describes(name)]) > 1:
+    texts = [name for name, cells in columns.items() if not (name.rstrip("s").endswith(_NO_TEXT) or is_id_name(name))]
+    texts = [name for name in texts if not counts_rows(columns[name])] or texts
+    if key and texts[1:]:
         raise unknown(f"{role}.key", key, texts, str(path))
-    texts = [name for name in texts if not name.rstrip("s").endswith(("prompt", "instruction", "question"))] or texts
-    words = _ROLE_WORDS.get(role, _ROLE_WORDS["captioner"])
-    own = [name for name in texts if any(word in name for word in words)]
-    own = [name for name in own if name in _TEXT_COLUMNS or describes(name)] or own
+    own = [name for name in texts if any(word in name for word in _ROLE_WORDS.get(role, _ROLE_WORDS["captioner"]))]
     plain = [name for name in texts if name in ("text", "文本")] or [name for name in texts if name in _TEXT_COLUMNS]
-    if plain:  # beside a model's reply, `text` may be what it was asked
-        plain += [name for name in _REPLY_COLUMNS if name in texts and columns[name] != columns[plain[0]]]
+    plain += [name for name in _REPLY_COLUMNS if plain and name in texts]  # beside a reply, `text` may be the prompt
     if chosen := settle(f"text column of {path.name}", own or plain or texts, key=f"{role}.key", where=path):
         return chosen
-    raise UserError(f"{path}: expected the columns `picture` and `text`, found only the pictures. Add their texts.")
+    raise UserError(f"{path}: expected the columns `picture` and `text`, found no texts. Add them.")
 
 
 def _from_table(path: Path, role: str, key: str | None, encoding: str | None) -> Texts:
@@ -148,22 +141,16 @@ def _from_lines(content: str, path: Path) -> Texts:
 
 def _header_width(content: str) -> int:
     """Return how many columns a header above the first picture names, or 0 if there is none."""
-    lines = content.casefold().split("\n", _TITLE_ROWS + 1)[: _TITLE_ROWS + 1]
-    has_picture = (any(suffix in line for suffix in SUFFIXES) for line in lines)
-    first = next((index for index, found in enumerate(has_picture) if found), len(lines))
-    width = 0
-    for index, line in enumerate(lines[:first]):
-        for mark in ",;\t|":
-            names, below = ([*map(column_name, cells)] for cells in _split([line, "".join(lines[first:][:1])], mark))
-            is_usual = bool({*names} & {*_NAME_COLUMNS, *_TEXT_COLUMNS})
-            # Under a header of other words, the rows are as wide.
-            if is_usual or (index == first - 1 and len(names) == len(below)):
-                width = max(width, sum(map(bool, names)))
-    return width
-
-
-def _split(lines: list[str], separator: str) -> list[list[str]]:
-    return [next(csv.reader([line[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True)) for line in lines]
+    lines = [line[:_LONGEST_HEADER] for line in content.casefold().split("\n", _TITLE_ROWS)[:_TITLE_ROWS]]
+    first = next((at for at, line in enumerate(lines) if any(suffix in line for suffix in SUFFIXES)), len(lines))
+    widths = [0]
+    for mark in ",;\t|":
+        rows = [next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for line in [*lines, ""][: first + 1]]
+        for at, cells in enumerate(rows[:first]):
+            is_usual = not {*map(column_name, cells)}.isdisjoint((*_NAME_COLUMNS, *_TEXT_COLUMNS))
+            if is_usual or (at == first - 1 and len(cells) == len(rows[first])):  # other words, over rows as wide
+                widths.append(sum(bool(cell.strip()) for cell in cells))
+    return max(widths)
 
 
 def read_picture_texts(

@@ -19,10 +19,12 @@ _CLUTTER = ("__MACOSX", "__pycache__")
 
 
 def digest(value: Any) -> str:
+    """Return the SHA-256 of a value's JSON, whatever the order of its keys."""
     return hashlib.sha256(json.dumps(value, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
 def file_digest(path: Path) -> str:
+    """Return the SHA-256 of a file's bytes."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -51,14 +53,14 @@ def visible_files(folder: Path, recursive: bool = True, ancestors: frozenset[Pat
 
 
 def hash_files(root: Path, store: Path, recursive: bool = True) -> list[HashedFile]:
-    """A file, or every visible file under a folder."""
+    """Return the hash of a file, or of every visible file under a folder."""
     paths = visible_files(root, recursive) if root.is_dir() else [root]
     prefix = len(root.parts) if root.is_dir() else len(root.parts) - 1
     return hash_listed(((path, "/".join(path.parts[prefix:])) for path in paths), str(root.resolve()), store)
 
 
 def hash_listed(listed: Iterable[tuple[Path, str]], list_name: str, store: Path) -> list[HashedFile]:
-    """Files with their relative names. Those unchanged since this list was last hashed are not read again."""
+    """Hash files that come with their relative names. One that is unchanged since last time is not read again."""
     memo_path = store / "digests/v1" / f"{digest(list_name)}.json"
     try:
         remembered = json.loads(memo_path.read_bytes())
@@ -87,6 +89,6 @@ def hash_listed(listed: Iterable[tuple[Path, str]], list_name: str, store: Path)
 
 
 def content_digest(root: Path, store: Path) -> str:
-    """The same for the same content, wherever it lies and whenever it was written."""
+    """Return one hash of a file's or a folder's content, wherever it lies and whenever it was written."""
     files = hash_files(root, store)
     return digest([(file.relative, file.sha256) for file in files]) if root.is_dir() else files[0].sha256

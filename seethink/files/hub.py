@@ -31,7 +31,7 @@ def _is_resting() -> bool:
 
 
 def _within(seconds: float, ask: Callable[[], Any]) -> Any:
-    """None if the time runs out. In a daemon thread, since an executor's would keep the process from ending."""
+    """Return what `ask` gives, or None if the time runs out. A daemon thread lets the process end meanwhile."""
     answer: Future[Any] = Future()
 
     def work() -> None:
@@ -47,7 +47,7 @@ def _within(seconds: float, ask: Callable[[], Any]) -> Any:
 
 
 def _send(send: Callable[..., Any], request: Any, **options: Any) -> Any:
-    """The client waits for ever for metadata. A silent or busy hub counts as offline, where its cache takes over."""
+    """Send a request, with a time limit on metadata. A silent or busy hub counts as offline, so its cache is used."""
     global _resting_until
     from huggingface_hub.errors import OfflineModeIsEnabled
 
@@ -82,7 +82,7 @@ def _fetching(repo: str, kind: RepoKind) -> Iterator[None]:
 
 
 def resolve_commit(repo: str, kind: RepoKind, revision: str | None) -> str:
-    """The commit that a branch or tag names now; without a network, the one that it last named."""
+    """Return the commit that a branch or tag names now or, without a network, the one that it last named."""
     from huggingface_hub import resolve_revision
 
     with _fetching(repo, kind):
@@ -99,7 +99,7 @@ def download_files(repo: str, kind: RepoKind, commit: str, patterns: Sequence[st
 
 
 def dataset_listing(repo: str, commit: str, offline: bool) -> tuple[list[str], str]:
-    """The names of a dataset's files, and the text of its card. The hub's cache keeps both."""
+    """Return the names of a dataset's files, and the text of its card. The hub's cache keeps both."""
     from huggingface_hub import get_cached_repo_tree, snapshot_download
 
     with _fetching(repo, "dataset"):

@@ -1,13 +1,13 @@
 """Lists of ids: one a line, a JSON list, or a table's id column."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from pathlib import Path
 
 from seethink.core.errors import UserError
-from seethink.core.guesses import Ambiguous, record
+from seethink.core.guesses import Ambiguous
 from seethink.files.decoding import read_text
 from seethink.files.json_yaml import parse_json
-from seethink.files.tables import Row, column_name, is_table, read_table, text_cell
+from seethink.files.tables import column_name, is_table, read_table, text_cell
 
 ID_COLUMNS = ("id", "ids", "question_id", "task_id", "qid", "uid", "index", "编号")
 # What a loader records about its ids, and the value where it had to number the rows.
@@ -24,52 +24,38 @@ def is_id_name(name: str) -> bool:
     return name in ID_COLUMNS or name in _OTHER_IDS or (last in ("id", "ids") and owner not in _NOT_ITEMS)
 
 
-def id_columns(names: Iterable[str], own: str | None = None) -> list[str]:
-    """Return the columns that could hold the items' ids. The dataset's `own` name for them leaves no doubt."""
-    names = list(names)
-    return [own] if own in names else [name for name in names if is_id_name(name)]
-
-
 def counts_rows(values: list[str]) -> bool:
     """Return whether the values are only the rows' numbers, from 0 or from 1."""
     return any(values == [str(start + number) for number in range(len(values))] for start in (0, 1))
 
 
-def _id_column(rows: list[tuple[int, Row]], names: list[str], known: Collection[str], path: Path) -> str:
-    """Return the column whose values are known ids. Copies of one column count as one."""
-    values = {name: [text_cell(row, name, f"{path}, row {number}") for number, row in rows] for name in names}
+def _from_table(path: Path, own: str | None, known: Collection[str], encoding: str | None) -> list[tuple[int, str]]:
+    """Return the ids in the dataset's `own` column, or else in the one whose values are `known` ids."""
+    rows = read_table(path, {*ID_COLUMNS, own or "id"}, encoding=encoding)
+    number, first = next(rows, (0, {}))
+    if not (names := [str(own)] if own in first else list(filter(is_id_name, first))):
+        if path.suffix.lower() == ".xlsx":
+            raise UserError(f"{path}: no column is called id. Put `id` above the ids.")
+        return []
+    listed = [(number, first), *rows]
+    values = {name: [text_cell(row, name, f"{path}, row {number}") for number, row in listed] for name in names}
     hits = {name: len({value for value in column if value in known}) for name, column in values.items()}
     fitting = [name for name in names if 2 * hits[name] > max(hits.values())] or names
     fitting = [name for name in fitting if name != "index" or not counts_rows(values[name])] or fitting
     if any(hits.values()) and len({frozenset(values[name]) for name in fitting}) > 1:
         raise Ambiguous(f"{path}: the ids could be in {' or '.join(fitting)}. Keep only one of those columns.")
-    chosen = min(fitting, key=lambda name: (*ID_COLUMNS[:2], name).index(name))
-    if len(names) > 1:
-        record(f"id column of {path.name}", chosen)
-    return chosen
-
-
-def _from_table(path: Path, own: str | None, known: Collection[str], encoding: str | None) -> list[tuple[int, str]]:
-    rows = []
-    for number, row in read_table(path, {*ID_COLUMNS, own or "id"}, encoding=encoding):
-        if not id_columns(row, own):
-            if path.suffix.lower() == ".xlsx" and len(row) == 1:
-                raise UserError(f"{path}: its column has no header. Put `id` above the ids.")
-            return []
-        rows.append((number, row))
-    column = _id_column(rows, id_columns(rows[0][1], own), known, path) if rows else None
-    return [(number, text_cell(row, column, f"{path}, row {number}")) for number, row in rows]
+    return [(number, value) for (number, _), value in zip(listed, values[fitting[0]], strict=True)]
 
 
 def _from_text(text: str, path: Path, own: str | None, known: Collection[str]) -> list[tuple[int, str]]:
-    if text.lstrip().startswith(("[", "{")):
+    if path.suffix.lower() == ".json" or text.lstrip().startswith(("[", "{")):
         rows = parse_json(text, path, numbers_as_text=True)
         if not isinstance(rows, list) or not all(isinstance(row, str) for row in rows):
             raise UserError(f"{path}: expected a JSON list of ids, or one id a line.")
         return [(number, row.strip()) for number, row in enumerate(rows, 1)]
     lines = [(number, line.strip(_EDGES)) for number, line in enumerate(text.split("\n"), 1)]
     lines = [(number, line) for number, line in lines if line and not line.startswith("#")]
-    has_header = lines and lines[0][1] not in known and id_columns([column_name(lines[0][1])], own)
+    has_header = lines and lines[0][1] not in known and ((name := column_name(lines[0][1])) == own or is_id_name(name))
     return lines[1:] if has_header else lines
 
 

@@ -29,7 +29,7 @@ def _longest_wait(default: float) -> float:
 
 @contextmanager
 def exclusive(path: Path, purpose: str, timeout: float = limits.LOCK_SECONDS) -> Iterator[None]:
-    """`purpose` reads as in "another run that is fetching a file"."""
+    """Hold a lock for the block. `purpose` completes the message "another run that is ..."."""
     from filelock import FileLock, Timeout
 
     lock, note = FileLock(path), path.with_name(f"{path.name}.holder")

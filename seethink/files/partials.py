@@ -29,7 +29,7 @@ def _remove(partial: Path) -> None:
 
 @functools.cache
 def sweep(folder: Path) -> None:
-    """Once for each folder and process, since a folder may get thousands of writes."""
+    """Remove what killed processes left in a folder. It runs once, since a folder may get thousands of writes."""
     for partial in (path for path in folder.glob(".*.partial") if _OURS.fullmatch(path.name)):
         with contextlib.suppress(OSError):  # filelock's Timeout is one: the folder is still in use
             if time.time() - partial.lstat().st_mtime > _GRACE_SECONDS:
@@ -38,7 +38,7 @@ def sweep(folder: Path) -> None:
 
 
 def brief_scratch(folder: Path) -> tempfile.TemporaryDirectory[str]:
-    """A folder for a moment. What is made in it gets the usual permissions, which a temporary file would not."""
+    """Return a folder for a moment's use. Its files get the usual permissions, which a temporary file would not."""
     folder.mkdir(parents=True, exist_ok=True)
     sweep(folder.absolute())
     return tempfile.TemporaryDirectory(".partial", ".seethink-", folder, ignore_cleanup_errors=True)
@@ -46,11 +46,11 @@ def brief_scratch(folder: Path) -> tempfile.TemporaryDirectory[str]:
 
 @contextmanager
 def scratch(folder: Path) -> Iterator[Path]:
-    """A new folder for as long as the block lasts, even if that is days."""
+    """Yield a new folder that is kept for as long as the block lasts, even if that is days."""
     with brief_scratch(folder) as partial, FileLock(Path(partial, _LOCK), timeout=0):
         yield Path(partial)
 
 
 def discard(path: Path) -> None:
-    """Out of sight first, so that a half-deleted folder cannot pass for a whole one. It needs no free space."""
+    """Delete a file or folder. It is renamed first, so that a half-deleted folder cannot pass for a whole one."""
     _remove(path.replace(path.with_name(f".{uuid.uuid4().hex}.partial")))

@@ -1,28 +1,19 @@
-"""Whether two paths, written on different machines, mean one picture. Tables and caption files share these rules."""
+"""Matching paths that were written on different machines. Tables, caption files and imports share this."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import TypeVar
 
 from seethink.core.errors import announce
 from seethink.core.guesses import record
 from seethink.files.unicode_forms import normalised
 
 Steps = tuple[str, ...]
+Entry = TypeVar("Entry")
 
 PICTURE_WORDS = {
-    "image",
-    "picture",
-    "img",
-    "pic",
-    "photo",
-    "figure",
-    "fig",
-    "diagram",
-    "chart",
-    "screenshot",
-    "图片",
-    "图像",
+    *("image", "picture", "img", "pic", "photo", "figure", "fig", "diagram", "chart", "screenshot", "图片", "图像"),
 }
 SOLUTION_WORDS = {
     *("solution", "sol", "soln", "solved", "worked", "answer", "ans", "explanation", "explain", "rationale"),
@@ -50,6 +41,20 @@ def steps_of(path: str) -> Steps:
 def endings(steps: Steps) -> Iterator[Steps]:
     """Yield the path's endings, the longest first."""
     return (steps[start:] for start in range(max(0, len(steps) - _MOST_STEPS), len(steps)))
+
+
+def by_ending(entries: Iterable[tuple[Steps, Entry]]) -> dict[Steps, list[Entry]]:
+    """Return an index for `closest`, with each entry under every ending of its path."""
+    index = defaultdict(list)
+    for steps, entry in entries:
+        for ending in endings(steps):
+            index[ending].append(entry)
+    return index
+
+
+def closest(index: Mapping[Steps, list[Entry]], steps: Steps) -> tuple[int, list[Entry]]:
+    """Return the length of the longest ending that the path shares with any in the index, and their entries."""
+    return next(((len(ending), index[ending]) for ending in endings(steps) if ending in index), (0, []))
 
 
 def _shared(one: Steps, other: Steps) -> int:
@@ -98,13 +103,10 @@ def texts_by_name(texts: Mapping[str, str], paths: Mapping[str, str]) -> dict[st
 
     `texts` is by path, as a file writes it. `paths` has the dataset's whole path for a name that is only its end.
     """
-    ending_in = defaultdict(list)
-    for path in texts:
-        for ending in endings(tuple(path.split("/"))):
-            ending_in["/".join(ending)].append(path)
     own_folders = {step.casefold() for path in paths.values() for step in steps_of(path)[:-1] if not is_plain(step)}
     by_name, passed_over = {}, {}
-    for name, candidates in ending_in.items():
+    for ending, candidates in by_ending((tuple(path.split("/")), path) for path in texts).items():
+        name = "/".join(ending)
         ours, fits = steps_of(paths.get(name, name)), {}
         for path in candidates:
             shared = _shared(ours, theirs := steps_of(path))

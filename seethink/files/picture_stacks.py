@@ -15,7 +15,7 @@ _BLANK_SIZE = (224, 224)
 
 
 def write_stack(path: Path, layers: Sequence["Image"]) -> None:
-    """Top to bottom, centred on black, not resized."""
+    """Save the pictures as one PNG: top to bottom, centred on black and not resized."""
     from PIL import Image as Pillow
 
     size = (max(layer.width for layer in layers), sum(layer.height for layer in layers)) if layers else _BLANK_SIZE

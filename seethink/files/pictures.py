@@ -22,7 +22,7 @@ _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
 
 
 def _to_eight_bits(image: "Image") -> "Image":
-    """Pillow's own conversion clips deep greys to white instead of scaling them."""
+    """Scale a deep grey picture to eight bits. Pillow's own conversion would clip it to white."""
     import numpy as np
     from PIL import Image as Pillow
 
@@ -42,7 +42,7 @@ def too_many_pixels(what: str) -> UserError:
 
 
 def open_picture(path: Path, name: str) -> "Image":
-    """The format comes from the content, since many files are misnamed."""
+    """Return the picture upright, in RGB and on white. Its format is read from its bytes, not from its name."""
     from PIL import Image as Pillow
     from PIL import ImageOps, UnidentifiedImageError
 

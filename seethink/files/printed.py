@@ -23,20 +23,19 @@ def listed_values(text: str) -> list[str]:
     return _VALUE.findall(text)
 
 
-def as_list(cell: Any, where: str = "") -> list[Any] | None:
+def as_list(cell: Any) -> list[Any] | None:
     """Return the list that the cell is, or that JSON, Python or NumPy printed into it. Any other cell gives None."""
     if isinstance(cell, list):
         return list(cell[0]) if len(cell) == 1 and isinstance(cell[0], list) else cell
     if not isinstance(cell, str) or not _LIST.fullmatch(text := cell.strip()):
         return None
     with suppress(UserError):
-        return as_list(parse_json(text, where, numbers_as_text=True))
+        return as_list(parse_json(text, "", numbers_as_text=True))
     try:
         with warnings.catch_warnings(action="ignore"):  # about a Windows path's backslashes
             return [ast.literal_eval(value) if value[0] in "'\"" else value for value in listed_values(text)]
     except (ValueError, SyntaxError) as error:
-        place = f"{where}: " if where else ""
-        raise UserError(f"{place}a list cannot be read. Write it as JSON, with \\\\ for a backslash.") from error
+        raise UserError("a list cannot be read. Write it as JSON, with \\\\ for a backslash.") from error
 
 
 def literal(text: str) -> Any:

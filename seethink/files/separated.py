@@ -1,6 +1,7 @@
 """Rows of cells under a header, as CSV, TSV and xlsx files hold them."""
 
 import csv
+import functools
 import itertools
 import re
 from collections import Counter
@@ -20,6 +21,7 @@ _TITLE_ROWS = 20
 _LONGEST_NAME = 200
 
 
+@functools.lru_cache(maxsize=4096)  # JSON repeats its keys in every row
 def column_name(written: str) -> str:
     """Return the name in one spelling: ` Image Path`, `image-path` and `IMAGE_PATH` are all `image_path`."""
     return _GAP.sub("_", written[:_LONGEST_NAME].lstrip("\ufeff").strip().strip('"').casefold())
@@ -32,50 +34,30 @@ def unquoted(cell: str) -> str:
     return inner.replace('""', '"') if is_quoted else cell
 
 
-def _width(cells: list[str]) -> int:
-    return max((index for index, cell in enumerate(cells, 1) if cell.strip()), default=0)
-
-
-def _is_header_of(block: list[list[str]], known: int) -> bool:
-    """Return whether the first row is plainly the header of the others. `known` counts its expected names."""
-    header, *rows = block
-    width, named = _width(header), sum(bool(cell.strip()) for cell in header)
-    if known > 1:
-        return 2 * named > max(width, _width(rows[-1]))
-    # With so little to go on, it must be full (but for the index that pandas writes) and as wide as the rows.
-    if width < max(2, _width(rows[-1])) or named < width - 1 or not all(map(_width, rows)):
-        return False
-    return width > 4 or (width > 2) + known + (len(rows) > 1) > 1
-
-
-def _is_data(first: list[str], others: list[list[str]]) -> bool:
-    """Return whether a first row that has no expected name is a row like the others, and so no header."""
-    rows = [row for row in others if any(row)]
-    if _width(first) < 2 or any(len(row) != len(first) for row in rows):
-        return False
-    return any(
-        cell.strip().lower().endswith(("?", "？", *SUFFIXES)) or cell.count(" ") > 5 or cell in below
-        for cell, *below in zip(first, *rows, strict=True)
-        if cell.strip()
-    )
+def _is_sentence_or_path(cell: str) -> bool:
+    return cell.strip().lower().endswith(("?", "？", *SUFFIXES)) or cell.count(" ") > 5
 
 
 def find_header(rows: Iterable[list[str]], expected: Collection[str]) -> tuple[int, int]:
     """Return the header's row number, which is 0 if there is no header, and how many `expected` names it has.
 
-    A row with more expected names replaces an earlier one only if that could be a title. Otherwise it is a row of
-    data, such as a question whose options are `prompt` and `label`.
+    The header is the first row that is wider than a title and has an expected name. A row of data may have such a
+    word too, as an option, and is told by its question or its picture.
     """
     start = list(itertools.islice(rows, _TITLE_ROWS))
-    most_known, most_names, at = 0, 0, 0
-    for index, cells in enumerate(start):
-        names = {column_name(cell) for cell in cells if cell.strip()}
-        known = len(names.intersection(expected))
-        is_better = known > most_known or (known == most_known > 0 and len(names) > 2 * most_names)
-        if (names and not most_names) or (is_better and not _is_header_of(start[at : index + 1], most_known)):
-            most_known, most_names, at = known, len(names), index
-    is_absent = expected and most_names and not most_known and _is_data(start[at], start[at + 1 :])
-    return 0 if is_absent else at + 1, most_known
+    filled = [[cell for cell in cells if cell.strip()] for cells in start]
+    known = [len({*map(column_name, cells)}.intersection(expected)) for cells in filled]
+    width = max(map(len, filled), default=0)
+    first, *later = [at for at, cells in enumerate(filled) if 2 * len(cells) > width or known[at] > 1] or [0]
+    if not width:
+        return 1, 0
+    candidates = [first, *(at for at in later if not any(map(_is_sentence_or_path, filled[at])))]
+    at = next((at for at in candidates if known[at]), first)
+    if known[at] or not expected or width < 2 or any(len(start[other]) != len(start[at]) for other in later):
+        return at + 1, known[at]
+    columns = zip(start[at], *(start[other] for other in later), strict=True)
+    is_data = any(_is_sentence_or_path(cell) or cell in below for cell, *below in columns if cell.strip())
+    return 0 if is_data else at + 1, 0
 
 
 def under_header(
@@ -89,7 +71,8 @@ def under_header(
         if len(cells) > limits.COLUMNS:
             raise UserError(f"{where}: a row has more than the limit of {limits.COLUMNS:,} cells. Check its separator.")
         if number == header_row:
-            header, width = [column_name(cell) for cell in cells], _width(cells)
+            header = [column_name(cell) for cell in cells]
+            width = max((position for position, name in enumerate(header, 1) if name), default=0)
             if repeated := [name for name, count in Counter(header).items() if name and count > 1]:
                 raise UserError(f"{where}, row {number}: duplicate column '{repeated[0]}'. Rename one.")
         if number <= header_row or not any(map(str.strip, cells)):
@@ -109,20 +92,15 @@ def under_header(
         yield number, {name: cell for name, cell in itertools.zip_longest(header, cells, fillvalue="") if name}
 
 
-def _has_one_row_a_line(file: IO[str]) -> bool:
-    file.seek(0)
-    tabs = {line.count("\t") for line in file if line.strip()}
-    return len(tabs) == 1 and tabs != {0}
-
-
 def split_cells(file: IO[str], separator: str, where: object) -> Iterator[list[str]]:
     """Yield the cells of each row.
 
     Many programs write tabs with no quoting. Where every line has as many tabs, a quote therefore never joins lines.
     """
-    by_line = separator == "\t" and _has_one_row_a_line(file)
     file.seek(0)
-    if by_line:
+    tabs = {line.count("\t") for line in file if line.strip()} if separator == "\t" else set()
+    file.seek(0)
+    if len(tabs) == 1 and tabs != {0}:
         yield from ([unquoted(cell.lstrip(" ")) for cell in line.rstrip("\n").split("\t")] for line in file)
         return
     csv.field_size_limit(limits.CELL_CHARACTERS)

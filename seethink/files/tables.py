@@ -4,9 +4,9 @@ pandas is not used, since it would change cells: `read_json` turns 1.50 into 1.5
 `read_parquet` holds every picture in memory at once.
 """
 
-import functools
 import gzip
 import re
+import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -16,8 +16,9 @@ from seethink.core import limits
 from seethink.core.errors import UserError, first_few, one_line, unknown
 from seethink.core.guesses import record, settle
 from seethink.files import separated
-from seethink.files.decoding import open_text, read_text
+from seethink.files.decoding import open_text
 from seethink.files.json_yaml import parse_json
+from seethink.files.separated import column_name as column_name
 from seethink.files.workbooks import read_sheets
 
 Row = dict[str, Any]  # a cell is text, except that JSON and parquet can hold lists, maps and bytes
@@ -26,20 +27,25 @@ Rows = Iterator[tuple[int, Row]]
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".json", ".jsonl", ".ndjson")
 _JSON_START = re.compile(rb"[^{\[\w]*+(?:(?P<list>\[\s*+\{)|(?P<lines>\{[^\r\n]*+(?<=\})\s++\{))")
 
-column_name = functools.lru_cache(maxsize=4096)(separated.column_name)  # JSON repeats its keys in every row
-
 
 def table_suffix(name: str) -> str:
     """Return a file name's suffix in lower case, without any `.gz`."""
     return Path(name.lower().removesuffix(".gz")).suffix
 
 
+def file_start(path: Path) -> bytes:
+    """Return a file's first line and a little more, without UTF-16's zero bytes. An unreadable file gives nothing."""
+    with (
+        suppress(OSError, EOFError, zlib.error),
+        (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file,
+    ):
+        return bytes(file.readline(limits.CELL_CHARACTERS) + file.read(2000)).replace(b"\0", b"")
+    return b""
+
+
 def _json_layout(path: Path) -> str | None:
     """Return `list` for a list of objects and `lines` for one object a line. Either occurs under either suffix."""
-    with suppress(OSError, EOFError), gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-        start = (file.readline(limits.CELL_CHARACTERS) + file.read(1024)).replace(b"\0", b"")  # UTF-16 has those
-        return found.lastgroup if (found := _JSON_START.match(start)) else None
-    return None
+    return found.lastgroup if (found := _JSON_START.match(file_start(path))) else None
 
 
 def is_table(path: Path) -> bool:
@@ -81,86 +87,67 @@ def plain_cell(value: Any) -> Any:
     return "" if value is None else str(value)
 
 
-def _row(fields: Any, where: str) -> Row:
+def _row(fields: Any, where: object, number: int) -> tuple[int, Row]:
     if not isinstance(fields, dict):
-        raise UserError(f'{where}: expected one object, as in {{"question": "..."}}.')
+        raise UserError(f'{where}, row {number}: expected one object, as in {{"question": "..."}}.')
     row = {column_name(key): plain_cell(value) for key, value in fields.items()}
     if len(row) < len(fields):
-        raise UserError(f"{where}: two keys differ only in their case or spacing. Rename one.")
-    return row
+        raise UserError(f"{where}, row {number}: two keys differ only in their case or spacing. Rename one.")
+    return number, row
 
 
-def _innermost(records: list[Any], known: Callable[[Iterable[str]], int]) -> list[Any]:
-    """Return the rows of a layout such as SQuAD's, whose questions lie in lists inside lists, with the outer fields."""
-    rows = records
-    while not known(rows[0]):
-        inner = [key for key, cell in rows[0].items() if isinstance(cell, list) and cell and isinstance(cell[0], dict)]
-        lists = [row.get(inner[0]) if len(inner) == 1 and isinstance(row, dict) else None for row in rows]
-        if not all(isinstance(own, list) and all(isinstance(entry, dict) for entry in own) for own in lists):
-            return records
-        outer = ({key: cell for key, cell in row.items() if key != inner[0]} for row in rows)
-        rows = [fields | entry for fields, own in zip(outer, lists, strict=True) for entry in own or ()]
-    return rows if known(rows[0]) > 1 else records
+def _lists_of_records(fields: dict[str, Any]) -> dict[str, list[Any]]:
+    listed = {key: cell for key, cell in fields.items() if isinstance(cell, list) and cell}
+    return {key: cell for key, cell in listed.items() if all(isinstance(entry, dict) for entry in cell)}
 
 
-def _records_in(content: Any, expected: Collection[str], where: object, key: str | None = None) -> list[Any]:
+def _innermost(record: dict[str, Any], known: Callable[[Iterable[str]], int]) -> list[Any]:
+    """Return the rows in a record. SQuAD's questions lie in lists inside lists, and inherit the outer fields."""
+    if known(record) or len(lists := _lists_of_records(record)) != 1:
+        return [record]
+    ((key, entries),) = lists.items()
+    outer = {name: cell for name, cell in record.items() if name != key}
+    return [row for entry in entries for row in _innermost(outer | entry, known)]
+
+
+def _records_in(content: dict[str, Any], expected: Collection[str], where: object, key: str | None) -> list[Any]:
+    """Return the rows of a JSON object: a list under a key, records by id, or what pandas' `to_json` writes."""
+
     def known(fields: Iterable[str]) -> int:
         return sum(column_name(name) in expected for name in fields)
 
-    if not isinstance(content, dict) or not content:
-        return []
-    lists = {
-        name: rows for name, rows in content.items() if isinstance(rows, list) and rows and isinstance(rows[0], dict)
-    }
-    if key:
-        if key not in lists:
-            raise unknown("dataset.rows", key, lists, str(where))
-        return lists[key]
-    if isinstance(names := content.get("columns"), list) and isinstance(data := content.get("data"), list):
-        fits = all(isinstance(cells, list) and len(cells) == len(names) for cells in data)
-        return [dict(zip(map(str, names), cells, strict=True)) for cells in data] if fits else []
-    if all(isinstance(value, dict) for value in content.values()):
+    lists = _lists_of_records(content)
+    if key and key not in lists:
+        raise unknown("dataset.rows", key, lists, str(where))
+    match content:
+        case {"columns": [*names], "data": [*data]} if all(type(it) is list and len(it) == len(names) for it in data):
+            return [dict(zip(map(str, names), row, strict=True)) for row in data]
+    if content and all(isinstance(value, dict) for value in content.values()):
         first = next(iter(content.values()))
         if known(first) > known(content):
             has_id = not {"id", "question_id"}.isdisjoint(map(column_name, first))
             return [fields if has_id else {"id": name} | fields for name, fields in content.items()]
         if known(content) > 1 and all(cells.keys() == first.keys() for cells in content.values()):
             return [{name: cells[row] for name, cells in content.items()} for row in first]
-    # One question with a list of options is not a list of rows.
-    own = known(content.keys() - lists.keys())
-    fitting = [name for name, rows in lists.items() if known(rows[0]) > max(own, 1)]
-    fitting = fitting or [name for name, rows in lists.items() if known(rows[0]) > own or (not own and not fitting)]
+    own = known(content.keys() - lists.keys())  # the object may be one question, whose list holds its options
+    fitting = [name for name, rows in lists.items() if known(rows[0]) > max(own, 1)] or ([] if own else [*lists])
     fix = "dataset.rows, or give a file that holds only one of them"
-    chosen = settle(f"rows of {Path(str(where)).name}", fitting, key=fix, where=where)
-    return _innermost(lists[chosen], known) if chosen else []
-
-
-def records_in_object(path: Path, expected: Collection[str], where: object, encoding: str | None = None) -> list[Any]:
-    """Return the rows of a JSON file that is one object: pandas' columns, a list under some key, or records by id."""
-    if table_suffix(path.name) != ".json" or is_table(path):
-        return []
-    return _records_in(parse_json(read_text(path, str(where), encoding), where, numbers_as_text=True), expected, where)
-
-
-def _json(path: Path, expected: Collection[str], where: object, encoding: str | None, key: str | None) -> Rows:
-    layout = _json_layout(path) or ("object" if table_suffix(path.name) == ".json" else "lines")
-    if layout == "lines":
-        lines = enumerate(open_text(path, str(where), encoding), 1)
-        records: Iterable[tuple[int, Any]] = (
-            (number, parse_json(line, f"{where}, row {number}", numbers_as_text=True))
-            for number, line in lines
-            if line.strip()
+    if chosen := key or settle(f"rows of {Path(str(where)).name}", fitting, key=fix, where=where):
+        return [row for record in lists[chosen] for row in _innermost(record, known)]
+    if not own:
+        raise UserError(
+            f"{where}: a JSON object with no list of rows; its keys are {first_few(list(content), 8) or 'none'}. "
+            "Give a list of objects, or one object a line."
         )
-    else:
-        content = parse_json(read_text(path, str(where), encoding), where, numbers_as_text=True)
-        listed = content if isinstance(content, list) else _records_in(content, expected, where, key)
-        if not listed and isinstance(content, dict) and set(map(column_name, content)).isdisjoint(expected):
-            raise UserError(
-                f"{where}: a JSON object with no list of rows; its keys are {first_few(list(content), 8) or 'none'}. "
-                "Give a list of objects, or one object a line."
-            )
-        records = enumerate(listed or ([] if isinstance(content, list) else [content]), 1)
-    return ((number, _row(fields, f"{where}, row {number}")) for number, fields in records)
+    return [content]
+
+
+def json_rows(content: Any, expected: Collection[str], where: object, key: str | None = None) -> Rows:
+    """Yield the rows in a JSON file's content, as `read_table` does."""
+    if isinstance(content, dict):
+        content = _records_in(content, expected, where, key)
+    records = content if isinstance(content, list) else [content]
+    return (_row(fields, where, number) for number, fields in enumerate(records, 1))
 
 
 def class_names(path: Path, column: str) -> dict[str, str]:
@@ -212,37 +199,23 @@ def read_table(
     """
     where, suffix = name or path, table_suffix(path.name)
     if suffix == ".parquet":
-        records = enumerate(parquet_records(path, where), 1)
-        return ((number, _row(fields, f"{where}, row {number}")) for number, fields in records)
+        return (_row(fields, where, number) for number, fields in enumerate(parquet_records(path, where), 1))
     if suffix == ".xlsx":
         return _workbook(path, expected, where, sheet, header)
-    if suffix in (".json", ".jsonl", ".ndjson"):
-        return _json(path, expected, where, encoding, rows)
     file = open_text(path, str(where), encoding)
+    if suffix in (".json", ".jsonl", ".ndjson"):
+        if (_json_layout(path) or suffix) in ("list", ".json"):
+            return json_rows(parse_json(file.read(), where, numbers_as_text=True), expected, where, rows)
+        lines = ((number, line) for number, line in enumerate(file, 1) if line.strip())
+        return (_row(parse_json(line, f"{where}, row {n}", numbers_as_text=True), where, n) for n, line in lines)
     separator = separator or separated.find_separator(file, expected)
     if header is None:
         header, _ = separated.find_header(separated.split_cells(file, separator, where), expected)
     return separated.under_header(separated.split_cells(file, separator, where), header, where)
 
 
-def read_keyed_rows(path: Path, key_column: str, value_column: str, encoding: str | None = None) -> Rows:
-    """Read `{"q1": "A"}` or `{"q1": {"column": "A"}}` as a table. A record's own id becomes `record_id`."""
-    content = parse_json(read_text(path, encoding=encoding), path, numbers_as_text=True)
-    for number, (key, value) in enumerate(content.items() if isinstance(content, dict) else (), 1):
-        fields = value if isinstance(value, dict) else {value_column: value}
-        row = _row(fields, f"{path}, '{key}'")
-        own = {f"record_{key_column}": row[key_column]} if isinstance(row.get(key_column), str) else {}
-        yield number, row | {key_column: key} | own
-
-
-def text_cell(row: Row, column: str | None, where: str) -> str:
+def text_cell(row: Row, column: str | None, where: str = "") -> str:
     """Return the row's text in that column, which is "" if the column is absent or None."""
-    cell = row.get(column, "") if column else ""
-    if not isinstance(cell, str):
-        raise UserError(f"{where}: '{column}' holds a {type(cell).__name__.lower()}. Give it as text.")
+    if not isinstance(cell := row.get(column or "", ""), str):
+        raise UserError(f"{where}{': ' if where else ''}'{column}' holds a {type(cell).__name__}. Give it as text.")
     return cell.strip()
-
-
-def find_column(names: Collection[str], usual: Iterable[str]) -> str | None:
-    """Return the first of the usual names that the table has."""
-    return next((name for name in usual if name in names), None)

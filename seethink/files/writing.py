@@ -14,7 +14,7 @@ from seethink.files.partials import brief_scratch, scratch
 
 @contextmanager
 def staged(path: Path) -> Iterator[Path]:
-    """A hidden path to make a file or folder at. It takes the real name only if the block succeeds."""
+    """Yield a hidden path to make a file or folder at. It takes the real name only if the block succeeds."""
     with naming_full_disk(path), scratch(path.parent) as folder:
         yield folder / "content"
         (folder / "content").replace(path)

@@ -6,13 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from seethink.benchmarks.table.names import series, usual_names
+from seethink.benchmarks.table.names import counted, series, usual_names
 from seethink.benchmarks.table.options import read_options
 from seethink.core.errors import UserError
 from seethink.core.guesses import settle
 from seethink.files.ids import ID_COLUMNS, is_id_name
 from seethink.files.pictures import PICTURE_COLUMNS
-from seethink.files.tables import find_column
 
 Columns = Mapping[str, list[Any]]
 
@@ -44,6 +43,11 @@ _ABOUT_THE_ITEM = {
     *("option", "choice", "label", "solution", "key", "explanation", "rationale", "reasoning", "thinking", "context"),
     *("caption", "date", "metadata"),
 }
+
+
+def find_column(names: Collection[str], usual: Iterable[str]) -> str | None:
+    """Return the first of the usual names that the table has."""
+    return next((name for name in usual if name in names), None)
 
 
 def run_columns(columns: Columns, ids: Mapping[str, list[str]], benchmarks_own: Iterable[str]) -> list[str]:
@@ -105,10 +109,8 @@ def _listed(cells: Sequence[Any]) -> tuple[str, ...]:
 
 def option_columns(columns: Columns, count: int) -> list[tuple[str, ...]]:
     """Return each row's options, from a column for each or from one that lists them."""
-    found = series(columns)
+    found = {start: counted(members) for start, members in series(columns).items()}
     listing = find_column(columns, ("index2ans", "shuffled_options", "shuffled_choices", *usual_names("options")))
-    lettered = {key: name for key, name in found.get("", {}).items() if key.isalpha() and key <= "m"}
-    numbered = next((found[start] for start in ("option", "choice", "opt", "op") if len(found.get(start, ())) > 1), {})
-    members = lettered if {"a", "b"} <= lettered.keys() else {"": listing} if listing else numbered
-    names = [members[key] for key in sorted(members, key=lambda key: (len(key), key))]
+    numbered = next(filter(None, map(found.get, ("option", "choice", "opt", "op"))), [])
+    names = found[""] if {"a", "b"} <= columns.keys() else [listing] if listing else numbered
     return list(map(_listed, zip(*(columns[name] for name in names), strict=True))) if names else [()] * count

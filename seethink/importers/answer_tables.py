@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,19 +13,9 @@ from seethink.core.guesses import record
 from seethink.files.ids import is_id_name
 from seethink.files.pictures import PICTURE_COLUMNS, SUFFIXES
 from seethink.files.printed import as_list, as_record
-from seethink.files.tables import Row, column_name, find_column
-from seethink.importers.answer_columns import (
-    LABELS,
-    PICTURES,
-    PROMPTS,
-    QUESTIONS,
-    ROLES,
-    Columns,
-    answer_column,
-    candidate_columns,
-    option_columns,
-    run_columns,
-)
+from seethink.files.tables import Row, column_name
+from seethink.importers import answer_columns
+from seethink.importers.answer_columns import LABELS, PICTURES, PROMPTS, QUESTIONS, ROLES, Columns, find_column
 from seethink.importers.answers import Answer, AnswerSet, Stated
 
 _LONGEST_PATH = 300  # a longer cell is the picture itself
@@ -72,16 +62,13 @@ def _replies(columns: Columns, name: str, numbers: Sequence[int], path: Path) ->
     replies = _texts(columns[name], name, numbers, path)
     if all(reply.startswith(("['", '["', "{'", "[{'")) for reply in replies if reply):
         with suppress(UserError):
-            inner = [_unwrapped(as_list(reply, "") or as_record(reply)) for reply in replies]
+            inner = [_unwrapped(as_list(reply) or as_record(reply)) for reply in replies]
             replies = [text if isinstance(text, str) else reply for text, reply in zip(inner, replies, strict=True)]
     for asked in (asked for asked in (*PROMPTS, *QUESTIONS) if asked in columns and asked != name and any(replies)):
-        if all(
-            prompt and reply.startswith(str(prompt))
-            for reply, prompt in zip(replies, columns[asked], strict=True)
-            if reply
-        ):
+        pairs = list(zip(replies, map(str, columns[asked]), strict=True))
+        if all(prompt and reply.startswith(prompt) for reply, prompt in pairs if reply):
             record("replies", f"what follows their copy of `{asked}`")
-            return [reply.removeprefix(str(own)).strip() for reply, own in zip(replies, columns[asked], strict=True)]
+            return [reply.removeprefix(prompt).strip() for reply, prompt in pairs]
     return replies
 
 
@@ -124,44 +111,32 @@ def read_answer_table(
     pictured = next((name for name in (*PICTURES, *paths) if any(columns.get(name, ()))), None)
     if not (ids or pictured or find_column(columns, (*QUESTIONS, *PROMPTS))):
         raise UserError(f"{path}: no column is called id; it has {', '.join(columns)}. Name it with --id-column.")
-    telling = run_columns(columns, ids, getattr(benchmark, "RUN_COLUMNS", ()))
-    candidates = candidate_columns(columns, {*ids, *telling})
-    answered = column_name(stated.answer_column) if stated.answer_column else answer_column(columns, candidates, path)
+    telling = answer_columns.run_columns(columns, ids, getattr(benchmark, "RUN_COLUMNS", ()))
+    candidates = answer_columns.candidate_columns(columns, {*ids, *telling})
+    answered = column_name(stated.answer_column or answer_columns.answer_column(columns, candidates, path))
+    if not any(columns[answered]) and not stated.answer_column:
+        raise UserError(f"{path}: the column '{answered}' is empty. Name the model's answers with --answer-column.")
+    rivals = [name for name in candidates if columns[name] != columns[answered]]
 
     codes = {str(code): meaning for code, meaning in stated.answer_codes.items()}
     blank, response = [""] * len(numbers), getattr(benchmark, "recorded_response", Response)
-    labels = columns.get(find_column(columns.keys() - {answered}, LABELS) or "", blank)
-    answers = [
-        Answer(number, _response(reply, codes, response), question, prompt, options, str(label), picture)
-        for number, reply, question, prompt, options, label, picture in zip(
-            numbers,
-            _replies(columns, answered, numbers, path),
-            _asked(columns, (*QUESTIONS, *PROMPTS), blank),
-            _asked(columns, PROMPTS, blank),
-            option_columns(columns, len(numbers)),
-            labels,
-            map(str, columns[pictured]) if pictured else blank,
-            strict=True,
-        )
-    ]
-    runs = defaultdict(list)
-    for at, key in enumerate(
-        zip(*(_texts(columns[name], name, numbers, path) for name in telling), blank, strict=True)
-    ):
+    fields = (
+        [_response(reply, codes, response) for reply in _replies(columns, answered, numbers, path)],
+        _asked(columns, (*QUESTIONS, *PROMPTS), blank),
+        _asked(columns, PROMPTS, blank),
+        answer_columns.option_columns(columns, len(numbers)),
+        map(str, columns.get(find_column(columns.keys() - {answered}, LABELS) or "", blank)),
+        map(str, columns.get(pictured or "", blank)),
+    )
+    answers, runs, sets = list(map(Answer, numbers, *fields)), defaultdict(list), []
+    for at, key in enumerate(zip(*(_texts(columns[own], own, numbers, path) for own in telling), blank, strict=True)):
         runs[key].append(at)
-    rivals = [name for name in candidates if columns[name] != columns[answered]]
-    sets = []
     for key, places in runs.items():
-        roles, origin = _roles_and_origin(telling, key)
+        origin = {name: value for name, value in zip(telling, key, strict=False) if value}
+        roles = {role: origin.pop(role) for role in ROLES if role in origin}
+        if "reasoner" not in roles and (model := find_column(origin, ("model", "model_name", "model_id"))):
+            roles["reasoner"] = origin.pop(model)
         own_ids = {name: [values[at] for at in places] for name, values in ids.items()}
         own = [answers[at] for at in places]
         sets.append(AnswerSet(own, own_ids, roles, origin, places, column=answered, rival_columns=rivals))
     return sets
-
-
-def _roles_and_origin(names: Collection[str], values: Iterable[str]) -> tuple[dict[str, str], dict[str, str]]:
-    origin = {name: value for name, value in zip(names, values, strict=False) if value}
-    roles = {role: origin.pop(role) for role in ROLES if role in origin}
-    if "reasoner" not in roles and (model := find_column(origin, ("model", "model_name", "model_id"))):
-        roles["reasoner"] = origin.pop(model)
-    return roles, origin

@@ -25,6 +25,7 @@ def _body(row: Row) -> dict[str, Any]:
 
 
 def is_result(row: Row) -> bool:
+    """Return whether a row is one of a batch's results."""
     return "custom_id" in row and any(_record(row, key) for key in ("response", "result", "error"))
 
 
@@ -44,6 +45,7 @@ def _response(body: dict[str, Any]) -> Response:
 
 
 def read_output(rows: Iterable[tuple[int, Row]]) -> list[AnswerSet]:
+    """Return a batch's replies as one set of answers."""
     answers, ids, models = [], [], set()
     for number, row in rows:
         answers.append(Answer(number, _response(body := _body(row))))

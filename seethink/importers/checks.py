@@ -66,14 +66,12 @@ def _has_moved_option(listed: Sequence[str], example: Example) -> bool:
 def _check_options(rows: Sequence[Match], where: str) -> None:
     """Stop if the file lists other options than the dataset, so that its letters would mean something else."""
     choices = [row for row in rows if options_of(row.example)]
-    in_columns = [(row, listed_options(row.answer)) for row in choices if row.order is None and row.answer.options]
+    unmatched = [row for row in choices if row.order is None]
+    in_columns = [(row, listed_options(row.answer)) for row in unmatched if row.answer.options]
     moved = [row for row, listed in in_columns if _has_moved_option(listed, row.example)]
     foreign = [row for row, listed in in_columns if not {*map(plain, listed)} & {*map(plain, options_of(row.example))}]
-    in_prompts = [
-        row
-        for row in choices
-        if row.order is None and _has_moved_option(options_in(row.answer.prompt or row.answer.question), row.example)
-    ]
+    asked = ((row, text) for row in unmatched if (text := row.answer.prompt or row.answer.question))
+    in_prompts = [row for row, text in asked if _has_moved_option(options_in(text), row.example)]
     # Excel rewrites a few options, such as fractions, and a few prompts are split wrongly.
     others = moved or (foreign if 2 * len(foreign) > len(choices) else [])
     if others := others or (in_prompts if 50 * len(in_prompts) > len(choices) else []):
@@ -109,17 +107,15 @@ def _check_labels(rows: Sequence[Match], items: Items, where: str) -> None:
     short = [row for row in labelled if not options_of(row.example)]
     if differing := _other_labels(choices, items) + _other_labels(short, items):
         answer, example, _ = differing[0]
+        theirs, ours = answer.label[:40], str(example.label.answer)[:40]
         raise UserError(
             f"{where}: its own label differs from the dataset's in {len(differing):,} of {len(labelled):,} rows: row "
-            f"{answer.row} has {answer.label[:40]!r} where item {example.item.id} has {str(example.label.answer)[:40]!r}. "
-            f"Its rows or options may stand in another order. {_GIVE_THE_TABLE}, or score by the dataset's labels "
-            "with --skip-checks labels."
+            f"{answer.row} has {theirs!r} where item {example.item.id} has {ours!r}. Its rows or options may stand in "
+            f"another order. {_GIVE_THE_TABLE}, or score by the dataset's labels with --skip-checks labels."
         )
 
 
-def check_same_items(
-    answers: AnswerSet, rows: Sequence[Match], items: Items, key: str, stated: Stated, where: str
-) -> None:
+def check_same_items(rows: Sequence[Match], items: Items, key: str, stated: Stated, where: str) -> None:
     """Stop if the file's questions, pictures, options or labels are not those of the items that it was joined to."""
     _check_questions(rows, items, key, where)
     _check_pictures(rows, items, key, where)
@@ -160,17 +156,17 @@ def check_ids(answers: AnswerSet, rows: Sequence[Match], items: Items, key: str,
             f"{where}: most of its ids match no item, and they are only numbers, so it may answer another dataset. "
             f"If they are this dataset's ids, say so with --id-column {key}."
         )
-    in_order = list(itertools.islice(items.by_id, len(ids)))
-    if key in ("index", "idx") and key != items.id_column and counts_rows(ids) and in_order != ids and not strangers:
-        if set(ids) == set(in_order):
-            raise UserError(
-                f"{where}: its '{key}' could be the items' ids or count the dataset's rows, which stand in another "
-                f"order. If it holds the ids, say so with --id-column {key}."
-            )
     if items.id_column == ROW_NUMBERS:
-        warn(
-            f"{where}: the dataset has no id column, so these ids are taken as its row numbers, counted from 1. "
-            "If it has one, name it as dataset.columns.id"
+        raise UserError(
+            f"{where}: the dataset has no id column, so nothing shows which items the numbers in '{key}' mean. Name "
+            f"its ids as dataset.columns.id or, if these count its rows from 1, say so with --id-column {key}."
+        )
+    in_order = list(itertools.islice(items.by_id, len(ids)))
+    may_count = key in ("index", "idx") and key != items.id_column and counts_rows(ids)
+    if may_count and in_order != ids and set(in_order) == set(ids):
+        raise UserError(
+            f"{where}: its '{key}' could be the items' ids or count the dataset's rows, which stand in another "
+            f"order. If it holds the ids, say so with --id-column {key}."
         )
 
 
@@ -178,10 +174,10 @@ def _check_codes(answers: AnswerSet, rows: Sequence[Match], items: Items, where:
     """Stop if a script wrote the answers in a notation that no label has, so that they would earn nothing."""
     replies = [(row.answer.response.text.casefold().removesuffix(".0"), row.example) for row in rows]
     small_numbers = [(text, example) for text, example in replies if text.isdecimal() and len(text) < 3]
-    in_words = [text for text, example in replies if _has_options_in_words(example)]
+    in_words = [text for text, example in replies if small_numbers and _has_options_in_words(example)]
     numbered = [text for text, example in small_numbers if _has_options_in_words(example)]
     is_index = answers.column.endswith(("idx", "index")) and 2 * len(small_numbers) > len(replies)
-    closed = [(text, own) for text, own in replies if accepted(own) & _YES_OR_NO and not options_of(own)]
+    closed = [(text, own) for text, own in replies if not options_of(own) and accepted(own) & _YES_OR_NO]
     spelt = [text for text, _ in closed if text in _YES_OR_NO and text not in items.labels]
     if all(label.isdecimal() for _, example in closed for label in accepted(example)):  # they may be counts
         spelt = [text for text in spelt if not text.isdecimal()]

@@ -83,6 +83,7 @@ def read_log(header: dict[str, Any], samples: Iterable[dict[str, Any]], path: Pa
 
 
 def read_archive(path: Path) -> list[AnswerSet]:
+    """Return a set of answers for each epoch of an `.eval` log."""
     try:
         with zipfile.ZipFile(path) as archive:
             members = {member.filename: member for member in archive.infolist()}  # of a retried sample, the last

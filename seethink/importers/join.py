@@ -149,7 +149,7 @@ def join(answers: AnswerSet, items: Items, stated: Stated, where: str, is_source
         if (example := items.by_id.get(item_id or ""))
     ]
     if not is_source:
-        checks.check_same_items(answers, rows, items, name, stated, where)
+        checks.check_same_items(rows, items, name, stated, where)
         if name in answers.ids:
             checks.check_ids(answers, rows, items, name, stated, where)
         elif "questions" not in stated.skip_checks:

@@ -16,6 +16,7 @@ LETTERS = string.ascii_uppercase
 
 
 def options_of(example: Example) -> list[str]:
+    """Return the item's options, of which a short answer has none."""
     return list(example.item.details.get("options", ()))
 
 
@@ -34,7 +35,7 @@ def shown_order(answer: Answer, example: Example) -> list[int] | None:
 
     The prompt counts before the file's columns, since a script may have shuffled the options only there.
     """
-    if not (options := options_of(example)):
+    if not (answer.options or answer.question or answer.prompt) or not (options := options_of(example)):
         return None
     # Exact texts are tried first, because options such as `AA` and `aa` differ only as written.
     forms: tuple[Callable[[str], str], ...] = (str.strip, plain)

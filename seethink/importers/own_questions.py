@@ -24,12 +24,14 @@ _FEWEST_TO_JUDGE = 10  # fewer samples may all have the same answer by chance
 def _question(answer: Answer) -> dict[str, Any]:
     """Return a sample as a row. It is a choice question if its target is one of the listed options."""
     stem, options = (None if answer.options else split_inline(answer.question)) or (answer.question, answer.options)
-    letters, text = plain(answer.label).upper(), stem or "<image>"
+    # An instruction's `(A, B, C)` names the options. Left in, it would pass for things that the question calls so.
+    text = stem.replace(f" ({', '.join(LETTERS[: len(options)])})", "") if options else stem
+    letters, text = plain(answer.label).upper(), text or "<image>"
     if options and letters and set(letters) <= set(LETTERS[: len(options)]) and answer.label.isupper():
         return {"question": text, "options": options, "answer": letters}
     if answer.label.strip() in options:
         return {"question": text, "options": options, "answer": LETTERS[options.index(answer.label.strip())]}
-    several = as_list(answer.label, "") if answer.label.startswith(("['", '["')) else None
+    several = as_list(answer.label) if answer.label.startswith(("['", '["')) else None
     return {"question": answer.question or text, "options": [], "answer": several or answer.label}
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 from seethink.core.items import Example
-from seethink.files.picture_paths import steps_of
+from seethink.files.picture_paths import Steps, by_ending, closest, steps_of
 from seethink.files.pictures import SUFFIXES
 from seethink.files.unicode_forms import normalised
 
@@ -31,10 +31,9 @@ def _sentences(text: str) -> list[str]:
     return [sentence for part in _SENTENCE_END.split(text) if (sentence := plain(part))]
 
 
-def _endings(path: str) -> list[tuple[str, ...]]:
-    """Return the path's endings, longest first. The suffix is dropped, since scripts often change or omit it."""
-    steps = steps_of(path.rpartition(".")[0] if path.lower().endswith(SUFFIXES) else path)
-    return [steps[start:] for start in range(len(steps))]
+def _stem_steps(path: str) -> Steps:
+    """Return the path's steps without its suffix, which scripts often change or omit."""
+    return steps_of(path.rpartition(".")[0] if path.lower().endswith(SUFFIXES) else path)
 
 
 class QuestionIndex:
@@ -68,13 +67,8 @@ class QuestionIndex:
         return by_sentence
 
     @cached_property
-    def _by_picture(self) -> dict[tuple[str, ...], dict[str, Example]]:
-        by_picture: dict[tuple[str, ...], dict[str, Example]] = defaultdict(dict)
-        for example in self._examples:
-            for picture in example.item.pictures:
-                for ending in _endings(picture.name):
-                    by_picture[ending][example.item.id] = example
-        return by_picture
+    def _by_picture(self) -> dict[Steps, list[Example]]:
+        return by_ending((_stem_steps(own.name), it) for it in self._examples for own in it.item.pictures)
 
     def asks(self, question: str, text: str) -> bool | None:
         """Return whether a file's question is the one in an item's text, or None if either has no words."""
@@ -100,7 +94,7 @@ class QuestionIndex:
 
     def showing(self, path: str) -> dict[str, Example]:
         """Return, by id, the items whose picture shares the longest ending with this path."""
-        return next((self._by_picture[end] for end in _endings(path) if end in self._by_picture), {}) if path else {}
+        return {it.item.id: it for it in closest(self._by_picture, _stem_steps(path))[1]} if path else {}
 
 
 def resembles(question: str, text: str) -> bool:

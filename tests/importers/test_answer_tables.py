@@ -114,11 +114,11 @@ def test_a_records_own_id_rivals_its_key(score, refusal):
     assert score(*files, id_column="record_id") == 100
 
 
-def test_row_numbers_stand_in_for_ids_only_with_a_warning(score, caplog):
+def test_numbers_are_taken_for_a_datasets_row_numbers_only_if_something_shows_that_they_are(score, refusal):
     assert score("id,question,prediction\n1,What is 0+1?,1\n2,What is 1+1?,2\n3,What is 1+2?,3\n", UNNUMBERED) == 100
-    assert "taken as its row numbers" not in caplog.text
-    assert score("id,prediction\n1,2\n2,3\n3,1\n", UNNUMBERED) == 100
-    assert "taken as its row numbers" in caplog.text
+    second_shard = "id,prediction\n1,3\n2,1\n"  # counted from 0, so each row would get its neighbour's label
+    assert "the dataset has no id column" in refusal(second_shard, UNNUMBERED)
+    assert score("id,prediction\n1,2\n2,3\n3,1\n", UNNUMBERED, id_column="id") == 100
 
 
 def test_repeated_questions_without_ids_go_by_their_order_or_stop(score, refusal):
@@ -206,6 +206,10 @@ def test_a_float32_is_the_number_that_it_prints_as(score, tmp_path):
 def test_codes_stop_the_import_until_their_meaning_is_given(score, refusal, answers, questions, codes):
     assert "--answer-codes" in refusal(answers, questions)
     assert score(answers, questions, answer_codes=codes) == 100
+
+
+def test_an_empty_column_of_answers_is_no_score_of_zero(refusal):
+    assert "the column 'prediction' is empty" in refusal("id,prediction\n1,\n2,\n3,\n", BY_PID)
 
 
 def test_decimal_commas_stop_the_import(refusal):

@@ -29,13 +29,6 @@ from seethink.files.digests import HashedFile
         ("question,options,answer\nq,A. cat|B. dog,B. dog", ["B"]),
         ("question,options,answer\nq,x|y,hidden\nr,x|y,hidden", [None, None]),
         ([{"question": "q", "choices": {"label": ["A", "B"], "text": ["x", "y"]}, "answerKey": "B"}], ["B"]),
-        (
-            [
-                {"question": "q", "options": ["x", "y"], "answer": "B"},
-                {"prompt": "r", "choices": ["x", "y"], "label": "A"},
-            ],
-            ["B", "A"],
-        ),
     ],
 )
 def test_one_reading_needs_no_setting(read, content, answers):

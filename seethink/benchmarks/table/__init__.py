@@ -58,16 +58,17 @@ def _without_unset(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def _refine(experiment: Experiment) -> Experiment:
+    """Check a table's experiment before any call is paid for, and fill in where few-shot examples come from."""
     if experiment.dataset.options.get("metric") or experiment.dataset.options.get("metric_by"):
         from seethink.scoring.metrics import find_metric, named_metrics
 
         for name in named_metrics(experiment.dataset.options):
-            find_metric(name)  # before any call is paid for
+            find_metric(name)
     if experiment.prompt.decide == "likelihood":
         raise UserError("prompt.decide=likelihood compares FLIP's two orders. Valid choices here: generate, choice.")
     for role, source in experiment.text_files.items():
         if source.in_dataset and (role, source.key) != ("captioner", REFERENCE):
-            other = ", or use captioner=reference for the table's own column" * (role == "captioner")
+            other = ", or use captioner=reference for the table's own column" if role == "captioner" else ""
             raise UserError(f"{role}.path is not set. Give the file to read, as in {role}.path=texts.json{other}.")
     prompt, support = experiment.prompt, experiment.support
     shots, origin = prompt.options.get("shots"), prompt.options.get("shots_from")

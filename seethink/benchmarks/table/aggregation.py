@@ -2,11 +2,12 @@
 
 import dataclasses
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from seethink.benchmarks.table import Options
 from seethink.core.errors import UserError, first_few, unknown
+from seethink.core.guesses import record
 from seethink.core.items import Example, Item
 from seethink.core.schema import as_list
 from seethink.runs.aggregates import MEAN, is_positive
@@ -20,6 +21,8 @@ _WITH_GROUPS = ("all_in_group", "rows_and_groups")
 
 def _rotated_questions(items: Sequence[Item]) -> list[str] | None:
     """Return the id of each item's original question, or None if the table holds no copies with rotated options."""
+    if not any(len(item.id) > 6 and item.id.isdecimal() for item in items):
+        return None
     by_id = {item.id: item for item in items}
     originals, orders = [], defaultdict(list)
     for item in items:
@@ -50,10 +53,12 @@ def _categories(names: Sequence[str], items: Sequence[Item], cells: Cells) -> tu
     return name, _column(name, items, cells, "categories")
 
 
-def _groupings(group_by: str | list[str] | list[list[str]] | None) -> list[list[str]]:
-    """Return `dataset.group_by` as a list of columns for each way of grouping the rows."""
+def _groupings(group_by: str | list[str] | list[list[str]] | None, present: Collection[str]) -> list[list[str]]:
+    """Return `dataset.group_by` as a list of columns for each way of grouping the rows. `name?` may be absent."""
     entries = as_list(group_by)
-    return list(entries) if not entries or isinstance(entries[0], list) else [entries]
+    ways = entries if entries and isinstance(entries[0], list) else [entries]
+    named = ([name.removesuffix("?") for name in way if name[-1] != "?" or name[:-1] in present] for way in ways)
+    return list(filter(None, named))
 
 
 def _consecutive_pairs(categories: Sequence[str]) -> list[str]:
@@ -110,6 +115,8 @@ def with_aggregate(examples: list[Example], options: Options, cells: Cells) -> l
     name = options.aggregate or ("circular" if questions else MEAN)
     _check_keys(name, options, examples)
     if name in (MEAN, "circular") and not questions:
+        if name != MEAN:
+            record("score", "the mean of the rows, since no question has rotated copies")
         return examples
     roles: list[dict[str, Any]] = [{"name": name} for _ in items]
     categories, groupings = [""] * len(items), []
@@ -126,16 +133,19 @@ def with_aggregate(examples: list[Example], options: Options, cells: Cells) -> l
     elif name == "circular" and questions:
         groupings = [questions]
     elif name in (*_WITH_GROUPS, "mme"):
-        columns = [
-            [_column(column, items, cells, "group_by") for column in own] for own in _groupings(options.group_by)
-        ]
+        ways = _groupings(options.group_by, cells[items[0].id])
+        columns = [[_column(column, items, cells, "group_by") for column in way] for way in ways]
         within = [categories] if name == "mme" else []
         groupings = [
             list(map(" / ".join, zip(*within, *own, strict=True)))
             for own in columns or [[_consecutive_pairs(categories)]]
         ]
     for keys in groupings:
-        sizes = Counter(keys)
+        if len(sizes := Counter(keys)) == len(keys) > 1 and name in ("all_in_group", "mme"):
+            raise UserError(
+                f"dataset.aggregate={name} scores groups of rows, but no two rows share their {options.group_by}. "
+                "Name the columns that they share in dataset.group_by, or set dataset.aggregate=mean."
+            )
         for role, key in zip(roles, keys, strict=True):
             role.setdefault("groups", []).append([key, sizes[key]])
     # Copies of a question are not independent evidence, whatever the aggregate is.

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from seethink.benchmarks.table import LETTERS
-from seethink.benchmarks.table.options import letter_and_text, marked_options
+from seethink.benchmarks.table.options import OWN_LETTER, marked_options
 from seethink.core.errors import UserError
 from seethink.files.printed import as_list, as_record
 from seethink.files.unicode_forms import normalised
@@ -61,14 +61,14 @@ def without_noise(answer: str) -> str | None:
 
 
 def _by_letter(answers: Sequence[str], options: Sequence[str]) -> Positions | None:
+    if len(answers) == 1 == len(answers[0]) and 0 <= (at := LETTERS.find(answers[0])) < len(options) and options[at]:
+        return [[at]]
     known = {letter: index for index, letter in enumerate(LETTERS[: len(options)]) if options[index]}
-    if len(answers) == 1 and answers[0] in known:
-        return [[known[answers[0]]]]
     written = [normalised("NFKC", answer) for answer in answers]
-    if len(written) == 1 and (parts := letter_and_text(written[0])) and parts[0] in known:
-        option = normalised("NFKC", options[known[parts[0]]])
-        if option.casefold() in (parts[1].strip().casefold(), written[0].casefold()):
-            return [[known[parts[0]]]]
+    if len(written) == 1 and (found := OWN_LETTER.fullmatch(written[0])) and found[1] in known:  # `B. dog`
+        option = normalised("NFKC", options[known[found[1]]])
+        if option.casefold() in (found[2].strip().casefold(), written[0].casefold()):
+            return [[known[found[1]]]]
     text = _BETWEEN_LETTERS.sub("", "".join(written).upper())
     is_letters = set(text) <= known.keys() and len(set(text)) == len(text)
     return [[known[letter]] for letter in text] if text and is_letters else None

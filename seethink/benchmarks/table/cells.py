@@ -5,7 +5,7 @@ import binascii
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -22,12 +22,12 @@ _PRINTED_PICTURES = tuple(
     for start in ("", "[")
     for text in ("{'bytes':", "{'path':", '{"bytes":', '{"path":', "b'\\x89PNG", "b'\\xff\\xd8", 'b"\\x89PNG')
 )
-# How PNG, JPEG, GIF, WebP, BMP and TIFF begin in base64.
-_BASE64 = re.compile(r"(?:iVBORw0K|/9j/|R0lGOD|UklGR|Qk|SUkq|TU0A)[A-Za-z0-9+/\n]{30,}+={0,2}")
+_BASE64_STARTS = ("iVBORw0K", "/9j/", "R0lGOD", "UklGR", "Qk", "SUkq", "TU0A")  # PNG, JPEG, GIF, WebP, BMP and TIFF
+_BASE64 = re.compile(rf"(?:{'|'.join(_BASE64_STARTS)})[A-Za-z0-9+/\n]{{30,}}+={{0,2}}")
+_PICTURE_STARTS = (*_BASE64_STARTS, "data:", "b'", 'b"', "[", "{")
 _BETWEEN_PATHS = re.compile(rf"({'|'.join(SUFFIXES)}) {{0,4}}[;,|\n]\s*", re.I)
 _SIGNATURES = (b"\x89PNG", b"\xff\xd8", b"GIF8", b"BM", b"II*", b"MM\0")
 _NO_PICTURE = ("", "-", "none", "null", "nan", "n/a")
-_SHORTEST_PICTURE = 32
 
 
 def pictures_in(cell: Any) -> Iterator[str | bytes | Picture]:
@@ -76,9 +76,7 @@ def _without_content(cell: Any) -> Any:
     """Return the cell with a Picture in place of a picture's content, so that all the rows fit in memory."""
     if isinstance(cell, list):
         return list(map(_without_content, cell))
-    if isinstance(cell, str) and not (
-        len(cell) >= _SHORTEST_PICTURE and (cell.startswith(_PRINTED_PICTURES) or _BASE64.search(cell, 0, 100))
-    ):
+    if isinstance(cell, str) and not (cell.startswith(_PRINTED_PICTURES) or _BASE64.search(cell, 0, 100)):
         return cell
     found = list(pictures_in(cell))
     if all(isinstance(entry, str) for entry in found):
@@ -103,20 +101,24 @@ def _fields(cell: Any) -> Iterator[tuple[str, Any]]:
 
 def flat_row(row: Row) -> Row:
     """Return the row without its pictures' content, and with nested fields as columns such as `metadata.task`."""
-    if all(isinstance(cell, str) and (len(cell) < _SHORTEST_PICTURE or " " in cell[:8]) for cell in row.values()):
+    others = [
+        name for name, cell in row.items() if not isinstance(cell, str) or cell.lstrip().startswith(_PICTURE_STARTS)
+    ]
+    if not others:
         return row  # most rows are plain text
-    cells = {name: _without_content(cell) for name, cell in row.items()}
+    cells = row | {name: _without_content(row[name]) for name in others}
     nested = [(name, cell) for name, cell in cells.items() if isinstance(cell, dict | list)]
     return cells | {f"{name}.{column_name(key)}": field or "" for name, cell in nested for key, field in _fields(cell)}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Line:
     """One row, with the place that a message names."""
 
     file: HashedFile
     number: int
     cells: Row
+    split: str
 
     @property
     def where(self) -> str:
@@ -129,6 +131,10 @@ class Table:
 
     lines: list[Line]
 
+    @property
+    def name(self) -> str:
+        return self.lines[0].file.relative
+
     @cached_property
     def columns(self) -> dict[str, list[Any]]:
         """Each column's cells, without the empty ones."""
@@ -139,16 +145,6 @@ class Table:
                 if cell.strip() if isinstance(cell, str) else cell:
                     filled.append(cell)
         return columns
-
-    def merged(self, synonyms: Collection[str]) -> "Table":
-        """Return the table with one name for a column that its rows call by several, as lines of JSON may."""
-        present = [name for name in synonyms if name in self.columns]
-        if len(present) < 2 or any(sum(name in line.cells for name in present) > 1 for line in self.lines):
-            return self
-        rows = (
-            {present[0] if key in present else key: cell for key, cell in line.cells.items()} for line in self.lines
-        )
-        return Table([Line(line.file, line.number, row) for line, row in zip(self.lines, rows, strict=True)])
 
     def is_field(self, column: str) -> bool:
         """Return whether the column is part of a nested record."""
@@ -161,6 +157,12 @@ class Table:
     def mean_length(self, column: str) -> float:
         """Return the mean length of the column's texts."""
         return sum(map(len, texts := self.texts(column))) / max(len(texts), 1)
+
+    def holds_prose(self, column: str) -> bool:
+        """Return whether the column holds words, as opposed to codes, paths or printed lists."""
+        if not (texts := self.texts(column)) or texts[0][0] in "[{" or is_picture(texts[0]):
+            return False
+        return any(" " in text or "?" in text or not text.isascii() for text in texts)
 
     def holds_categories(self, column: str) -> bool:
         """Return whether the column repeats a few short terms, as one of topics does."""

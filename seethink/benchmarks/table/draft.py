@@ -21,7 +21,7 @@ def named_columns(written: Sequence[str] | str | None, table: Table, key: str) -
         elif name == "none":
             return []
         elif not name.endswith("?"):
-            raise unknown(f"column in dataset.{key}:", name, table.columns, table.lines[0].file.relative)
+            raise unknown(f"column in dataset.{key}:", name, table.columns, table.name)
     return found or None
 
 

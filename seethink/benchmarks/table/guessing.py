@@ -1,112 +1,87 @@
 """Best guesses for the roles that no name settles. Each is a doubt: it is printed for the user, and never acted on."""
 
-from collections.abc import Iterable, Iterator
-
 from seethink.benchmarks.table import names
 from seethink.benchmarks.table.answers import NOTATIONS
-from seethink.benchmarks.table.cells import Table, is_picture
+from seethink.benchmarks.table.cells import is_picture
 from seethink.benchmarks.table.draft import SAMPLED_ROWS, Draft, quoted
 from seethink.benchmarks.table.options import read_options, split_inline
 from seethink.core.errors import UserError
 from seethink.files.picture_paths import has_word
 
-_NOT_CATEGORIES = {"yes", "no", "true", "false"}
 _LONG_TEXT = 60
-
-
-def _share(table: Table, name: str, marks: str) -> float:
-    """Return the share of the column's texts that hold one of the marks."""
-    texts = table.texts(name)
-    return sum(any(mark in text for mark in marks) for text in texts) / max(len(texts), 1)
 
 
 def _guess_question(draft: Draft) -> None:
     """Guess the question by its look. A quiz with pictures and no other text asks in its pictures."""
     table = draft.table
 
-    def could_ask(name: str) -> bool:
-        texts = table.texts(name)
-        differ = len(set(texts)) == len(table.lines) and any(" " in text or not text.isascii() for text in texts)
-        return not names.is_revealing(name) and (
-            differ or table.mean_length(name) > 25 or _share(table, name, "?？") > 0
-        )
-
     def likelihood(name: str) -> tuple[bool, float, float]:
-        return "question" in name, round(_share(table, name, "?？"), 1), table.mean_length(name)
+        texts = table.texts(name)
+        asking = sum("?" in text or "？" in text for text in texts) / len(texts)
+        return "question" in name, round(asking, 1), table.mean_length(name)
 
-    if texts := list(filter(could_ask, draft.free())):
+    texts = [name for name in draft.free() if table.holds_prose(name) and not table.holds_categories(name)]
+    if texts := [name for name in texts if not names.is_revealing(name)]:
         draft.guess("question", [max(texts, key=likelihood)], "no column is called question")
     elif not draft.roles.get("pictures") or not (draft.roles.get("options") or draft.one("answer") == "answer"):
         raise UserError(
-            f"{table.lines[0].file.relative}: no column is called question, or looks like one. Its columns are "
+            f"{table.name}: no column is called question, or looks like one. Its columns are "
             f"{', '.join(table.columns)}. Name it as dataset.columns.question, or set that to none if the pictures ask."
         )
 
 
-def _points_into(draft: Draft, answer: str, reading: list[str], notations: Iterable[str]) -> bool:
+def _points_into(draft: Draft, answer: str, columns: list[str]) -> bool:
     """Return whether every answer is the letter, number or text of one of the options in those columns."""
     rows = [row for row in draft.sample if isinstance(row.get(answer), str) and row[answer]]
     try:
-        pairs = [([row[answer]], [*map(str, read_options([row.get(name, "") for name in reading]))]) for row in rows]
+        pairs = [([row[answer]], [*map(str, read_options([row.get(name, "") for name in columns]))]) for row in rows]
     except UserError:
         return False
-    fits = ((name, [NOTATIONS[name](*pair) for pair in pairs]) for name in notations)
-    # Unlike further accepted answers, options do not always hold the answer's text in one place.
-    return any(own and all(own) and (name != "text" or len(set(map(str, own))) > 1) for name, own in fits)
-
-
-def _could_be_topics(draft: Draft, name: str) -> bool:
-    values, questions = set(map(str.casefold, draft.table.texts(name))), draft.table.texts(draft.one("question"))
-    are_words = all(len(value) > 2 and value[0].isalpha() for value in values) and not values & _NOT_CATEGORIES
-    return are_words and draft.table.holds_categories(name) and 2 * len(set(questions)) > len(questions)
+    # A count or a mark is a small number too, and one list may hold the answer among other things.
+    is_named = columns[0] in ("0", "1") or any(word in columns[0] for word in names.OPTION_WORDS)
+    has_words = any(letter.isalpha() for _, options in pairs for letter in options[:1] and options[0])
+    wanted = {"letter": True, "text": is_named and bool(columns[1:]), "index0": is_named or has_words}
+    parsers = (parse for name, parse in NOTATIONS.items() if wanted.get(name, is_named))
+    return bool(pairs) and any(all(parse(*pair) for pair in pairs) for parse in parsers)
 
 
 def _guess_answer(draft: Draft) -> None:
     table, answer, options = draft.table, draft.one("answer"), draft.roles.get("options")
     free = [name for name in draft.free() if any(isinstance(cell, str | list) for cell in table.columns[name][:1])]
     free = [name for name in free if not is_picture(table.columns[name][0])]
-    in_series = {name for own in names.series(free).values() for name in names.counted(own)}
     likely = [name for name in free if has_word(name, names.ANSWER_WORDS) and not has_word(name, ("type", "model"))]
-    likely.sort(key=lambda name: ("answer" not in name, name in in_series, table.mean_length(name)))
-    if answer == "label" and not options and _could_be_topics(draft, answer):
-        draft.guess("answer", likely[:1] or [answer], "'label' could hold the answers, or the questions' categories")
+    likely.sort(key=lambda name: ("answer" not in name, name[-1].isdecimal(), table.mean_length(name)))
+    if answer == "label" and not options and table.holds_categories(answer):
+        values, questions = set(map(str.casefold, table.texts(answer))), table.texts(draft.one("question"))
+        are_words = all(len(value) > 2 and value[0].isalpha() for value in values)
+        if are_words and values.isdisjoint(("yes", "true", "false")) and 2 * len(set(questions)) > len(questions):
+            draft.guess("answer", likely[:1] or [answer], "'label' could hold the answers, or the questions' topics")
     elif not answer:
-        notations = NOTATIONS if draft.doubts or "cop" in free else ("letter", "text")
-        fitting = [name for name in likely + free if options and _points_into(draft, name, options, notations)]
-        last = free[-1:] if "columns.question" in draft.doubts else []
-        if guessed := fitting or likely or [name for name in last if name.startswith(("column_", "output"))]:
+        fitting = [name for name in likely + free if options and _points_into(draft, name, options)]
+        last = [name for name in free[-1:] if draft.doubts and name.startswith(("column_", "output"))]
+        if guessed := fitting or likely or last:
             draft.guess("answer", guessed[:1], "no column is called answer")
 
 
-def _other_options(draft: Draft) -> Iterator[tuple[list[str], list[str]]]:
-    """Yield the columns that could be options under other names, each with the notations that would be evidence."""
-    free = draft.free()
-    readings = [columns for own in names.series(free).values() if (columns := names.counted(own))]
-    for name in free:
-        cells = draft.table.columns[name][:SAMPLED_ROWS]
-        if all(not isinstance(cell, str) or "|" in cell or cell[0] in "[A(" for cell in cells):
-            readings.append([name])
-    for reading in readings + ([free] if free and all(name.startswith("column_") for name in free) else []):
-        if reading[0] in ("0", "1") or any(word in reading[0] for word in names.OPTION_WORDS):
-            yield reading, [name for name in NOTATIONS if name != "text" or reading[1:]]
-        else:  # a count or a mark is a small number too
-            has_words = any(letter.isalpha() for row in draft.sample for letter in str(row.get(reading[0], "")))
-            yield reading, ["letter", "index0"] if has_words else ["letter"]
-
-
 def _guess_options(draft: Draft, answer: str) -> None:
-    question, free = draft.one("question"), draft.free()
-    if any(map(split_inline, draft.table.texts(question)[:SAMPLED_ROWS])):
+    table, question, free = draft.table, draft.one("question"), draft.free()
+    if any(map(split_inline, table.texts(question)[:SAMPLED_ROWS])):
         return
+
+    def holds_lists(name: str) -> bool:
+        return all(not isinstance(cell, str) or "|" in cell or cell[0] in "[A(" for cell in table.columns[name])
 
     def lists_options(name: str) -> bool:
         splits = ((str(row.get(answer)), split_inline(str(row.get(name, "")))) for row in draft.sample)
         return not names.is_revealing(name) and all(own and NOTATIONS["letter"]([text], own[1]) for text, own in splits)
 
+    readings = [columns for own in names.series(free).values() if (columns := names.counted(own))]
+    readings += [[name] for name in filter(holds_lists, free)]
+    readings += [free] if free and all(name.startswith("column_") for name in free) else []
     wrong = [name for name in free if names.stem_of(name) in ("distractor", "incorrect_answer", "wrong_answer")]
     if wrong[1:] or (wrong and isinstance(draft.sample[0].get(wrong[0]), list)):
         draft.guess("distractors", sorted(wrong), "these look like wrong options, to be shuffled with the answer")
-    elif found := [own for own, notations in _other_options(draft) if _points_into(draft, answer, own, notations)]:
+    elif found := [columns for columns in readings if _points_into(draft, answer, columns)]:
         draft.guess("options", found[0], f"the answers point into {quoted(found)}, which may be the options")
     elif "question" not in draft.stated and (fuller := list(filter(lists_options, free))):
         draft.guess("question", fuller[:1], f"'{fuller[0]}' lists the options, and '{question}' does not")
@@ -117,15 +92,13 @@ def _guess_unused_texts(draft: Draft) -> None:
     table, questions = draft.table, draft.table.texts(draft.one("question"))
 
     def could_be_needed(name: str) -> bool:
-        texts = table.texts(name)
-        if not texts or names.is_revealing(name) or names.stem_of(name) in names.CAPTIONS or is_picture(texts[0]):
+        if names.is_revealing(name) or names.stem_of(name) in names.CAPTIONS or not table.holds_prose(name):
             return False
-        if len(texts) == len(questions) and all(map(str.__contains__, questions, texts)):
+        if len(texts := table.texts(name)) == len(questions) and all(map(str.__contains__, questions, texts)):
             return False
-        is_prose = texts[0][0] not in "[{" and any(" " in text or not text.isascii() for text in texts)
         is_named = name in names.LIKELY_CONTEXTS and not table.holds_categories(name)
         are_sentences = 2 * sum(text.endswith((".", "?", "。", "？")) and len(text) > 20 for text in texts) > len(texts)
-        return is_prose and (is_named or are_sentences or table.mean_length(name) > _LONG_TEXT)
+        return is_named or are_sentences or table.mean_length(name) > _LONG_TEXT
 
     rivals = names.usual_names("question") if "question" in draft.stated else []
     needed = [name for name in draft.free() if name not in rivals and could_be_needed(name)]

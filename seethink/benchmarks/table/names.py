@@ -38,11 +38,8 @@ USUAL = {
 # Layouts whose names say too little alone: the columns that mark each one, and the roles that it gives.
 LAYOUTS: dict[tuple[str, ...], dict[str, str]] = {
     ("question_id", "text"): {"question": "text"},  # LLaVA and POPE
-    ("input", "target_scores"): {
-        "question": "input",
-        "options": "target_scores",
-        "answer": "target_scores",
-    },  # BIG-bench
+    # BIG-bench
+    ("input", "target_scores"): {"question": "input", "options": "target_scores", "answer": "target_scores"},
     ("input", "target"): {"question": "input"},  # Inspect and BIG-Bench Hard
     ("pid", "question", "query"): {"unused": "query"},  # MathVista, whose `query` repeats the question
 }
@@ -54,26 +51,20 @@ OTHER_IDS = {"pid", "idx", "uuid", "guid", "题号", "序号"} | {
 }
 CONTEXTS = ("context", "passage", "paragraph", "article", "材料")  # shown before the question
 LIKELY_CONTEXTS = (
-    "instruction",
-    "premise",
-    "story",
-    "body",
-    "background",
-    "scenario",
-    "document",
-    "table",
-    "text",
-    "input",
-    "sentence",
-    "statement",
-    "hypothesis",
+    *("instruction", "premise", "story", "body", "background", "scenario", "document", "table"),
+    *("text", "input", "sentence", "statement", "hypothesis"),
 )
 CAPTIONS = {
     f"{owner}{word}" for owner in ("", "reference_", "image_", "picture_") for word in ("caption", "description")
 }
-ANSWER_WORDS = {"answer", "ans", "correct", "expected", "gold", "truth", "target", "solution", "ideal", "reference"}
+ANSWER_WORDS = {
+    *("answer", "ans", "correct", "expected", "gold", "truth", "target", "solution", "ideal", "reference", "cop"),
+}
 OPTION_WORDS = ("opt", "choice", "cand", "altern", "answer", "ending", "sol")
-_REPLY_WORDS = {"analysis", "reasoning", "deduction", "lecture", "cot", "response", "reply", "output", "hit"}
+_REPLY_WORDS = {
+    *("analysis", "reasoning", "deduction", "lecture", "cot", "response", "reply", "output", "hit"),
+    *("comment", "fullanswer"),  # MMBench and GQA keep solutions there
+}
 _SERIES = re.compile(r"(.*?)(?:_?(\d{1,2})|_?([a-z]))")
 
 

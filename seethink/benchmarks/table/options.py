@@ -9,7 +9,7 @@ from seethink.core.errors import UserError
 from seethink.core.items import Picture
 from seethink.files.printed import as_list, as_record
 
-_OWN_LETTER = re.compile(r"\(?([A-Ma-m])[.):、：] ?(.+)", re.S)
+OWN_LETTER = re.compile(r"\(?([A-Ma-m])[.):、：] ?(.+)", re.S)
 _SPECIES = re.compile(r"[A-Z]\. [a-z]{2,}(?:[aio]|ae|[iu]s|um|[ae]ns|er|ile|ense)")
 _PERSON = re.compile(r"[A-Z]\. [A-ZÀ-Þ][\w'’-]+")
 # A letter that opens an option, such as `(B)`, `B.` or `B:`, unless it ends a word or a formula.
@@ -53,11 +53,6 @@ def split_inline(text: str) -> tuple[str, list[str]] | None:
     options[-1] = last.strip()
     question = "\n".join(filter(None, [_HEADING.sub("", text[: run[0].start()]).strip(), rest.strip()]))
     return (question, options) if sum(map(bool, options)) > 1 else None
-
-
-def has_headed_options(text: str) -> bool:
-    """Return whether the text lists options under a heading such as `Choices:`."""
-    return bool((run := _last_run(text)) and _HEADING.search(text, 0, run[0].start()))
 
 
 def marked_options(cell: Any) -> list[str] | None:
@@ -108,18 +103,17 @@ def _from_cell(cell: Any) -> list[Any]:
     return options
 
 
-def read_options(cells: Sequence[Any], where: str = "") -> list[str | Picture]:
+def read_options(cells: Sequence[Any]) -> list[str | Picture]:
     """Return the options in one cell or in several, in letter order. A gap stays as "", so later letters hold."""
     listed = _from_cell(cells[0]) if len(cells) == 1 else cells
-    place = f"{where}: " if where else ""
-    if strays := [cell for cell in listed if not isinstance(cell, str | Picture)]:
-        raise UserError(f"{place}an option is a {type(strays[0]).__name__}. Give it as text.")
     options = [cell.strip() if isinstance(cell, str) else cell for cell in listed]
+    if strays := set(map(type, options)) - {str, Picture}:
+        raise UserError(f"an option is a {strays.pop().__name__}. Give it as text.")
     while options and not options[-1]:
         options.pop()
-    if (count := sum(map(bool, options))) == 1 or len(options) > len(LETTERS):
+    if (count := len(options) - options.count("")) == 1 or len(options) > len(LETTERS):
         raise UserError(
-            f"{place}{count} options, where 2 to {len(LETTERS)} are taken. Give a column for each, a JSON "
+            f"{count} options, where 2 to {len(LETTERS)} are taken. Give a column for each, a JSON "
             "list, or one cell with | between them."
         )
     return options
@@ -129,16 +123,11 @@ def without_letters(options: Sequence[str]) -> list[str] | None:
     """Return the options without their own letters, or None unless every option begins with its own."""
     bare = []
     for letter, option in zip(LETTERS, options, strict=False):
-        found = _OWN_LETTER.fullmatch(option)
+        found = OWN_LETTER.fullmatch(option)
         if option and not (found and found[1].upper() == letter):
             return None
         bare.append(found[2].strip() if found else "")
     return bare
-
-
-def letter_and_text(answer: str) -> tuple[str, str] | None:
-    """Return the two parts of an answer such as `B. dog`."""
-    return (found[1], found[2]) if (found := _OWN_LETTER.fullmatch(answer)) else None
 
 
 def are_initials(options: Sequence[str], of_people: bool = True) -> bool:
@@ -148,6 +137,7 @@ def are_initials(options: Sequence[str], of_people: bool = True) -> bool:
 
 def has_shuffled_letters(options: Sequence[str]) -> bool:
     """Return whether `B. dog` comes before `A. cat`, so that a letter could mean its place or its own."""
-    letters = "".join(found[1] for found in map(_OWN_LETTER.fullmatch, options) if found)
-    in_order = LETTERS[: len(options)]
-    return letters != in_order and "".join(sorted(letters)) == in_order and not are_initials(options)
+    if not all(map(OWN_LETTER.fullmatch, options)):
+        return False
+    letters, in_order = [option.lstrip("(")[0] for option in options], list(LETTERS[: len(options)])
+    return letters != in_order and sorted(letters) == in_order and not are_initials(options)

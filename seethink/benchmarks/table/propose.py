@@ -6,19 +6,10 @@ from seethink.benchmarks.table import guessing, names
 from seethink.benchmarks.table.cells import Table
 from seethink.benchmarks.table.draft import Draft
 from seethink.benchmarks.table.picture_columns import find_pictures
-from seethink.benchmarks.table.spec import ColumnNames, Proposal, TableSpec
+from seethink.benchmarks.table.spec import Proposal, TableSpec
 from seethink.files.ids import ID_COLUMNS, counts_rows
-from seethink.files.pictures import PICTURE_COLUMNS
 
 _OPTION_STARTS = ("", "option", "choice", "opt", "op", "选项")
-
-
-def with_synonyms_merged(table: Table, stated: ColumnNames) -> Table:
-    """Return the table with one name for each role that its rows call by several of the usual ones."""
-    usual = {role: names.usual_names(role) for role in names.USUAL} | {"id": ID_COLUMNS, "pictures": PICTURE_COLUMNS}
-    for role, synonyms in usual.items():
-        table = table if getattr(stated, role) else table.merged(synonyms)
-    return table
 
 
 def _find_id(draft: Draft, is_optional: bool) -> None:
@@ -85,7 +76,8 @@ def propose_columns(table: Table, stated: TableSpec, names_files: Callable[[str]
     _find_id(draft, is_optional=stated.columns.id is not None)
     _find_by_names(draft)
     _find_option_columns(draft)
-    find_pictures(draft, names_files)
+    if "pictures" not in draft.stated:
+        find_pictures(draft, names_files)
     guessing.guess_the_rest(draft)
     spec = stated.model_copy(update={"columns": draft.columns()})
-    return Proposal(table.lines[0].file.relative, spec, list(table.columns), draft.doubts)
+    return Proposal(table.name, stated, spec, list(table.columns), draft.doubts)

@@ -1,7 +1,6 @@
 """From a source's files to tables, each with the whole spec that reads it."""
 
 import dataclasses
-import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,17 +10,16 @@ from seethink.benchmarks.protocol import Needs
 from seethink.benchmarks.table import Options, names, sources
 from seethink.benchmarks.table.cells import Line, Table, flat_row
 from seethink.benchmarks.table.conventions import describes_columns, gap_markers, propose_conventions
-from seethink.benchmarks.table.pictures import PictureLookup
-from seethink.benchmarks.table.propose import propose_columns, with_synonyms_merged
-from seethink.benchmarks.table.spec import Proposal
+from seethink.benchmarks.table.pictures import PictureLookup, paths_in
+from seethink.benchmarks.table.propose import propose_columns
+from seethink.benchmarks.table.spec import ColumnNames, Proposal
 from seethink.core.errors import UserError, first_few, unknown
-from seethink.core.guesses import doubt, record
+from seethink.core.guesses import record
 from seethink.files.digests import HashedFile
 from seethink.files.tables import Rows, read_table
 
 _WITHHELD = {"?", "hidden", "-"}
 _WITHHELD_IF_MANY = {"-1", "NA", "nan"}  # as Hugging Face datasets, R and pandas write them
-_FURTHER_ANSWERS = {"alt_answer", "alternative_answer", "other_answer", "accepted_answer", "aliase", "synonym"}
 
 
 @dataclass
@@ -30,35 +28,8 @@ class Part:
 
     table: Table
     proposal: Proposal
-    options: Options  # as the user stated them
     splits: frozenset[str] = frozenset()  # the rows to keep; none means all
     holds_shots: bool = False  # its rows are few-shot examples, which are never scored
-
-    @functools.cached_property
-    def _file_splits(self) -> dict[str, str]:
-        named = {name: sources.split_of(name) for name in {line.file.relative for line in self.table.lines}}
-        return {name: split for name, split in named.items() if {split, "all"} & set(self.options.split)}
-
-    def split_of(self, line: Line) -> str:
-        """Return the row's split: that of its `split` column, or else of its file's name if a split was asked for."""
-        cell = line.cells.get("split")
-        return cell.strip().casefold() if isinstance(cell, str) else self._file_splits.get(line.file.relative, "")
-
-    def keeps(self, split: str) -> bool:
-        """Return whether the rows of that split are wanted."""
-        return not self.splits or split in self.splits
-
-    @property
-    def inferred(self) -> dict[str, str]:
-        """What was proposed and not stated, by its key. A column that has its role's own name is no guess."""
-        stated, spec = self.options.model_dump(), self.proposal.spec.model_dump()
-        stated_columns, found = stated.pop("columns"), {}
-        for role, value in spec.pop("columns").items():
-            if value and not stated_columns[role] and role != "id" and value not in (role, [role]):
-                found[f"{role} column"] = value if isinstance(value, str) else ", ".join(value)
-        for key in (key for key, value in spec.items() if value != stated[key]):
-            found[f"dataset.{key}"] = spec[key] if isinstance(spec[key], str) else first_few(list(spec[key]))
-        return found
 
 
 def read_rows(file: HashedFile, options: Options, encoding: str | None) -> Rows:
@@ -75,72 +46,75 @@ def read_rows(file: HashedFile, options: Options, encoding: str | None) -> Rows:
     )
 
 
-def _blank(table: Table, markers: Sequence[str]) -> Table:
-    """Return the table with no text in the cells that hold one of the markers."""
-    for cells in (line.cells for line in table.lines) if markers else ():
+def _blank(lines: list[Line], markers: Sequence[str]) -> Table:
+    """Return the rows as a table, with no text in the cells that hold one of the markers."""
+    for cells in (line.cells for line in lines) if markers else ():
         cells.update({name: "" for name, cell in cells.items() if isinstance(cell, str) and cell.strip() in markers})
-    return Table(table.lines)
+    return Table(lines)
 
 
 def table_of(file: HashedFile, options: Options, encoding: str | None) -> Table:
-    """Return one file's rows as a table."""
-    lines = [Line(file, number, flat_row(row)) for number, row in read_rows(file, options, encoding)]
-    return with_synonyms_merged(_blank(Table(lines[options.skip_rows :]), options.empty), options.columns)
+    """Return one file's rows. A row's split is in its `split` column, or in the file's name if it was asked for."""
+    named = sources.split_of(file.relative)
+    named, lines = named if {named, "all"} & set(options.split) else "", []
+    for number, row in read_rows(file, options, encoding):
+        split = cell.strip().casefold() if isinstance(cell := row.get("split"), str) else named
+        lines.append(Line(file, number, flat_row(row), split))
+    return _blank(lines[options.skip_rows :], options.empty)
 
 
-def _blank_withheld_answers(part: Part) -> None:
+def _blank_withheld_answers(table: Table, column: str) -> None:
     """Empty the answers of a split whose every answer is a placeholder such as `?`."""
-    column, by_split = part.proposal.spec.columns.answer or "", defaultdict(list)
-    for line in part.table.lines if column else ():
-        by_split[part.split_of(line)].append(line.cells)
-    placeholders = _WITHHELD | (_WITHHELD_IF_MANY if part.table.lines[1:] else set())
+    by_split = defaultdict(list)
+    for line in table.lines:
+        by_split[line.split].append(line.cells)
     for rows in by_split.values():
         first = str(rows[0].get(column)).strip()
-        if first in placeholders and all(str(row.get(column)).strip() == first for row in rows):
+        is_placeholder = first in _WITHHELD or (first in _WITHHELD_IF_MANY and len(table.lines) > 1)
+        if is_placeholder and all(str(row.get(column)).strip() == first for row in rows):
             record("withheld answers", first)
             for row in rows:
                 row[column] = ""
 
 
-def _give_probes_pictures(table: Table, proposal: Proposal) -> None:
-    """Copy the pictures of each item into those of its probes that have none."""
-    columns = proposal.spec.columns
-    if not columns.probe_of:
-        return
+def _borrow_pictures(table: Table, columns: ColumnNames) -> None:
+    """Copy pictures between rows: to an item's probes that have none, and to a row that names another's id instead.
+
+    That is how VLMEvalKit writes a repeated picture.
+    """
     by_id = {str(line.cells.get(columns.id or "", at)).strip(): line.cells for at, line in enumerate(table.lines, 1)}
     copied = [*columns.pictures, *filter(None, [columns.picture_bytes])]
-    for cells in (line.cells for line in table.lines):
-        if (probed := by_id.get(str(cells.get(columns.probe_of)).strip())) and not any(map(cells.get, copied)):
+    for name, cells in itertools.product(columns.pictures, (line.cells for line in table.lines)):
+        holder = by_id.get(cell.strip()) if isinstance(cell := cells.get(name), str) else None
+        if columns.id and holder and not isinstance(holder.get(name, ""), str):
+            cells[name] = holder[name]
+    for cells in (line.cells for line in table.lines) if columns.probe_of else ():
+        if (probed := by_id.get(str(cells.get(str(columns.probe_of))).strip())) and not any(map(cells.get, copied)):
             cells.update({name: probed.get(name, "") for name in [*copied, *columns.caption]})
 
 
 def _part(table: Table, options: Options, lookup: PictureLookup) -> Part:
-    proposal = propose_columns(table, options, functools.partial(lookup.names_files, table.lines))
-    if options.skip_rows is None and describes_columns(table, proposal.spec):
-        table = Table(table.lines[1:])
-        proposal.spec = proposal.spec.model_copy(update={"skip_rows": 1})
+    lines = table.lines
+    proposal = propose_columns(table, options, lambda name: bool(lookup.find(lines[0].file, paths_in(lines, [name]))))
+    columns = proposal.spec.columns
+    if options.skip_rows is None and describes_columns(table, columns):
+        table = Table(lines[1:])
+        proposal.fill("skip_rows", 1)
         proposal.doubts["skip_rows"] = "the first row seems to describe the columns. If it is a question, set 0"
-    if not options.empty and (markers := gap_markers(table, proposal.spec)):
-        table, proposal.spec = _blank(table, markers), proposal.spec.model_copy(update={"empty": markers})
-    part = Part(table, proposal, options)
-    _blank_withheld_answers(part)
-    _give_probes_pictures(table, proposal)
+    if not options.empty and (markers := gap_markers(table, columns)):
+        table = _blank(table.lines, markers)
+        proposal.fill("empty", markers)
+    _blank_withheld_answers(table, columns.answer or "")
+    if columns.pictures or columns.probe_of:
+        _borrow_pictures(table, columns)
     propose_conventions(table, proposal)
-    further = [name for name in proposal.unused if names.stem_of(name) in _FURTHER_ANSWERS or name == "answer_2"]
-    if further and table.columns[further[0]] and not proposal.spec.columns.options and not options.columns.unused:
-        fix = f"If its answers are right too, put them all in `{proposal.spec.columns.answer}` as a JSON list"
-        doubt("doubtful_labels", proposal.table, f"the column `{further[0]}` is not used. {fix}.")
-    return part
+    return Part(table, proposal)
 
 
 def _parts(files: Sequence[HashedFile], options: Options, needs: Needs, lookup: PictureLookup) -> list[Part]:
-    def own_columns(table: Table) -> set[str]:
-        return {name for name in table.lines[0].cells if not table.is_field(name)}
-
     tables = (table for file in files if (table := table_of(file, options, needs.encoding)).lines)
-    runs = (list(alike) for _, alike in itertools.groupby(tables, own_columns))
-    joined = (Table([line for table in run for line in table.lines]) if run[1:] else run[0] for run in runs)
-    return [_part(table, options, lookup) for table in joined]
+    runs = itertools.groupby(tables, lambda table: {name for name in table.lines[0].cells if "." not in name})
+    return [_part(Table([line for table in run for line in table.lines]), options, lookup) for _, run in runs]
 
 
 def read_parts(files: Sequence[HashedFile], needs: Needs) -> tuple[list[Part], PictureLookup]:
@@ -153,10 +127,10 @@ def read_parts(files: Sequence[HashedFile], needs: Needs) -> tuple[list[Part], P
         raise UserError(f"dataset.source: {found}. Give a CSV, TSV, JSON, parquet or xlsx file of questions.")
     chosen = frozenset(split.casefold() for split in options.split) - {"all"}
     for part in list(parts) if chosen else ():  # a file may hold several splits itself
-        held = set(map(part.split_of, part.table.lines))
+        held = {line.split for line in part.table.lines}
         if len(held) > 1 and "split" in part.table.columns:
             if chosen.isdisjoint(held):
-                raise unknown("dataset.split", options.split[0], held, part.proposal.table)
+                raise unknown("dataset.split", options.split[0], held, part.table.name)
             part.splits = chosen
             if needs.shots_split in held - chosen:
                 parts.append(dataclasses.replace(part, splits=frozenset([str(needs.shots_split)]), holds_shots=True))

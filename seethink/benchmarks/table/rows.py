@@ -1,6 +1,5 @@
 """One row becomes one example, by the spec alone. Nothing here looks at another row or at a file."""
 
-import dataclasses
 import hashlib
 from dataclasses import dataclass
 from typing import Any
@@ -22,7 +21,7 @@ from seethink.benchmarks.table.tags import Found, Slots, numbered, tag_numbers, 
 from seethink.core.errors import UserError
 from seethink.core.items import Example, Item, Label, Picture
 from seethink.files.printed import as_list
-from seethink.files.tables import Row, column_name
+from seethink.files.tables import Row, column_name, text_cell
 
 # Not "multiple choice", which mostly means one right option out of several.
 _TYPES = {
@@ -40,15 +39,8 @@ class Choices:
     pictures: dict[str, Picture]
 
 
-def cell_text(row: Row, column: str | None) -> str:
-    """Return the row's text in a column, which is "" where it has none."""
-    if not isinstance(cell := row.get(column or "", ""), str):
-        raise UserError(f"'{column}' holds a {type(cell).__name__.lower()}. Give it as text.")
-    return cell.strip()
-
-
 def _texts(row: Row, column: str, listed: list[Any] | None) -> list[str]:
-    return [cell_text({column: text}, column) for text in ([row.get(column, "")] if listed is None else listed)]
+    return [text_cell({column: text}, column) for text in ([row.get(column, "")] if listed is None else listed)]
 
 
 def stated_type(row: Row, spec: TableSpec) -> str | None:
@@ -59,9 +51,9 @@ def stated_type(row: Row, spec: TableSpec) -> str | None:
 def question_text(row: Row, spec: TableSpec) -> str:
     """Return the question, after its hint or passage."""
     if not spec.columns.hint:
-        return cell_text(row, spec.columns.question)
+        return text_cell(row, spec.columns.question)
     hints = (_texts(row, name, cell if isinstance(cell := row.get(name), list) else None) for name in spec.columns.hint)
-    return "\n".join(filter(None, [*(text for own in hints for text in own), cell_text(row, spec.columns.question)]))
+    return "\n".join(filter(None, [*(text for own in hints for text in own), text_cell(row, spec.columns.question)]))
 
 
 def read_choices(row: Row, spec: TableSpec) -> Choices:
@@ -72,7 +64,7 @@ def read_choices(row: Row, spec: TableSpec) -> Choices:
     if columns.distractors:
         # The right option would always stand first, so a hash of the question and the option gives the order.
         wrong = [text for name in columns.distractors for text in _texts(row, name, as_list(row.get(name))) if text]
-        question = cell_text(row, columns.question)
+        question = text_cell(row, columns.question)
         cells = [sorted([*answers, *wrong], key=lambda text: hashlib.sha256(ascii([question, text]).encode()).digest())]
     listed = read_options(cells) if cells else []
     options = [option.name if isinstance(option, Picture) else option for option in listed]
@@ -111,7 +103,7 @@ def _short_answers(answers: list[str], spec: TableSpec) -> list[str]:
 
 def _answer_format(row: Row, spec: TableSpec) -> tuple[str, dict[str, Any]]:
     """Return the sentence that asks for a unit or for rounding, and the item's details that say the same."""
-    unit, places = cell_text(row, spec.columns.unit), cell_text(row, spec.columns.decimals).removesuffix(".0")
+    unit, places = text_cell(row, spec.columns.unit), text_cell(row, spec.columns.decimals).removesuffix(".0")
     if places and not (places.isdecimal() and len(places) < 3):
         raise UserError(f"'{places}' is no number of decimal places. Give a whole number.")
     wishes = [
@@ -127,8 +119,7 @@ def _picture_cells(row: Row, spec: TableSpec, found: Found) -> list[list[Picture
 
     def pictures(column: str | None) -> list[Picture]:
         entries = pictures_in(cell) if (cell := row.get(column or "")) else ()
-        listed = ([entry] if isinstance(entry, Picture) else found.get(str(entry), ()) for entry in entries)
-        return [picture for own in listed for picture in own]
+        return [own for entry in entries if (own := entry if isinstance(entry, Picture) else found.get(str(entry)))]
 
     cells, held = [pictures(name) for name in spec.columns.pictures], pictures(spec.columns.picture_bytes)
     return [held] if held and [own.sha256 for own in held] != [own.sha256 for cell in cells for own in cell] else cells
@@ -146,11 +137,7 @@ def _slots(row: Row, item_id: str, texts: list[str], spec: TableSpec, found: Fou
     cells = _picture_cells(row, spec, found) if spec.columns.pictures else []
     # MMMU keeps the figures of its explanations in the same columns as those of its questions.
     solutions = (cell for name, cell in row.items() if isinstance(cell, str) and "<" in cell and is_revealing(name))
-    own = (
-        numbered(cells, all_text, first, {number for cell in solutions for number in tag_numbers(cell)})
-        if cells
-        else {}
-    )
+    own = numbered(cells, all_text, first, (n for cell in solutions for n in tag_numbers(cell))) if cells else {}
     count = len(_captions(row, spec)) if described else 0
     if own and count not in (0, len(own)):
         raise UserError(
@@ -169,7 +156,7 @@ def to_example(row: Row, position: int, spec: TableSpec, found: Found, described
     the row's captions will be shown, so they must fit its pictures, and may stand in for them.
     """
     columns = spec.columns
-    if not (item_id := cell_text(row, columns.id) if columns.id else str(position)):
+    if not (item_id := text_cell(row, columns.id) if columns.id else str(position)):
         raise UserError("the id is empty. Fill it in.")
     text, choices = question_text(row, spec), read_choices(row, spec)
     options, answers, notation = choices.options, choices.answers, spec.answer_is or "letter"
@@ -198,35 +185,32 @@ def to_example(row: Row, position: int, spec: TableSpec, found: Found, described
             kind = MULTIPLE  # it is asked as it stands, so its type gives nothing away
 
     slots = _slots(row, item_id, [text, *options], spec, found, described)
-    if (
-        columns.question
-        and not row.get(columns.question, "").strip()
-        and not (slots.pictures and spec.question_in == "picture")
-    ):
+    is_in_picture = slots.pictures and spec.question_in == "picture"
+    if columns.question and not text_cell(row, columns.question) and not is_in_picture:
         fix = "set dataset.question_in=picture if the picture holds it" if slots.pictures else "remove the row"
         raise UserError(f"the question is empty. Fill it in, or {fix}.")
-    own = list(slots.pictures) if any(row.get(name) for name in columns.pictures) else []
+    own = list(slots.pictures) if any(map(row.get, columns.pictures)) else []
     text, *shown = slots.placed(text, *options)
-    for index, option in enumerate(options):
-        if option in choices.pictures or (found and option in found and is_picture(option)):
-            shown[index] = slots.of_picture(choices.pictures.get(option) or found[option][0])
-    details = (
-        ({"options": shown} if shown else {})
-        | ({"as_written": slots.with_leading(*slots.placed(as_written))} if as_written else {})
-        | ({"instruction": spec.instruction} if spec.instruction and (as_written or not shown) else {})
-        | ({"probe_of": probed} if (probed := cell_text(row, columns.probe_of)) else {})
-        | details
-    )
+    for index, option in enumerate(options) if found or choices.pictures else ():
+        if option in choices.pictures or (option in found and is_picture(option)):
+            shown[index] = slots.of_picture(choices.pictures.get(option) or found[option])
+    optional = {
+        "options": shown,
+        "as_written": as_written and slots.with_leading(*slots.placed(as_written)),
+        "instruction": spec.instruction if as_written or not shown else None,
+        "probe_of": text_cell(row, columns.probe_of),
+    }
+    details = {key: value for key, value in optional.items() if value} | details
     first = next(iter(own or [picture for picture in slots.pictures if picture.sha256]), None)
+    captions = _captions(row, spec) if columns.caption else ()
     item = Item(
         item_id,
         slots.with_leading(text, *([] if "options_in" in details else shown)),
         tuple(slots.pictures),
         {"type": kind},
-        cell_text(row, columns.cluster) or (first.name if first else None),
+        text_cell(row, columns.cluster) or (first.name if first else None),
         details,
+        captions if len(captions) <= len(slots.pictures) else (),
     )
-    if columns.caption and (captions := _captions(row, spec)) and len(captions) <= len(item.pictures):
-        item = dataclasses.replace(item, reference_captions=captions)
     label = Label(item_id, next(iter(answers), None), details={"also": answers[1:]} if answers[1:] else {})
     return Example(item, label), next(iter(slots.unmatched), "")

@@ -10,7 +10,8 @@ from typing import Annotated, Any, Literal
 import yaml
 from pydantic import Field
 
-from seethink.core.schema import Strict, Strings
+from seethink.core.errors import first_few
+from seethink.core.schema import Strict, Strings, as_list
 
 
 class ColumnNames(Strict):
@@ -34,8 +35,7 @@ class ColumnNames(Strict):
 
     def names(self, *but: str) -> set[str]:
         """Return the columns of all roles, except those of the roles in `but`."""
-        values = (value for role, value in self if value and role not in but)
-        return {name for value in values for name in ([value] if isinstance(value, str) else value)}
+        return {name for role, value in self if role not in but for name in as_list(value)}
 
 
 class TableSpec(Strict):
@@ -64,6 +64,7 @@ class TableSpec(Strict):
     question_in: Literal["column", "picture"] | None = None
     picture_tags: Literal["from0", "from1", "parts"] | None = None
     picture_folder: str | None = None
+    needs_pictures: bool | None = None
 
     bad_rows: Literal["stop", "skip"] | None = None
 
@@ -85,9 +86,25 @@ class Proposal:
     """A whole spec for one table, with the reason for each line that is only a guess."""
 
     table: str
+    stated: TableSpec
     spec: TableSpec
     all_columns: list[str]
     doubts: dict[str, str] = field(default_factory=dict)  # by key, such as `columns.answer`
+
+    def fill(self, key: str, value: Any) -> None:
+        """Give a key of the spec this value, unless the value is empty or the key already has one."""
+        if value and getattr(self.spec, key) in (None, []):
+            self.spec = self.spec.model_copy(update={key: value})
+
+    def inferred(self) -> dict[str, str]:
+        """Return what was proposed and not stated, by its key. A column that has its role's own name is no guess."""
+        stated, spec, found = self.stated.model_dump(), self.spec.model_dump(), {}
+        for role, value in spec.pop("columns").items():
+            if value and not stated["columns"][role] and role != "id" and value not in (role, [role]):
+                found[f"{role} column"] = ", ".join(as_list(value))
+        for key in (key for key, value in spec.items() if value != stated[key]):
+            found[f"dataset.{key}"] = first_few(list(spec[key])) if isinstance(spec[key], list | dict) else spec[key]
+        return found
 
     @property
     def unused(self) -> list[str]:

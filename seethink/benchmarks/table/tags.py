@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from seethink.benchmarks.table.cells import is_picture
 from seethink.core.items import PICTURE_SLOT, Picture, slot
@@ -15,7 +15,7 @@ TAG = re.compile(
     re.I,
 )
 
-Found = Mapping[str, Sequence[Picture]]  # the pictures that each path in a table stands for
+Found = Mapping[str, Picture]  # the picture that each path in a table stands for
 
 
 def named_files(text: str) -> Iterator[str]:
@@ -34,9 +34,7 @@ def tag_places(text: str, first: int) -> list[int]:
     return [int(tag[1] or tag[2] or position) for position, tag in enumerate(tags, first)]
 
 
-def numbered(
-    cells: Sequence[Sequence[Picture]], text: str, first: int, withheld: Collection[int]
-) -> dict[int, Picture]:
+def numbered(cells: Sequence[Sequence[Picture]], text: str, first: int, withheld: Iterable[int]) -> dict[int, Picture]:
     """Return a row's pictures by the number that a tag would give, without those that only its solution mentions.
 
     An empty column keeps its number, unless the tags say otherwise.
@@ -48,7 +46,8 @@ def numbered(
         pictures = by_column
     if not tagged or len(pictures) < 2:
         return pictures
-    return {number: picture for number, picture in pictures.items() if number in tagged or number not in withheld}
+    hidden = set(withheld) - tagged
+    return {number: picture for number, picture in pictures.items() if number not in hidden}
 
 
 class Slots:
@@ -68,7 +67,7 @@ class Slots:
 
     def _of_file(self, path: str) -> str | None:
         own = (picture for picture in self.pictures if ends_alike(picture.name, path))
-        picture = next(own, None) or next(iter(self._found.get(path, ())), None)
+        picture = next(own, None) or self._found.get(path)
         return self.of_picture(picture) if picture else None
 
     def _of_number(self, number: int, tag: str) -> str:
@@ -82,6 +81,8 @@ class Slots:
 
     def placed(self, *texts: str) -> list[str]:
         """Return the texts with a slot in place of each tag."""
+        if "<" not in (whole := "".join(texts)) and "[" not in whole:
+            return list(texts)
         order = itertools.count(self._first)
 
         def replaced(tag: re.Match[str]) -> str:
@@ -90,7 +91,7 @@ class Slots:
             position = next(order)
             return self._of_number(int(tag[1] or tag[2] or position), tag[0])
 
-        return [TAG.sub(replaced, text) if "<" in text or "[" in text else text for text in texts]
+        return [TAG.sub(replaced, text) for text in texts]
 
     def with_leading(self, text: str, *options: str) -> str:
         """Return the question with the pictures that have no tag before it."""
