@@ -13,7 +13,13 @@ ID_COLUMNS = ("id", "ids", "question_id", "task_id", "qid", "uid", "index", "编
 # What a loader records about its ids, and the value where it had to number the rows.
 ID_COLUMN, ROW_NUMBERS = "id column", "none (rows count from 1)"
 
-_OTHER_IDS = ("questionid", "sampleid", "itemid", "pid", "idx", "uuid", "guid", "题号", "序号")
+# These name an id only where no value repeats.
+OTHER_IDS = {"pid", "idx", "uuid", "guid", "题号", "序号"} | {
+    f"{owner}{gap}{word}"
+    for owner in ("q", "question", "flip", "problem", "item", "sample", "example", "instance")
+    for gap in ("", "_")
+    for word in ("id", "idx", "no", "number")
+}
 _NOT_ITEMS = ("run", "model", "image", "img", "picture", "experiment", "request", "response", "answer", "label", "user")
 _EDGES = " \t\u00a0\u3000,;\"'"
 
@@ -21,7 +27,7 @@ _EDGES = " \t\u00a0\u3000,;\"'"
 def is_id_name(name: str) -> bool:
     """Return whether a column of this name could hold the items' ids, as `sample_id` could and `image_id` not."""
     owner, _, last = name.rpartition("_")
-    return name in ID_COLUMNS or name in _OTHER_IDS or (last in ("id", "ids") and owner not in _NOT_ITEMS)
+    return name in ID_COLUMNS or name in OTHER_IDS or (last in ("id", "ids") and owner not in _NOT_ITEMS)
 
 
 def counts_rows(values: list[str]) -> bool:

@@ -69,6 +69,8 @@ def variables(settings: Any) -> list[str]:
 
 def revealed(settings: Any) -> Any:
     """Return the settings with their secrets filled in. A variable that is not set keeps its reference."""
+    if "${" not in repr(settings):  # a dataset's settings are asked for with every reply that is marked
+        return settings
     return map_texts(settings, lambda text, _: REFERENCE.sub(lambda found: os.environ.get(found[1], found[0]), text))
 
 

@@ -25,36 +25,28 @@ class Match(NamedTuple):
     order: list[int] | None  # of the options as the model saw them, if the file lists the item's options
 
 
-def _check_questions(rows: Sequence[Match], items: Items, key: str, where: str) -> None:
-    """Stop at a row that asks another item's question, or if most rows ask questions that the dataset lacks."""
-    verdicts = [(row, items.index.asks(row.answer.question, row.example.item.text)) for row in rows]
-    unquoted = [row for row, asks in verdicts if asks is False]
-    strangers = [row for row in unquoted if not resembles(row.answer.question, row.example.item.text)]
-    for answer, example, _ in unquoted:
-        if others := items.index.asking(answer.question):
-            raise UserError(
-                f"{where}, row {answer.row}: by its {key} this is item {example.item.id}, and by its question item "
-                f"{others[0].item.id}. {_GIVE_THE_TABLE}, match by the questions with --id-column none, or trust the "
-                "ids with --skip-checks questions."
-            )
-    if strangers:
-        compared = sum(asks is not None for _, asks in verdicts)
-        cause = (
-            f"{where}: {len(strangers):,} of {compared:,} questions are not those of the dataset, "
-            f"as in row {strangers[0].answer.row}"
-        )
-        if 2 * len(strangers) > compared:
-            raise OtherDataset(f"{cause}. {_GIVE_THE_TABLE}. If they are only reworded, add --skip-checks questions.")
-        warn(cause)
-
-
-def _check_pictures(rows: Sequence[Match], items: Items, key: str, where: str) -> None:
+def _check_identity(rows: Sequence[Match], items: Items, key: str, where: str) -> None:
+    """Stop at a row that has another item's question or picture, or if most rows' questions are not the dataset's."""
+    strangers, compared = [], 0
     for answer, example, _ in rows:
-        if (showing := items.index.showing(answer.picture)) and example.item.id not in showing:
+        asks = items.index.asks(answer.question, example.item.text)
+        asking = [other.item.id for other in items.index.asking(answer.question)] if asks is False else []
+        showing = [] if example.item.id in (pictured := items.index.showing(answer.picture)) else sorted(pictured)
+        if others := asking or showing:
+            what = "question" if asking else "picture"
             raise UserError(
-                f"{where}, row {answer.row}: by its {key} this is item {example.item.id}, and by its picture item "
-                f"{min(showing)}. Match by the pictures with --id-column none, or add --skip-checks pictures."
+                f"{where}, row {answer.row}: by its {key} this is item {example.item.id}, and by its {what} item "
+                f"{others[0]}. {_GIVE_THE_TABLE}, match by the {what}s with --id-column none, or trust the ids with "
+                f"--skip-checks {what}s."
             )
+        compared += asks is not None
+        strangers += [answer.row] if asks is False and not resembles(answer.question, example.item.text) else []
+    if strangers:
+        cause = f"{len(strangers):,} of {compared:,} questions are not those of the dataset, as in row {strangers[0]}"
+        if 2 * len(strangers) > compared:
+            fix = f"{_GIVE_THE_TABLE}. If they are only reworded, add --skip-checks questions."
+            raise OtherDataset(f"{where}: {cause}. {fix}")
+        warn(f"{where}: {cause}")
 
 
 def _has_moved_option(listed: Sequence[str], example: Example) -> bool:
@@ -63,9 +55,8 @@ def _has_moved_option(listed: Sequence[str], example: Example) -> bool:
     return any(text and text in own and [text] != own[at : at + 1] for at, text in enumerate(map(plain, listed)))
 
 
-def _check_options(rows: Sequence[Match], where: str) -> None:
+def _check_options(choices: Sequence[Match], where: str) -> None:
     """Stop if the file lists other options than the dataset, so that its letters would mean something else."""
-    choices = [row for row in rows if options_of(row.example)]
     unmatched = [row for row in choices if row.order is None]
     in_columns = [(row, listed_options(row.answer)) for row in unmatched if row.answer.options]
     moved = [row for row, listed in in_columns if _has_moved_option(listed, row.example)]
@@ -73,43 +64,33 @@ def _check_options(rows: Sequence[Match], where: str) -> None:
     asked = ((row, text) for row in unmatched if (text := row.answer.prompt or row.answer.question))
     in_prompts = [row for row, text in asked if _has_moved_option(options_in(text), row.example)]
     # Excel rewrites a few options, such as fractions, and a few prompts are split wrongly.
-    others = moved or (foreign if 2 * len(foreign) > len(choices) else [])
-    if others := others or (in_prompts if 50 * len(in_prompts) > len(choices) else []):
-        raise UserError(
-            f"{where}: {len(others):,} of {len(choices):,} rows list other options than the dataset's, as row "
-            f"{others[0].answer.row} does. {_GIVE_THE_TABLE}. If each letter still means the same option, add "
-            "--skip-checks options."
-        )
+    for others, tolerated in ((moved, 0), (foreign, 0.5), (in_prompts, 0.02)):
+        if len(others) > tolerated * len(choices):
+            raise UserError(
+                f"{where}: {len(others):,} of {len(choices):,} rows list other options than the dataset's, as row "
+                f"{others[0].answer.row} does. {_GIVE_THE_TABLE}. If each letter still means the same option, add "
+                "--skip-checks options."
+            )
 
 
-def _letters(example: Example) -> list[str]:
-    return list(LETTERS[: len(options_of(example))].lower())
-
-
-def _other_labels(rows: Sequence[Match], items: Items) -> list[Match]:
-    """Return the rows whose label is not the dataset's, provided that the file writes labels as the dataset does."""
-    labels = [(row, label_in_own_order(row.answer, row.order)) for row in rows]
+def _check_labels(rows: Sequence[Match], items: Items, where: str) -> None:
+    """Stop if the file's labels are not the dataset's, provided that it writes them as the dataset does."""
+    labels = [(row, label_in_own_order(row.answer, row.order)) for row in rows if row.answer.label]
+    labels = [(row, label) for row, label in labels if row.example.label.answer]
     differing = [(row, label) for row, label in labels if label not in accepted(row.example)]
-    foreign = [label for row, label in differing if label not in (_letters(row.example) or items.labels)]
-    if 2 * len(differing) > len(rows) and 10 * len(foreign) > len(rows):  # such as options' texts for their letters
-        return []
-    return [
+    known = ((label, [*LETTERS[: len(options_of(row.example))].lower()] or items.labels) for row, label in differing)
+    if 2 * len(differing) > len(labels) and 10 * sum(label not in own for label, own in known) > len(labels):
+        return  # it has another notation, such as the options' texts for their letters
+    others = [
         row
         for row, label in differing
         if (label in items.labels or options_of(row.example) or not any(own in label for own in accepted(row.example)))
         and not items.is_right(Response(row.answer.label), row.example)
     ]
-
-
-def _check_labels(rows: Sequence[Match], items: Items, where: str) -> None:
-    labelled = [row for row in rows if row.answer.label and row.example.label.answer]
-    choices = [row for row in labelled if options_of(row.example)]
-    short = [row for row in labelled if not options_of(row.example)]
-    if differing := _other_labels(choices, items) + _other_labels(short, items):
-        answer, example, _ = differing[0]
+    for answer, example, _ in others[:1]:
         theirs, ours = answer.label[:40], str(example.label.answer)[:40]
         raise UserError(
-            f"{where}: its own label differs from the dataset's in {len(differing):,} of {len(labelled):,} rows: row "
+            f"{where}: its own label differs from the dataset's in {len(others):,} of {len(labels):,} rows: row "
             f"{answer.row} has {theirs!r} where item {example.item.id} has {ours!r}. Its rows or options may stand in "
             f"another order. {_GIVE_THE_TABLE}, or score by the dataset's labels with --skip-checks labels."
         )
@@ -117,11 +98,12 @@ def _check_labels(rows: Sequence[Match], items: Items, where: str) -> None:
 
 def check_same_items(rows: Sequence[Match], items: Items, key: str, stated: Stated, where: str) -> None:
     """Stop if the file's questions, pictures, options or labels are not those of the items that it was joined to."""
-    _check_questions(rows, items, key, where)
-    _check_pictures(rows, items, key, where)
+    _check_identity([row for row in rows if row.answer.question or row.answer.picture], items, key, where)
+    choices = [row for row in rows if options_of(row.example)]
     if "options" not in stated.skip_checks:
-        _check_options(rows, where)
-    _check_labels(rows, items, where)
+        _check_options(choices, where)
+    _check_labels(choices, items, where)
+    _check_labels([row for row in rows if not options_of(row.example)], items, where)
 
 
 def check_all_found(answers: AnswerSet, key: Sequence[str | None], items: Items, where: str) -> None:

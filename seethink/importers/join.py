@@ -3,7 +3,7 @@
 import dataclasses
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import cast
+from typing import Any, cast
 
 from seethink.benchmarks.protocol import Recording, Response
 from seethink.core.errors import UserError, unknown
@@ -19,6 +19,7 @@ from seethink.importers.options import in_own_order, is_shuffled, shown_order
 Key = list[str | None]  # for each answer the id of its item, or None where that is not known
 
 _ROW_COUNTERS = ("index", "idx", "doc_id", "编号", "序号")
+_COMPARED = ("question", "picture", "label")  # the fields of an answer that --skip-checks empties
 _BY_POSITION, _BY_CONTENT = "the rows' order", "the questions and pictures"
 
 
@@ -98,9 +99,7 @@ def _choose_key(answers: AnswerSet, items: Items, id_column: str | None, where: 
     by_id = {} if id_column else _id_keys(answers, items)
     real = {name: key for name, key in by_id.items() if not _is_count(name, answers, items)}
     keys = {name: key for name, key in real.items() if len(set(key)) == len(key) and items.id_column != ROW_NUMBERS}
-    has_content = any(
-        answer.question or answer.picture or (answer.label and answers.is_log) for answer in answers.answers
-    )
+    has_content = any(own.question or own.picture or (own.label and answers.is_log) for own in answers.answers)
     if not keys and has_content:
         keys = real | by_id | _other_keys(answers, items)
     if len(keys) > 1 and has_content:
@@ -121,15 +120,6 @@ def _choose_key(answers: AnswerSet, items: Items, id_column: str | None, where: 
     return chosen, keys[chosen]
 
 
-def _without_skipped(answers: AnswerSet, skipped: Sequence[str]) -> AnswerSet:
-    """Drop the fields that the user does not want compared with the dataset."""
-    fields = {"questions": {"question": ""}, "pictures": {"picture": ""}, "labels": {"label": ""}}
-    if not (blank := {name: value for check in skipped for name, value in fields.get(check, {}).items()}):
-        return answers
-    rows = [dataclasses.replace(answer, **blank) for answer in answers.answers]  # type: ignore[arg-type]
-    return dataclasses.replace(answers, answers=rows)
-
-
 def join(answers: AnswerSet, items: Items, stated: Stated, where: str, is_source: bool = False) -> Recording:
     """Return the answers by item id, or stop if they cannot be trusted to be a model's answers to these items.
 
@@ -137,7 +127,8 @@ def join(answers: AnswerSet, items: Items, stated: Stated, where: str, is_source
     """
     if stated.skip_checks:
         record("checks skipped", ", ".join(stated.skip_checks))
-        answers = _without_skipped(answers, list(stated.skip_checks))
+        blank: dict[str, Any] = {name: "" for name in _COMPARED if f"{name}s" in stated.skip_checks}
+        answers = dataclasses.replace(answers, answers=[dataclasses.replace(own, **blank) for own in answers.answers])
     if is_source and items.id_column == ROW_NUMBERS:
         name, key = _BY_POSITION, cast(Key, [str(position + 1) for position in answers.positions])
     else:

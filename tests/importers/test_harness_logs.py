@@ -137,6 +137,14 @@ def test_logs_need_no_dataset_and_give_a_run_for_each_benchmark(lab):
     assert scores(lab) == [(50, 4), (100, 1)]
 
 
+def test_the_letters_that_an_instruction_lists_are_no_labels_in_the_question(lab):
+    """As in lmms-eval's prompt for BLINK."""
+    asked = "Give one letter from the choices (A, B).\nWhich is nearer?\n(A) the cat\n(B) the dog"
+    sample = {"doc_id": 0, "target": "(B)", "input": asked, "filtered_resps": "Point B is nearer to the camera."}
+    lab.seethink("import", lab.write("log.jsonl", jsonl([sample])))
+    assert scores(lab) == [(100, 1)]
+
+
 def test_logs_of_the_same_questions_share_their_dataset(lab):
     runs = []
     for name in ("plain.eval", "solver_shuffle.eval", "shuffled.eval"):

@@ -112,6 +112,13 @@ def test_other_names_than_the_presets_stop_it(tmp_path, name):
         stand_in(tmp_path, name, renamed)
 
 
+def test_a_preset_does_not_go_on_without_its_pictures_or_its_groups(tmp_path):
+    blind = stand_in(tmp_path, "chartqa", [{"question": "Who?", "chart_ref": "7", "answer": "x"}])
+    assert "needs its pictures" in blind.dataset.picture_doubt
+    with pytest.raises(UserError, match="no two rows share"):
+        stand_in(tmp_path, "dynamath", [row | {"id": row["question_id"]} for row in STAND_INS["dynamath"][0]])
+
+
 @pytest.mark.parametrize("name", ["mme", "dynamath"])
 def test_rows_that_score_together_are_one_group(tmp_path, name):
     one, other = (item.details["aggregate"]["groups"] for item in stand_in(tmp_path, name, STAND_INS[name][0]).items)

@@ -38,7 +38,7 @@ def first(loaded):
         (f'context,question,answer\n"{STORY}",When?,nine', (f"{STORY}\nWhen?", None, "nine")),
         ([{"question": "When?", "passage": STORY, "answer": True}], (f"{STORY}\nWhen?", None, "True")),
         ("context,question,answer\nchart,q,1\nchart,r,2", ("q", None, "1")),
-        (f'question,explanation,deduction,caption,answer\nq,"{STORY}","{STORY}","{STORY}",x', ("q", None, "x")),
+        (f'question,comment,deduction,caption,answer\nq,"{STORY}","{STORY}","{STORY}",x', ("q", None, "x")),
         ([{"id": "a", "question": STEM, "answerKey": "2"}], ("Which barks?", ["cat", "dog"], "dog")),
         ([{"id": "a", "image": "1.png", "conversations": TURNS}], ("[IMAGE_1]\nWhat is it?", None, "a dog")),
         (

@@ -28,7 +28,7 @@ from seethink.files.pictures import SUFFIXES
 from seethink.files.tables import table_suffix
 
 _SHOWN_CAUSES = 10
-_HEADER_CHARACTERS = 5000
+_PATH_WORDS = (*PICTURE_WORDS, "file", "path")
 _PICTURES = "columns.pictures"
 
 
@@ -47,9 +47,10 @@ def _written_paths(file: HashedFile, options_json: str, encoding: str | None) ->
     """Return every path that could be one of the table's pictures. It is cached, since a run asks three times."""
     options, candidates = Options.model_validate_json(options_json), list[str]()
     if table_suffix(file.path.name) not in (".parquet", ".xlsx") and not options.columns.pictures:
-        text = read_text(file.path, encoding=encoding).lower()  # a quick look spares most tables a second reading
-        names_pictures = any(word in text[:_HEADER_CHARACTERS] for word in (*PICTURE_WORDS, "file", "path"))
-        if not names_pictures and not any(suffix in text for suffix in SUFFIXES):
+        # A quick look spares most tables a second reading.
+        text = read_text(file.path, encoding=encoding).lower()
+        header = " ".join(next(read_rows(file, options, encoding), (0, {}))[1])
+        if not any(word in header for word in _PATH_WORDS) and not any(map(text.__contains__, SUFFIXES)):
             return frozenset()
     if not (table := table_of(file, options, encoding)).lines:
         return frozenset()

@@ -43,12 +43,6 @@ LAYOUTS: dict[tuple[str, ...], dict[str, str]] = {
     ("input", "target"): {"question": "input"},  # Inspect and BIG-Bench Hard
     ("pid", "question", "query"): {"unused": "query"},  # MathVista, whose `query` repeats the question
 }
-OTHER_IDS = {"pid", "idx", "uuid", "guid", "题号", "序号"} | {
-    f"{owner}{gap}{word}"
-    for owner in ("q", "question", "flip", "problem", "item", "sample", "example", "instance")
-    for gap in ("", "_")
-    for word in ("id", "idx", "no", "number")
-}
 CONTEXTS = ("context", "passage", "paragraph", "article", "材料")  # shown before the question
 LIKELY_CONTEXTS = (
     *("instruction", "premise", "story", "body", "background", "scenario", "document", "table"),

@@ -7,7 +7,7 @@ from seethink.benchmarks.table.cells import Table
 from seethink.benchmarks.table.draft import Draft
 from seethink.benchmarks.table.picture_columns import find_pictures
 from seethink.benchmarks.table.spec import Proposal, TableSpec
-from seethink.files.ids import ID_COLUMNS, counts_rows
+from seethink.files.ids import ID_COLUMNS, OTHER_IDS, counts_rows
 
 _OPTION_STARTS = ("", "option", "choice", "opt", "op", "选项")
 
@@ -16,7 +16,7 @@ def _find_id(draft: Draft, is_optional: bool) -> None:
     """Find the id. A column outside `ID_COLUMNS` counts only if it tells most rows apart, and repeats no value."""
     table, count = draft.table, len(draft.table.lines)
     usual = [name for name in ID_COLUMNS if name in table.columns]
-    others = {name: table.texts(name) for name in table.columns if name in names.OTHER_IDS}
+    others = {name: table.texts(name) for name in table.columns if name in OTHER_IDS}
     unique = [name for name, values in others.items() if len(set(values)) == len(values) > count / 2]
     telling = [name for name in unique if not counts_rows(others[name])]
     # pandas' `index` would take another column's numbers for its own, and match each to the wrong row.

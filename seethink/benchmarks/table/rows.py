@@ -134,10 +134,12 @@ def _captions(row: Row, spec: TableSpec) -> tuple[str, ...]:
 
 def _slots(row: Row, item_id: str, texts: list[str], spec: TableSpec, found: Found, described: bool) -> Slots:
     first, all_text = 0 if spec.picture_tags == "from0" else 1, "\n".join(texts)
-    cells = _picture_cells(row, spec, found) if spec.columns.pictures else []
+    if not (spec.columns.pictures or described):
+        return Slots(item_id, {}, found, first, are_parts=False)
+    cells = _picture_cells(row, spec, found)
     # MMMU keeps the figures of its explanations in the same columns as those of its questions.
     solutions = (cell for name, cell in row.items() if isinstance(cell, str) and "<" in cell and is_revealing(name))
-    own = numbered(cells, all_text, first, (n for cell in solutions for n in tag_numbers(cell))) if cells else {}
+    own = numbered(cells, all_text, first, (n for cell in solutions for n in tag_numbers(cell)))
     count = len(_captions(row, spec)) if described else 0
     if own and count not in (0, len(own)):
         raise UserError(
