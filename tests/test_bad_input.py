@@ -116,19 +116,23 @@ def checked(*overrides):
         return checked(*overrides, f"{unset[1]}={'http://127.0.0.1/v1' if 'url' in unset[1] else 'something'}")
 
 
+# Neighbouring choices mostly need the same setting, so the one that worked last is tried first.
+SETTINGS = [(dataset, modality) for modality in PACKAGED.choices("modality") for dataset in ("flip", "multi", "table")]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(("group", "choice"), [(group, name) for group in GROUPS for name in PACKAGED.choices(group)])
 def test_every_choice_composes_with_some_dataset_and_modality(group, choice):
     faults = []
     needs = {"caption_image": ["reasoner=order_model"], "history": ["prompt.run=earlier"]}.get(choice, [])
-    for modality in PACKAGED.choices("modality"):
-        for dataset in ("flip", "multi", "table"):
-            try:
-                experiment = checked(
-                    f"dataset={dataset}", f"modality={modality}", "reasoner=smolvlm_256m", f"{group}={choice}", *needs
-                )
-            except UserError as error:
-                faults.append(str(error))
-                continue
-            if choice == "none" or getattr(getattr(experiment, group, None), "choice", None) == choice:
-                return
+    for at, (dataset, modality) in enumerate(SETTINGS):
+        overrides = [f"dataset={dataset}", f"modality={modality}", "reasoner=smolvlm_256m", f"{group}={choice}"]
+        try:
+            experiment = checked(*overrides, *needs)
+        except UserError as error:
+            faults.append(str(error))
+            continue
+        if choice == "none" or getattr(getattr(experiment, group, None), "choice", None) == choice:
+            SETTINGS.insert(0, SETTINGS.pop(at))
+            return
     pytest.fail(f"no experiment uses {group}={choice}: {sorted(set(faults))}")

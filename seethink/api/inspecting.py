@@ -1,6 +1,6 @@
 """`inspect`: how a table would be read, shown before any model is asked."""
 
-from dataclasses import dataclass
+import dataclasses
 from pathlib import PurePath
 from typing import Any
 
@@ -21,7 +21,7 @@ from seethink.core.items import Example, Picture
 from seethink.core.schema import ModalityConfig, PromptConfig
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Inspection:
     """How a table is read. Printing it gives what `seethink inspect` prints."""
 
@@ -67,7 +67,8 @@ def inspect(source: Any, *overrides: Override, items: int = 3, workspace: Folder
     experiment, _ = compose_unnamed(space, Catalogue(space), settings, recorded=True)
     if experiment.dataset.benchmark != table.__name__:
         raise UserError(f"dataset={experiment.dataset.choice} is not read from a table. Leave `dataset` out.")
-    needs, examples, error = dataset_needs(experiment), list[Example](), ""
+    needs = dataclasses.replace(dataset_needs(experiment), shots_split=None, shots_file=None)
+    examples, error = list[Example](), ""
     files = dataset_files(experiment.dataset, needs, space)
     with recording() as inferred:
         parts, lookup = read_parts(files, needs)
