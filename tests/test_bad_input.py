@@ -98,6 +98,7 @@ def test_text_too_long_to_be_a_path_is_still_told_to_be_quoted(lab):
     assert "quote text with commas" in refusal(lab, f"captioner.instruction=Look,{'and look again ' * 30}now")
 
 
+@pytest.mark.slow
 def test_a_name_never_overwrites_another_experiment(lab):
     before = lab.run("name=mine", "subset=test").results
 

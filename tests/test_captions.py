@@ -27,6 +27,7 @@ def first_captions(run):
     return [item["pictures"][0]["caption"] for item in run.items]
 
 
+@pytest.mark.slow
 def test_the_prompt_has_the_left_stack_then_the_right_one(lab):
     lab.write_json("captions.json", captions())
 
@@ -37,6 +38,7 @@ def test_the_prompt_has_the_left_stack_then_the_right_one(lab):
     assert [(call["model"], call["text"]) for call in lab.calls()] == [("reasoner", prompt)]
 
 
+@pytest.mark.slow
 def test_a_reasoner_that_sees_gets_the_pictures_in_order(lab):
     (item,) = lab.run("modality=image", "subset=test").items
 
@@ -44,6 +46,7 @@ def test_a_reasoner_that_sees_gets_the_pictures_in_order(lab):
     assert call["pictures"] == [picture["sha256"] for picture in item["pictures"]]
 
 
+@pytest.mark.slow
 def test_a_caption_stays_text_and_on_its_line(lab):
     odd = 'a {stories} ${oc.env:HOME}\n"NA" 猫'
     lab.write_json("captions.json", captions() | {"e-0.png": {"blip": odd}, "e-1.png": {"blip": ""}})
@@ -54,6 +57,7 @@ def test_a_caption_stays_text_and_on_its_line(lab):
     assert '- "a {stories} ${oc.env:HOME}\'NA\' 猫"\n- ""\n' in run.predictions[0]["prompt"]
 
 
+@pytest.mark.slow
 def test_pictures_are_looked_up_by_name_however_a_file_writes_it(lab):
     lab.write_json("captions.json", {"e-0": "zero", "images/e-1.png": "one", "x\\e-2.JPG": "two", "e-3.png": "three"})
 
@@ -62,6 +66,7 @@ def test_pictures_are_looked_up_by_name_however_a_file_writes_it(lab):
     assert [picture["caption"] for picture in item["pictures"][:4]] == ["zero", "one", "two", "three"]
 
 
+@pytest.mark.slow
 def test_later_files_win_and_conflicts_are_counted(lab):
     lab.write_json("old.json", captions(FLIPS[:4], text="old"))
     lab.write_json("new.json", captions(FLIPS[3:], text="new") | captions(FLIPS[:1], text="old"))
@@ -70,6 +75,7 @@ def test_later_files_win_and_conflicts_are_counted(lab):
     assert "disagree on 4 pictures" in lab.err
 
 
+@pytest.mark.slow
 def test_a_file_of_several_captioners_needs_a_key(lab):
     name = "BLIP,LLaVA.json"
     lab.write_json(name, {picture: {"blip": "b", "llava": "l"} for picture in captions()})
@@ -79,6 +85,7 @@ def test_a_file_of_several_captioners_needs_a_key(lab):
     assert first_captions(lab.run(*from_file(name), "captioner.key=llava")) == ["l"] * 5
 
 
+@pytest.mark.slow
 def test_uncovered_items_are_counted_with_a_way_to_select_the_rest(lab):
     lab.write_json("captions.json", captions(FLIPS[:4]) | {"b-3.png": {"blip": None}})
 
@@ -90,6 +97,7 @@ def test_uncovered_items_are_counted_with_a_way_to_select_the_rest(lab):
     assert len(lab.run(*from_file(), "subset.covered=true", "subset.limit=3").ids) == 3
 
 
+@pytest.mark.slow
 def test_uncovered_support_items_are_only_counted(lab):
     lab.write_json("captions.json", captions(FLIPS[1:]))
 
@@ -104,6 +112,7 @@ def test_a_damaged_caption_file_is_named(lab, content):
     assert "captions.json: " in lab.fails("run", *from_file())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "failure",
     [
@@ -121,6 +130,7 @@ def test_a_failed_caption_makes_its_item_an_error_that_stays_in_the_denominator(
     assert models_called(lab)["reasoner"] == 4
 
 
+@pytest.mark.slow
 def test_a_cut_off_caption_is_used_and_announced(lab):
     run = lab.run("captioner.trigger=d-2", "captioner.stop=length")
 
@@ -128,6 +138,7 @@ def test_a_cut_off_caption_is_used_and_announced(lab):
     assert "1 of 20 texts were cut off" in run.metrics["warnings"]["cut_captions"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["''", "'<think>It may be a'"])
 def test_a_caption_cut_off_before_it_said_anything_is_an_error(lab, text):
     run = lab.run(f"captioner.text={text}", "captioner.stop=length", "captioner.accept_errors=1")
@@ -136,6 +147,7 @@ def test_a_caption_cut_off_before_it_said_anything_is_an_error(lab, text):
     assert "raise max_new_tokens" in run.predictions[0]["error"]
 
 
+@pytest.mark.slow
 def test_a_captioners_thinking_is_no_part_of_its_caption(lab):
     assert first_captions(lab.run("captioner.text='<think>Hm.</think> a cat '")) == ["a cat"] * 5
 
@@ -224,6 +236,7 @@ def test_an_archive_is_called_one(lab):
     assert "an archive, where one text file is expected" in lab.fails("run", *from_file("captions.tar.gz"))
 
 
+@pytest.mark.slow
 def test_a_tables_picture_gets_its_own_folders_caption_or_none(lab):
     lab.write("q.csv", "id,question,image,answer\n1,What?,test/0.png,x\n2,Who?,test/1.png,x\n")
     table = ["dataset=table", "dataset.source=q.csv", *from_file("c.csv")]

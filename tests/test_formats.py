@@ -29,6 +29,7 @@ def test_the_key_of_a_request_never_changes():
     assert key == "4f3645329b17a7f81e77b90ebfdf19ae8643bd740a14014ed8d62573ed931c33"
 
 
+@pytest.mark.slow
 def test_the_identity_of_a_transformers_model_never_changes(lab, monkeypatch):
     config = lab.write_json("config.json", {"vision_config": {}})
     monkeypatch.setattr("seethink.files.hub.resolve_commit", lambda repo, kind, revision: revision or "0" * 40)
@@ -63,6 +64,7 @@ def replayed(lab):
     return lab.run()
 
 
+@pytest.mark.slow
 def test_a_format_1_store_still_answers(lab, replayed):
     def outcomes(run):
         return [(row["id"], row["prompt"], row["response"], row["score"]) for row in run.predictions]
@@ -71,6 +73,7 @@ def test_a_format_1_store_still_answers(lab, replayed):
     assert outcomes(replayed) == outcomes(RunFolder(V1 / "run"))
 
 
+@pytest.mark.slow
 def test_old_and_new_run_folders_have_the_documented_keys(replayed):
     for run in (RunFolder(V1 / "run"), replayed):
         assert {"format_version", "packages", "dataset", "captioner", "reasoner"} <= run.config.keys()

@@ -34,6 +34,7 @@ def failure(lab, *overrides):
     return line
 
 
+@pytest.mark.slow
 def test_only_the_needed_splits_are_fetched_and_only_once(lab, hub, tmp_path):
     hub.datasets[REPO] = write_parquet(tmp_path / "served")
 
@@ -50,6 +51,7 @@ def test_only_the_needed_splits_are_fetched_and_only_once(lab, hub, tmp_path):
     assert (validation.predictions, validation.items) == (folder.predictions, folder.items)
 
 
+@pytest.mark.slow
 def test_a_new_commit_is_noticed_and_a_fetched_one_works_offline(lab, hub, tmp_path, monkeypatch):
     hub.datasets[REPO] = write_parquet(tmp_path / "first")
     assert run_from_hub(lab, "first", "subset=test").ids == ["e"]
@@ -62,6 +64,7 @@ def test_a_new_commit_is_noticed_and_a_fetched_one_works_offline(lab, hub, tmp_p
     assert run_from_hub(lab, "offline", "subset=test").predictions == second.predictions
 
 
+@pytest.mark.slow
 def test_what_the_hub_lacks_gives_one_line(lab, hub):
     dataset = failure(lab, "dataset=flip")
     assert dataset.startswith(f"error: cannot fetch the dataset '{REPO}'") and "dataset.source" in dataset
@@ -71,6 +74,7 @@ def test_what_the_hub_lacks_gives_one_line(lab, hub):
     assert lab.calls("any") == []
 
 
+@pytest.mark.slow
 def test_a_bad_choice_fails_before_anything_is_fetched(lab, hub, tmp_path):
     hub.datasets[REPO] = write_parquet(tmp_path / "served")
 
@@ -78,6 +82,7 @@ def test_a_bad_choice_fails_before_anything_is_fetched(lab, hub, tmp_path):
     assert hub.fetched == []
 
 
+@pytest.mark.slow
 def test_the_real_hub_layout_gives_what_the_folder_layout_gives(lab, hub, flip_archive):
     hub.datasets[REPO] = flip_archive("hub_layout_sample") / "hub_layout"
 

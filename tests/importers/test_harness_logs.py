@@ -19,6 +19,7 @@ def answers(run):
     return {row["id"]: row["answer"] or row["status"] for row in run.predictions}
 
 
+@pytest.mark.slow
 def test_a_folder_of_logs_gives_what_each_model_said(lab):
     lab.seethink("import", LOGS, *table(lab))
 
@@ -131,12 +132,14 @@ def test_a_fault_in_one_task_file_gives_no_run_of_the_others(lab):
     assert "its own label differs" in lab.fails("import", "logs/tiny/0101_results.json", *table(lab))
 
 
+@pytest.mark.slow
 def test_logs_need_no_dataset_and_give_a_run_for_each_benchmark(lab):
     write_tasks(lab)
     lab.seethink("import", "logs")
     assert scores(lab) == [(50, 4), (100, 1)]
 
 
+@pytest.mark.slow
 def test_the_letters_that_an_instruction_lists_are_no_labels_in_the_question(lab):
     """As in lmms-eval's prompt for BLINK."""
     asked = "Give one letter from the choices (A, B).\nWhich is nearer?\n(A) the cat\n(B) the dog"
@@ -145,6 +148,7 @@ def test_the_letters_that_an_instruction_lists_are_no_labels_in_the_question(lab
     assert scores(lab) == [(100, 1)]
 
 
+@pytest.mark.slow
 def test_logs_of_the_same_questions_share_their_dataset(lab):
     runs = []
     for name in ("plain.eval", "solver_shuffle.eval", "shuffled.eval"):

@@ -31,6 +31,7 @@ def assert_not_exported(quiz, run):
     assert not (quiz.root / "captions.csv").exists()
 
 
+@pytest.mark.slow
 def test_each_question_gets_its_own_caption_and_equal_requests_are_made_once(quiz):
     assert "caption    fake: 0 stored, 4 to make" in quiz.seethink("plan", AWARE)
 
@@ -51,6 +52,7 @@ def test_each_question_gets_its_own_caption_and_equal_requests_are_made_once(qui
     assert_not_exported(quiz, run)
 
 
+@pytest.mark.slow
 def test_the_reasoner_says_what_to_look_for_and_no_answer_reaches_a_model(quiz):
     overrides = ("captioner.guided=true", "reasoner.text=the edges")
     assert "10 calls to make" in quiz.seethink("plan", *overrides)
@@ -67,12 +69,14 @@ def test_the_reasoner_says_what_to_look_for_and_no_answer_reaches_a_model(quiz):
     assert_not_exported(quiz, run)
 
 
+@pytest.mark.slow
 def test_an_item_whose_guide_fails_is_an_error(quiz):
     run = quiz.run("captioner.guided=true", "reasoner.trigger=How many", "reasoner.stop=error", "reasoner.text=A")
 
     assert [row["status"] for row in run.predictions] == ["ok", "error", "ok", "ok"]
 
 
+@pytest.mark.slow
 def test_summaries_stay_with_their_question(quiz):
     scripted = {"_target_": "fake_models.Scripted", "model": "summariser", "text": "Summary: PARITY"}
     quiz.write_yaml("conf/summariser/fake.yaml", scripted)

@@ -3,6 +3,8 @@
 import csv
 from collections import Counter, defaultdict
 
+import pytest
+
 from seethink.core.workspace import BUNDLED
 
 
@@ -17,6 +19,7 @@ def test_no_answer_beats_chance_without_the_picture():
     assert all(Counter(letters) == Counter("ABCD") for letters in answers.values())
 
 
+@pytest.mark.slow
 def test_init_gives_the_repositorys_own_first_run(lab, tmp_path):
     lab.seethink("init", tmp_path / "quiz", "--experiment", "quiz")
 

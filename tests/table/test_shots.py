@@ -30,6 +30,7 @@ def test_the_draw_is_seeded_and_a_larger_one_begins_with_a_smaller():
     assert draw_shots(5, 0, pool, [])[:2] == draw_shots(2, 0, pool[::-1], []) != draw_shots(2, 1, pool, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "shown"),
     [
@@ -43,6 +44,7 @@ def test_examples_come_from_another_split(lab, table, settings, shown):
     assert set(examples) == shown and question.startswith("Four?\nReply") and row["id"] == "4"
 
 
+@pytest.mark.slow
 def test_examples_come_from_another_file_with_their_own_pictures(lab, table):
     source = table("question,image,answer\nWho?,images/cat.png,cat")
     lab.write("shots/train.csv", "question,image,A,B,answer\nWhich?,images/cat.png,hen,eel,A")

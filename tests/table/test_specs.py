@@ -115,6 +115,7 @@ def test_a_guess_stops_the_run_with_a_spec_that_works(tmp_path, content, doubts,
     assert first(Loaded(path, spec))[2] == expected
 
 
+@pytest.mark.slow
 def test_both_forms_of_the_spec_run_as_they_are_printed(lab, table):
     source = table("1.png\tIs it a dog?\tcat\tdog\tB\n2.png\tIs it a cat?\tcat\tdog\tA", "no header.txt")
     _, spec, _, settings = lab.fails("run", source, "modality=text").split("\n\n")

@@ -86,6 +86,7 @@ def loaded(tmp_path):
     return load
 
 
+@pytest.mark.slow
 def test_the_clean_table_keeps_its_text(lab, table):
     run = lab.run(table(CLEAN))
 
@@ -140,6 +141,7 @@ def test_the_user_says_how_ambiguous_answers_are_written(loaded, way, label):
     assert loaded("q,choices,gold\na,2|1|7,1", columns={"question": "Q"}, answer_is=way).answers == [label]
 
 
+@pytest.mark.slow
 def test_vlmevalkits_layout_runs_and_its_results_import(lab, table):
     cat, dog = (base64.b64encode(picture_bytes(name, "JPEG")).decode() for name in ("cat", "dog"))
     rows = [
@@ -168,6 +170,7 @@ def test_vlmevalkits_layout_runs_and_its_results_import(lab, table):
     ]
 
 
+@pytest.mark.slow
 def test_an_edited_picture_beside_the_table_takes_effect(lab, table):
     before = lab.run(table(CLEAN))
     lab.calls()
@@ -177,6 +180,7 @@ def test_an_edited_picture_beside_the_table_takes_effect(lab, table):
     assert [call["model"] for call in lab.calls()] == ["captioner", "reasoner"]
 
 
+@pytest.mark.slow
 def test_pictures_with_one_name_in_two_folders_keep_their_own_captions(lab, table):
     source = table("question,image,answer\na,cats/1.png,x\nb,dogs/1.png,x\nc,dogs/2.png,x")
     lab.write("texts.csv", "text;picture\ncat;D:\\p\\cats\\1.png\ndog;D:\\p\\dogs\\1.png\npup;D:\\p\\dogs\\2.png")

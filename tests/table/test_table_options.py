@@ -68,6 +68,7 @@ def test_the_parts_of_a_question_are_not_options(read):
     assert read([{"question": "(a) Find x. (b) Find y.", "answer": "3 and 4"}]).options == [None]
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.from_regex(r"[n-z0-9]{1,8}( [n-z0-9]{1,8}){0,2}", fullmatch=True), min_size=2, max_size=10),
     st.sampled_from(["({}) ", "{}. ", "{}: ", "{}) "]),

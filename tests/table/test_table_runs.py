@@ -54,6 +54,7 @@ def test_a_reply_is_read_as_it_was_meant(reply, label, settings, expected):
     assert verdict(reply, label, **settings) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("modality", "start"),
     [
@@ -71,6 +72,7 @@ def test_every_modality_puts_the_picture_before_the_question(lab, table, modalit
     assert re.match(start + r"\nWhich purrs\?\nA\. cat\nB\. dog\nC\. fish\n", run.predictions[0]["prompt"])
 
 
+@pytest.mark.slow
 def test_rotating_the_options_exposes_a_model_that_always_says_a(lab, table):
     run = lab.run(table(QUIZ), "modality=text", "prompt.swap=true", "reasoner.text=A", "questions=single")
 
@@ -87,6 +89,7 @@ def test_rotating_the_options_exposes_a_model_that_always_says_a(lab, table):
     )
 
 
+@pytest.mark.slow
 def test_the_headline_counts_the_items_of_an_order_that_not_all_have(lab, table):
     quiz = "question,options,answer\nWhich purrs?,dog|cat,B\nWhich swims?,cat|dog|fish,C\n"
     lab.run(table(quiz), "modality=text", "prompt.swap=true", "reasoner.text=A")
@@ -98,12 +101,14 @@ def test_a_type_that_is_not_stated_gives_no_answer_away(lab, table):
     assert [row["groups"]["type"] for row in run.predictions] == ["MA", "MA", "FB"]
 
 
+@pytest.mark.slow
 def test_a_table_without_answers_predicts_and_says_so(lab, table):
     run = lab.run(table("question\nWhy?"), "reasoner.text=Because")
     assert (run.metrics["score"], run.predictions[0]["answer"]) == (None, "because")
     assert "cannot score" in lab.out
 
 
+@pytest.mark.slow
 def test_sweeps_comparisons_ensembles_and_the_report_take_a_table(lab, table):
     lab.seethink("run", "-m", table(QUIZ), "reasoner.text=A,BC,no")
     runs = [folder.path for folder in lab.folders()]
@@ -115,6 +120,7 @@ def test_sweeps_comparisons_ensembles_and_the_report_take_a_table(lab, table):
     assert "questions, n = 3" in (lab.root / "outputs/exports/report.html").read_text()
 
 
+@pytest.mark.slow
 def test_the_documented_benchmark_runs(lab):
     page = (Path(__file__).parents[2] / "docs/new_benchmark.md").read_text()
     for name, content in re.findall(r"```\w+\n# (\S+)\n(.*?)```", page, re.S):
