@@ -1,12 +1,10 @@
 """The figures for marking in docs/evidence.md: the scores of real models' replies, beside their sources' verdicts.
 
-SEETHINK_REFERENCE_DATA names a folder with replies/, which holds `X.questions.jsonl.gz` and `X.MODEL.jsonl.gz`. The
-rules were developed on one half of each set, which a hash of the id picks. The other half is held out.
+SEETHINK_REFERENCE_DATA names a folder with replies/, which holds `X.questions.jsonl.gz` and `X.MODEL.jsonl.gz`.
 """
 
 import argparse
 import gzip
-import hashlib
 import json
 import os
 import random
@@ -34,10 +32,6 @@ class Row:
     response: Response
     graded: Graded
     source_right: bool
-
-    @property
-    def is_held_out(self) -> bool:
-        return hashlib.sha256(self.graded.item.id.encode()).digest()[0] % 2 == 1
 
 
 def _rows(folder: Path, name: str, overrides: list[str]) -> tuple[Experiment, list[Row], float]:
@@ -99,8 +93,7 @@ def main() -> None:
         os.environ.update({"SEETHINK_STORE": str(store)} if store else {})
         for name in arguments.files or [name for name in every if not name.endswith(".questions")]:
             experiment, rows, seconds = _rows(folder, name, [f"judge={arguments.judge}", *arguments.set])
-            print(f"{name}, {seconds:.1f} s\n  all       {_figures(rows)}")
-            print(f"  held out  {_figures([row for row in rows if row.is_held_out])}", flush=True)
+            print(f"{name}, {seconds:.1f} s\n  all       {_figures(rows)}", flush=True)
             if experiment.judge:
                 sample = random.Random(arguments.seed).sample(rows, len(rows))[: arguments.sample]
                 judged = _judged(sample, experiment, work)

@@ -113,6 +113,13 @@ def test_every_reply_reaches_the_judge_as_one_quoted_line_and_so_does_a_doubtful
     assert run.metrics["score_high"] == run.metrics["score"]
 
 
+def test_two_numbers_reach_the_judge_only_if_they_may_differ_by_rounding(court):
+    assert [imported(court, "judge=fake", number=it)[1]["number"]["decided_by"] for it in ("12.04", "13")] == [
+        "judge",
+        "rules",
+    ]
+
+
 def test_a_verdict_that_was_cut_off_earns_nothing(court):
     _, rows = imported(court, "judge=fake", "judge.mark='Yes, the student mentions'", "judge.stop=length")
     assert (rows["open"]["judge"]["outcome"], rows["open"]["score"]) == ("unreadable", 0)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from seethink.benchmarks.leaks import knows_the_question
 from seethink.benchmarks.protocol import find_benchmark, official_wording, submission_writer
-from seethink.benchmarks.templates import placeholders
 from seethink.core.errors import UserError, announce
 from seethink.core.schema import Experiment, RuntimeConfig, validated
 from seethink.core.workspace import Workspace
@@ -29,16 +29,14 @@ class Exported:
     warnings: dict[str, str] = field(default_factory=dict)  # those of the exported run
 
 
-def _knows_the_question(run: Run) -> bool:
-    captioner = run.config.get("captioner") or {}
-    templates = captioner.get("questions") or [captioner.get("instruction") or ""]
-    return any(placeholders(template) & {"question", "options", "look_for"} for template in templates)
+def _experiment(run: Run) -> Experiment:
+    return validated(Experiment, run.config, str(run.folder / "config.yaml"))
 
 
 def export_texts(run: str | Path, kind: str, path: str | Path, workspace: Workspace | None = None) -> Exported:
     """Write a run's `captions`, `summaries` or `ocr` as a file that another run can read."""
     chosen, (key, role) = open_run(run, workspace or Workspace.current()), _KINDS[kind]
-    if role != "ocr" and _knows_the_question(chosen):
+    if role != "ocr" and knows_the_question(_experiment(chosen).captioner):
         raise UserError(
             f"{chosen.name}'s captioner was told each question, so its {kind} belong to a picture and a question, and "
             f"a file holds one for each picture. Read them in {chosen.folder / 'items.jsonl'}, or export a run with "
@@ -58,7 +56,7 @@ def _dataset_size(run: Run, workspace: Workspace) -> int | None:
     if not any(map(run.config["dataset"].get, ("source", "bundled", "repo"))):
         return None
     try:
-        experiment = validated(Experiment, run.config, str(run.folder / "config.yaml"))
+        experiment = _experiment(run)
         with scratch_folder(workspace) as work:
             execute("download", experiment, Context(experiment, RuntimeConfig(), workspace, work, work))
             return sum(1 for _ in MANIFEST.read(work))

@@ -1,4 +1,4 @@
-"""What a scorer's optional `referral(graded)` can hand to a judge. It returns None where the rules' verdict stands."""
+"""What a scorer says about how it read a reply, and what its optional `referral(graded)` can ask a judge."""
 
 import dataclasses
 from collections.abc import Mapping, Sequence

@@ -5,6 +5,7 @@ Each stage imports only the module that it needs, which is why an edit to a scor
 
 import importlib
 import importlib.util
+import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -32,9 +33,7 @@ class Benchmark:
     answer_pattern: str | None = None  # what a reply holds once its answer is complete
     splits: tuple[str, ...] = ()
     named_sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # with the splits that hold them
-    filters: Mapping[str, tuple[str, ...]] = field(
-        default_factory=dict
-    )  # its keys under `subset`, and any fixed values
+    filters: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # keys under `subset`, with any fixed values
     options: type[Strict] = Strict  # its own keys under `dataset`
     prompt_options: frozenset[str] = frozenset()  # which of PromptConfig's optional keys it takes
     prompt_settings: type[Strict] = Strict  # its own keys under `prompt`, with their types and defaults
@@ -88,34 +87,35 @@ class Loader:
     load: Callable[[Sequence[HashedFile], Needs], Dataset]
 
     def hub_patterns(self, needs: Needs) -> list[str]:
+        """Return the patterns of the files to download from the hub."""
         return ["*"]
 
     def listed_hub_patterns(self, listing: Callable[[], tuple[list[str], str]], needs: Needs) -> list[str]:
-        """In place of `hub_patterns`, where they depend on the names of the repository's files and on its card."""
+        """Return `hub_patterns` for a dataset where they depend on the repository's file names and on its card."""
         return self.hub_patterns(needs)
 
     def linked_files(self, source: Path, needs: Needs) -> list[Path]:
-        """The files outside a local source that belong to it."""
+        """Return the files outside a local source that belong to it."""
         return []
 
     def embedded_pictures(self, files: Sequence[HashedFile], needs: Needs) -> Iterator[bytes]:
-        """The pictures that lie inside other files."""
+        """Yield the pictures that lie inside other files."""
         return iter(())
 
     def text_files(self, files: Sequence[HashedFile], role: str) -> dict[str, HashedFile]:
-        """The dataset's own caption or OCR files by key."""
+        """Return the dataset's own caption or OCR files by key."""
         return {}
 
     def spellings(self, item: Item, group: str) -> Collection[str]:
-        """Every value by which `subset.<group>` selects the item."""
+        """Return every value by which `subset.<group>` selects the item."""
         return [item.groups[group]] if group in item.groups else []
 
     def item_id(self, written: str) -> str:
-        """An id in one spelling, however a user's file writes it."""
+        """Return an id in one spelling, however a user's file writes it."""
         return written.strip()
 
     def picture_name(self, written: str) -> str:
-        """A picture's name in one spelling, however a user's file writes it."""
+        """Return a picture's name in one spelling, however a user's file writes it."""
         return written.strip().replace("\\", "/")
 
 
@@ -133,7 +133,7 @@ class Conversation:
 
 @dataclass(frozen=True)
 class PromptContext:
-    """Captions and OCR text are by picture name. Support items come with their labels; evaluated items never do."""
+    """What a prompt is made from. Texts are by picture name, and only the support items come with their labels."""
 
     prompt: PromptConfig
     modality: ModalityConfig
@@ -151,11 +151,11 @@ class Reorderer(Protocol):
     """The module `reorder` of a benchmark that takes `prompt.swap`."""
 
     def variants(self, item: Item) -> dict[str, Item]:
-        """The item with its options in each other order, by the order's name."""
+        """Return the item with its options in each other order, by the order's name."""
         ...
 
     def original_answer(self, item: Item, variant: str, answer: str) -> str:
-        """What an answer to that variant means for the item itself."""
+        """Return what an answer to that variant means for the item itself."""
         ...
 
 
@@ -172,7 +172,7 @@ class Response:
 
     @classmethod
     def deciding(cls, probabilities: dict[str, float], text: str = "", prompt: str = "") -> "Response":
-        """The likeliest answer. A tie is none, since nothing is guessed for a model."""
+        """Return a response with the likeliest answer. A tie gives no answer, since nothing is guessed for a model."""
         highest = max(probabilities.values(), default=0)
         best = [answer for answer, probability in probabilities.items() if probability == highest]
         answer = best[0] if len(best) == 1 else None
@@ -203,7 +203,7 @@ class Scorer(Protocol):
     def grade(self, item: Item, label: Label, response: Response, experiment: Experiment) -> Verdict: ...
 
     def metrics(self, graded: Sequence[Graded]) -> dict[str, Any]:
-        """Optional: the figures beside the score, its interval and the status counts."""
+        """Return further figures for metrics.json. This function is optional."""
         ...
 
 
@@ -241,7 +241,7 @@ def submission_writer(package: str) -> Callable[[Any, Path], None]:
 
 
 def official_wording(source: Path, language: str, package: str | None) -> dict[str, str]:
-    """The templates that the optional module `official_wording` finds in a benchmark's own code."""
+    """Return the templates that the optional module `official_wording` finds in a benchmark's own code."""
     package = package or "seethink.benchmarks.multi"
     find_benchmark(package)
     if importlib.util.find_spec(f"{package}.official_wording") is None:
@@ -271,4 +271,5 @@ def reorderer(package: str) -> Reorderer:
 
 
 def scorer(package: str) -> Scorer:
-    return cast(Scorer, importlib.import_module(f"{package}.score"))
+    """Return the benchmark's module `score`. It is asked for once for each row, so the import system is spared."""
+    return cast(Scorer, sys.modules.get(f"{package}.score") or importlib.import_module(f"{package}.score"))

@@ -5,8 +5,8 @@ from itertools import accumulate
 
 from seethink.scoring.excerpts import Excerpt
 from seethink.scoring.markup import box_contents, plain, unwrapped, without_markup
-from seethink.scoring.refusals import declines, only_refuses
-from seethink.scoring.replies import ANNOUNCEMENT, CLOSING_TAG, COURTESY, OPENING_TAG, REMARK, Position
+from seethink.scoring.refusals import only_refuses
+from seethink.scoring.replies import ANNOUNCEMENT, CLOSING_TAG, COURTESY, OPENING_TAG, REMARK
 
 _PROSE = re.compile(r"[^\W\d_]{2}.{0,200}[。!]$|[\u4e00-\u9fff]{2},|(?:[A-Za-z]{2,20} ){3}.{0,200}[.!]$")
 # These also occur inside answers, so each counts only if it gives the right number of parts.
@@ -28,11 +28,10 @@ def read_open_answer(text: str) -> str:
     sections = [section for section in _OPEN_ANSWER.split(text.replace(CLOSING_TAG, "\n\n")) if section.strip()]
     prose = Excerpt.of(sections[-1] if sections else "")
     said = (unwrapped(unwrapped(prose, "style")) if "\\boxed" in prose.text else prose).before(COURTESY).text
-    is_shrug = len(said.split()) < 5 and len(said.encode()) < 28 and declines(said)
-    return said if any(map(str.isalnum, said)) and not only_refuses(said) and not is_shrug else ""
+    return said if any(map(str.isalnum, said)) and not only_refuses(said) else ""
 
 
-def read_blanks(text: Excerpt, count: int, position: Position, *, split_at_semicolons: bool) -> tuple[list[str], str]:
+def read_blanks(text: Excerpt, count: int, *, split_at_semicolons: bool) -> tuple[list[str], str]:
     """Return what was written for each of `count` blanks, in order, and the name of the extractor that found it."""
     parts = ANNOUNCEMENT.split(plain(text).text.replace(OPENING_TAG, "答案:").replace(CLOSING_TAG, "\n\n"))
     announced = [part for part in parts[1:] if part.strip()]
@@ -41,7 +40,7 @@ def read_blanks(text: Excerpt, count: int, position: Position, *, split_at_semic
     if boxes and (len(boxes) >= count or not announced):
         lines, extractor = _nonblank_lines("\n".join(map(without_markup, boxes[-count:]))), "box"
     else:
-        lines = _answer_lines(unwrapped(Excerpt.of(section)), count, "start" if announced else position)
+        lines = _answer_lines(unwrapped(Excerpt.of(section)), count)
         extractor = "announcement" if announced else "bare_line"
     if only_refuses(section if extractor == "bare_line" else lines[0] if len(lines) == 1 else ""):
         return [], ""
@@ -64,35 +63,18 @@ def _nonblank_lines(text: str) -> list[str]:
     return [line.strip() for line in text.replace("\\\\", "\n").split("\n") if line.strip()]
 
 
-def _answer_lines(section: Excerpt, count: int, position: Position) -> list[str]:
+def _answer_lines(section: Excerpt, count: int) -> list[str]:
     """Return the lines that hold answers, without the working before them or the remarks after them."""
-    text = (
-        section[len("我的分析如下:") if section.text.startswith("我的分析如下:") else 0 :]
-        .before(REMARK)
-        .before(COURTESY)
-        .text
-    )
+    text = section.before(REMARK).before(COURTESY).text
     if count > 1 and text.startswith("{") and (braced := text.rstrip("。.")).endswith("}"):
         text = braced[1:-1] if min(accumulate((c == "{") - (c == "}") for c in braced[:-1])) > 0 else text
     lines = [line for line in _nonblank_lines(text) if not line.endswith(":")]
-    if len(lines) <= count:
-        return lines
-    paragraphs = [
-        terse
-        for paragraph in text.split("\n\n")
-        if (terse := [line for line in _nonblank_lines(paragraph) if line[-1] != ":" and not _is_prose(line)])
-    ]
-    if complete := [paragraph for paragraph in paragraphs if len(paragraph) == count]:
-        complete = [paragraph for paragraph in complete if paragraph[-1][-1] != "。"] or complete
-        return complete[0 if position == "start" else -1]
-    return [line for paragraph in paragraphs for line in paragraph] or lines
-
-
-def _is_prose(line: str) -> bool:
-    return len(line) > len("由题意得") and bool(_PROSE.search(line[-200:]))
+    terse = [line for line in lines if not _PROSE.search(line[-200:])]
+    return terse if terse and len(lines) > count else lines
 
 
 def _one_per_blank(lines: list[str], count: int, split_at_semicolons: bool) -> list[str]:
+    """Return the lines, split further if some separator then gives one part for each blank."""
     if split_at_semicolons:
         lines = [part for line in lines for part in line.rstrip(";").split(";")]
     for kinds in _SEPARATORS if len(lines) < count and sum(map(len, lines)) < _LONGEST_LIST else ():

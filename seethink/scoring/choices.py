@@ -1,6 +1,5 @@
 """The form of an answer that chooses options: by their letters, by their texts or by their values."""
 
-import dataclasses
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -8,14 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from seethink.scoring import letters
-from seethink.scoring.equality import canonical, is_value, same_answer
+from seethink.scoring.equality import canonical, is_value, is_word, same_answer
 from seethink.scoring.excerpts import Excerpt, Reading
 from seethink.scoring.extractors import Form, extract, own_words
 from seethink.scoring.letters import LABEL, LETTERS, OPTIONS, letters_alone, opening_letters, together, verdict_at
 from seethink.scoring.refusals import gives_up
 from seethink.scoring.replies import ADVERB, ANSWER_IS, REMARK, Position
 from seethink.scoring.sentences import DENIAL, SUPPOSING, WORD, assertion, is_new, sentences, words
-from seethink.scoring.short_answers import YES_AND_NO, ShortAnswer
+from seethink.scoring.short_answers import YES_AND_NO, ShortAnswer, opening_yes_or_no
 
 _ANNOUNCEMENT = re.compile(
     rf'(?=[答AaRrОо"故所因本此应我最改更正选只综CcBbNnMmFfI])(?:{ANSWER_IS}'
@@ -39,7 +38,7 @@ _MENTION = re.compile(
     # Where options are labels in the picture, a reply names them as it would name anything else.
     r"|(?:\b(?i:point|box|image|picture|photo|figure|diagram|graph|panel|shape|piece|letter|label|labell?ed|marked)s?"
     r"(?: as)? [\"“'(]?|(?<![\w\\^°/-])(?!I )(?!A (?!is\b|and\b|or\b|has\b)(?:[A-Z\d][\w-]{1,20} )?[a-z]))"
-    rf"(?P<bare>[A-M]){_END}"
+    rf"(?P<bare>[A-M])(?![和、][A-M]){_END}"
 )
 # With an option written as `@`: it is only compared with, or only helps to describe something else.
 _INCIDENTAL = re.compile(
@@ -50,11 +49,13 @@ _INCIDENTAL = re.compile(
     r"|(?:\b(?:on|in|at)|ing) an? @ (?!(?:in|on|at|of|to|for|from|with|by|here|and|which|that|is|are)\b)[a-z]",
     re.I,
 )
+_TWO_LABELS = re.compile(r"\(?[A-M][.):][^\n(]{0,40}?(?:, | and |和|、)\(?[A-M][.):]")  # as in "A. cat, B. dog"
+_SET_APART = re.compile(r"[。,;(.:、]|因为| (?:because|since|(?![a-z]))")
 _INSTRUCTION = re.compile(r"\b(?:with|from|of|letters?|options?):? \(?A(?:(?:,? (?:or |and )?|[-/])[B-M]\b){1,12}")
 _ASKS_FOR_THE_FALSE = ("not true", "not correct", "false", "incorrect", "is wrong", "except", "错误的", "不正确的")
 _REACH = 600
 _BRIEF = 30  # characters, as in "Answer: I think it is C"
-_BEFORE_A_LETTER = {"", *["is", "be", "to", "than", "and", "or", "that", "with", "makes", "so", "the"]}
+_BEFORE_A_LETTER = {"", "is", "be", "to", "than", "and", "or", "that", "with", "makes", "so", "the"}
 
 
 @dataclass(frozen=True)
@@ -74,11 +75,9 @@ class Choice(Form):
     @cached_property
     def _letters_name_options(self) -> bool:
         """Whether "point B" can only mean option B, and not something that the question or an option calls B."""
-        inside = {
-            (own, it["bare"]) for own, text in self._texts.items() for it in _MENTION.finditer(text) if it["bare"]
-        }
-        if inside:
-            return all(own == named for own, named in inside)
+        named = {(own, it["bare"]) for own, text in self._texts.items() for it in _MENTION.finditer(text) if it["bare"]}
+        if named:
+            return all(own == other for own, other in named)
         is_in_question = any(found["bare"] for found in _MENTION.finditer(_INSTRUCTION.sub("", self.question)))
         return bool(self._texts) and not is_in_question and not any(map(is_value, self._texts.values()))
 
@@ -101,15 +100,15 @@ class Choice(Form):
         """Return the option with which the text begins: its letter alone, its letter and text, or its text."""
         line = text.first_line
         alone = letters_alone(line)
-        if alone and set(alone.answer) <= set(LETTERS[: len(self.options) or None]):
-            is_a_text = line.text.islower() and len(line.text) > 2 and canonical(line.text) in self._texts.values()
-            if not is_a_text and (self.several or len(alone.answer) == 1):
-                return alone
+        is_a_text = line.text.islower() and len(line.text) > 2 and canonical(line.text) in self._texts.values()  # "(b)"
+        is_an_option = alone and not is_a_text and set(alone.answer) <= set(LETTERS[: len(self.options) or None])
+        if alone and is_an_option and (self.several or len(alone.answer) == 1):
+            return alone
         if (label := LABEL.match(line.text)) and (own := self._texts.get(label[1])):
             rest = line.text[label.end() :].strip()
             if rest.startswith(own) and not letters.RIVAL.match(rest, len(own)) and not LABEL.search(rest, len(own)):
                 return line[: label.end()].reading(label[1])
-        return self._by_text(line) if alone or not (is_value(line.text) and opening_letters(line)) else None
+        return self._by_text(line)
 
     def _stacked(self, lines: Iterator[Excerpt]) -> Reading | None:
         """Return the letters on lines that follow one another, if there are several such lines."""
@@ -123,76 +122,69 @@ class Choice(Form):
 
     def opening(self, text: Excerpt) -> Reading | None:
         rest = text.after(_FILLER)
-        reading = self._stated(text) or opening_letters(rest) or self._stacked(rest.lines())
-        if not reading:
-            if gives_up(rest.first_line.text[:40]):
+        line = rest.first_line
+        if (stated := self._stated(text)) and not self.several:
+            return stated
+        if not (reading := stated or opening_letters(rest)):
+            if gives_up(line.text[:40]):
                 return Reading("")
-            said = next(iter(sentences(rest.first_line)), rest[:0])
-            named = self._by_text(said[: len(said.text.partition(",")[0])].rstrip('",}'))
-            is_brief = len(said.text) < _BRIEF and not letters.is_hedge(said.text)
-            return (named if assertion(said) and not letters.is_hedge(said.text) else None) or (
-                self.mentioned(said) if is_brief else None
-            )
+            said = next(iter(sentences(line)), line)
+            clause = said[: len(said.text.partition(",")[0])].rstrip('"}')
+            if not assertion(said) or letters.is_hedge(said.text):
+                return None
+            return self._by_text(clause) or (self.mentioned(said) if len(said.text) < _BRIEF else None)
         if self.several and reading.answer:
             paragraph = rest[: len(rest.text.partition("\n\n")[0])].before(REMARK)
             more = self._stacked(rest.lines()) or self._listed(paragraph)
             return together([reading, more, self._called_right(paragraph)])
-        labels = list(LABEL.finditer(line := rest.first_line.text))
-        is_list = len(labels) > 1 and line[: labels[1].start()].endswith((", ", " and ", "和", "、"))
-        is_list = is_list and not labels[0].start() and labels[1].start() < 45 and not DENIAL.search(line)
-        return Reading("") if is_list and not self._stated(text) else reading
+        return Reading("") if _TWO_LABELS.match(line.text) and not DENIAL.search(line.text) else reading
 
     def line(self, text: Excerpt, position: Position) -> Reading | None:
-        if position == "end":
-            if stack := self._stacked(reversed(list(text[-_REACH:].lines()))):
-                return stack
-            line = text[-_REACH:].last_line.rstrip(".。!")
-            last = line[max(line.text.rfind("。") + 1, f". {line.text}".rfind(". ")) :]
-            is_option_text = LABEL.match(line.text) and last.text != line.text
-            return None if is_option_text or not (alone := letters_alone(last)) else self._stated(last) or alone
-        if stack := self._stacked(text[:_REACH].lines()):
+        lines = text[:_REACH].lines() if position == "start" else reversed(list(text[-_REACH:].lines()))
+        if stack := self._stacked(lines):
             return stack
-        line = text.first_line
-        if self.several and sum(map(text.text.count, "✓✔✅")) > 1:
-            return None  # the first of several that are marked
-        if reading := letters_alone(line):
-            return self._stated(line) or reading
-        if self._heads_a_list(text) or line.text.startswith('{"'):
-            return None
-        said = ShortAnswer().line(text, "start") if line.text.lower().startswith(YES_AND_NO) else None
-        if said and said.answer.lower() in YES_AND_NO and (reading := self._by_text(line[: len(said.answer)])):
-            return reading
-        if (reading := self._stated(line)) or not (found := OPTIONS.match(line.text)):
-            return reading
-        rest = line.text[found.end() :]
-        is_set_apart = found[0][-1] in ")】" or rest.startswith((" because", " since", "因为", *"。,;(.:、"))
-        is_set_apart = is_set_apart or (rest.startswith(" ") and not rest[1:2].islower())
-        is_denied = verdict_at(rest) == "wrong" and found[0][-1] != ")"
-        return opening_letters(line) if "," in found[0] or (is_set_apart and not is_denied) else None
+        return self._first_line(text) if position == "start" else self._last_line(text[-_REACH:].last_line)
 
-    def _heads_a_list(self, text: Excerpt) -> bool:
-        """Return whether the first line is an entry, as "A. first" is above "B. second", and not an answer."""
-        line, _, below = text.text.partition("\n")
-        if not (label := LABEL.match(line)):
-            return False
-        beside = [] if self._stated(text) else [found[1] for found in LABEL.finditer(line.rstrip("."))]
-        others = [found[1] for entry in below.split("\n") if (found := LABEL.match(entry.lstrip("-•*# ")))]
-        stands_apart = below.startswith("\n") and others[:1] == ["A"]
-        return bool({*beside, *([] if stands_apart else others)} - {label[1]})
+    def _last_line(self, line: Excerpt) -> Reading | None:
+        """Return the letters that make up a line's last sentence, unless that is the text of a listed option."""
+        line = line.rstrip(".。!")
+        last = line[max(line.text.rfind("。") + 1, f". {line.text}".rfind(". ")) :]
+        is_option_text = LABEL.match(line.text) and last.text != line.text
+        return None if is_option_text or not (alone := letters_alone(last)) else self._stated(last) or alone
+
+    def _first_line(self, text: Excerpt) -> Reading | None:
+        """Return the option that opens the text, if it is set apart from what follows and heads no list."""
+        line = text.first_line
+        stated, label = self._stated(line), LABEL.match(line.text)
+        if self.several and sum(map(text.text.count, "✓✔✅")) > 1:
+            return None  # it is the first of several that are marked
+        if alone := letters_alone(line):
+            return stated or alone
+        # "A. first" above "B. second" is an entry of a list, unlike "B. second" in a paragraph above the whole list.
+        if label and (label[1] == "A" or not text.text.startswith("\n\n", len(line.text))):
+            below = (LABEL.match(entry.lstrip("-•*# ")) for entry in text.text.split("\n")[1:])
+            beside = () if stated else LABEL.finditer(line.text.rstrip("."))
+            if any(other and other[1] != label[1] for other in (*below, *beside)):
+                return None
+        if (said := opening_yes_or_no(text)) and (reading := self._by_text(said)):
+            return reading
+        if stated or not (found := OPTIONS.match(line.text)) or line.text.startswith("{"):
+            return stated
+        is_set_apart = found[0][-1] in ")】" or "," in found[0] or _SET_APART.match(line.text, found.end())
+        return opening_letters(line) if is_set_apart else None
 
     def _listed(self, text: Excerpt) -> Reading | None:
-        """Return the entries of a list that are marked right. If none is, return those that are not marked wrong."""
+        """Return the entries of a list that are marked right, or a closing entry that is not marked wrong."""
         is_entry = [bool(LABEL.match(line.lstrip("-•*# "))) for line in text.text.split("\n")]
-        if not any(is_entry):
-            return None
-        if not any(is_entry[:-1]) and not self.several:  # the letters above only end their sentences
+        if not any(is_entry[:-1]):  # the letters above the last line only end their sentences
             text = text.last_line
-        labels = list(LABEL.finditer(text.text))
-        closing = f"{text.text}\n\n".index("\n\n", labels[-1].end() if labels else 0)  # what follows is about them all
+        if not any(is_entry) or not (labels := list(LABEL.finditer(text.text))):
+            return None
+        closing = f"{text.text}\n\n".index("\n\n", labels[-1].end())  # what follows is about them all
         ends = [*(label.start() for label in labels[1:]), closing]
         entries = {
             label[1]: (label, {found.lastgroup for found in _ENTRY_VERDICT.finditer(text.text[label.end() : end])})
-            for label, end in zip(labels, ends, strict=False)
+            for label, end in zip(labels, ends, strict=True)
         }
         left = [label for label, verdicts in entries.values() if "wrong" not in verdicts]
         if len(entries) == 1:
@@ -204,6 +196,7 @@ class Choice(Form):
         return together(text[slice(*label.span())].reading(label[1]) for label in chosen)
 
     def _called_right(self, text: Excerpt) -> Reading | None:
+        """Return the letters of which the text says that they are right, as in "B is correct"."""
         return together(
             text[slice(*found.span())].reading(letters.letters_in(found[0]))
             for found in OPTIONS.finditer(text.text)
@@ -226,9 +219,9 @@ class Choice(Form):
         for letter, text in sorted(self._texts.items(), key=lambda option: -len(option[1])):
             wanted = words(text.replace("&", " "))
             wanted = wanted[1:] if wanted[1:] and wanted[0] in ("a", "an", "the") else wanted
-            if len("".join(wanted)) < 2 or text.lower() in YES_AND_NO or not (set(wanted) <= {*said}):
+            if len("".join(wanted)) < 2 or text.lower() in YES_AND_NO or not set(wanted) <= set(said):
                 continue
-            if is_value(text) and not any(len(word) > 2 and word.isalpha() for word in wanted) and text[-1] not in "kM":
+            if is_value(text) and not any(map(is_word, wanted)):
                 continue  # it is compared by value
             for index in range(len(said)):
                 if said[index : index + len(wanted)] == wanted:
@@ -241,12 +234,9 @@ class Choice(Form):
             # In "vitamin B", the letter is part of a name.
             before = clause[: found.start()][-12:].rstrip().rpartition(" ")[2].lower()
             is_free = found[0] != named or not before.isalpha() or before in _BEFORE_A_LETTER or "A" in self.options
-            if not found["bare"] or (is_free and self._letters_name_options):
-                # Where option D reads "B", "option B" can mean either.
-                yield (
-                    *found.span(found.lastindex or 0),
-                    "?" if self._texts.get(named) != named in self.options else named,
-                )
+            is_ambiguous = named in self.options and self._texts.get(named) != named  # another option reads "B"
+            if not is_ambiguous and (not found["bare"] or (is_free and self._letters_name_options)):
+                yield *found.span(found.lastindex or 0), named
 
     def mentioned(self, sentence: Excerpt) -> Reading | None:
         clause = assertion(sentence, self.question)
@@ -255,26 +245,15 @@ class Choice(Form):
         if not named:
             stated = ShortAnswer(self.question).mentioned(sentence) if self._texts else None
             chosen = stated and self._by_text(sentence[:1], stated.answer)
-            return dataclasses.replace(chosen, span=stated.span) if stated and chosen else None
+            return chosen._replace(span=stated.span) if stated and chosen else None
         around = clause.edited((start, end, " " * (end - start)) for start, end, _ in every).text
         start, end, chosen_letters = named[0][0], named[-1][1], {letter for _, _, letter in named}
-        is_joined = letters.is_hedge(around[max(0, start - 6) : end + 6]) or (
-            (found := OPTIONS.match(text, start)) and set(letters.letters_in(found[0])) > chosen_letters
-        )
         # The question's own denial may be repeated, as in "The one that is not a mammal is (B)".
-        is_asked = self._asks_for_the_false or not is_new(DENIAL, around, self.question)
-        is_repeated = is_asked and not DENIAL.search(
-            around, max(0, start - (2 if text[start - 1 : start] == "是" else 8))
-        )
-        is_denied = (DENIAL.search(around) and not is_repeated) or " too " in around
-        is_true = self._asks_for_the_false and "is true" in around
-        if (
-            is_joined
-            or is_denied
-            or is_true
-            or "?" in chosen_letters
-            or (chosen_letters - {named[0][2]} and not self.several)
-        ):
+        is_denied = is_new(DENIAL, around, self.question) and not self._asks_for_the_false
+        is_denied = is_denied or DENIAL.search(around, max(0, start - (2 if text[:start].endswith("是") else 8)))
+        if is_denied or letters.is_hedge(around[max(0, start - 6) : end + 6]):
+            return None
+        if (self._asks_for_the_false and "is true" in around) or (len(chosen_letters) > 1 and not self.several):
             return None
         return clause[start:end].reading("".join(chosen_letters))
 
@@ -288,10 +267,6 @@ def read_choice(text: Excerpt, form: Choice, position: Position = "start") -> Re
     if reading and reading.answer == "A" and own.text.startswith("A: ") and "\n" not in own.text:
         after = extract(own[len("A: ") :], form, position)  # the A may stand for "Answer"
         reading = after if after and after.answer and canonical(own.text[3:]) not in form.options[:1] else reading
-    if reading and reading.span and reading.extractor == "announcement" and not form.several:
-        # A last sentence such as "Therefore, option C is correct" overrules an announcement on an earlier line.
-        rest = own.from_place(reading.span[1])
-        closing = sentences(rest.last_line)[-1] if "\n" in rest.text else rest[:0]
-        if closing.text.startswith(("Therefore", "Thus", "So", "Hence")) and (verdict := form.marked(closing)):
-            reading = dataclasses.replace(verdict, extractor="conclusion") if len(verdict.answer) == 1 else reading
-    return reading and dataclasses.replace(reading, answer="".join(sorted(set(reading.answer))))
+    if reading and len(reading.answer) > 1:
+        return reading._replace(answer="".join(sorted(set(reading.answer))))
+    return reading

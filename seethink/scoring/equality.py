@@ -5,7 +5,7 @@ import math
 import re
 from dataclasses import dataclass
 from fractions import Fraction
-from string import ascii_uppercase
+from string import ascii_letters, ascii_uppercase
 
 from seethink.files.unicode_forms import normalised
 from seethink.scoring.formulas import same_formula
@@ -55,7 +55,8 @@ _WORKING = re.compile(
     r"[=≈] ?(?P<result>[^=≈]+)"
 )
 _LIST_SEPARATOR = re.compile(r"(?:,(?!\d{3}\b)|;) ?(?:and )?| and |和")
-_LONGEST_VALUE = 300
+_LONGEST_VALUE = 300  # characters
+FILLERS = ("the", "and")
 
 
 @dataclass(frozen=True)
@@ -103,11 +104,12 @@ def _paired_capitals(*texts: str) -> list[str]:
     """Return the capitals that a formula uses beside their small letters, as in `m/M`, where case has a meaning."""
     bare = (_COMMAND.sub(lambda found: found[0] if len(found[0]) == 1 else "+", text) for text in texts)
     signed = ((text, words(text)) for text in bare if set(text) & set("-+/^="))
-    formulas = [text for text, said in signed if not any(map(_is_word, said)) and any(len(word) == 1 for word in said)]
+    formulas = [text for text, said in signed if not any(map(is_word, said)) and any(len(word) == 1 for word in said)]
     return [upper for upper in ascii_uppercase if any(upper in one and upper.lower() in one for one in formulas)]
 
 
-def _is_word(word: str) -> bool:
+def is_word(word: str) -> bool:
+    """Return whether a run of characters is a word, and not a number, a variable or a short unit."""
     return word.isalpha() and len(word) > 2
 
 
@@ -149,10 +151,10 @@ def result(text: str) -> str:
     """Return the end of a calculation, as in `3 * 2 = 6`, or the value in `x = 4`. An equation stays whole."""
     text = _symbols(text)
     found = _WORKING.fullmatch(text) if "=" in text or "≈" in text else None
-    is_in_brackets = found and found["result"].count(")") > found["result"].count("(")  # as in "small (N = 12)"
-    return found["result"] if found and not is_in_brackets else text
+    return found["result"] if found else text
 
 
+@functools.lru_cache(maxsize=1024)
 def amount_and_unit(text: str) -> tuple[str, str]:
     """Return the result of a calculation or a plain amount in one spelling, and its unit or what it counts."""
     amount, unit = split_unit(result(text), nouns=True)
@@ -160,21 +162,29 @@ def amount_and_unit(text: str) -> tuple[str, str]:
 
 
 @functools.lru_cache(maxsize=1024)
-def _is_value(text: str) -> bool:
-    return _latex(split_unit(result(text), nouns=True)[0]) is not None
-
-
 def is_value(text: str) -> bool:
     """Return whether the text is a number or a formula, with or without a unit."""
-    return len(text) <= _LONGEST_VALUE and _is_value(text)
+    return len(text) <= _LONGEST_VALUE and _latex(split_unit(result(text), nouns=True)[0]) is not None
 
 
+@functools.lru_cache(maxsize=1024)
 def is_number(text: str) -> bool:
+    """Return whether the text is a plain number without a unit."""
     return len(text) <= _LONGEST_VALUE and _number(_symbols(canonical(text))) is not None
 
 
+def is_nearly(answer: str, reference: str) -> bool:
+    """Return whether two amounts could be one, but for rounding or for how their units are written."""
+    given, wanted = (number(amount_and_unit(text)[0].rstrip(f"{ascii_letters} /")) for text in (answer, reference))
+    if given is None or wanted is None:
+        return False
+    return given == wanted or ("." in answer + reference and abs(given - wanted) <= abs(wanted) / 100)
+
+
 def _near(value: Fraction, target: Fraction, matching: Matching) -> bool:
-    if matching.decimals is not None and value != target:
+    if value == target or matching == BY_VALUE:
+        return value == target
+    if matching.decimals is not None:
         step = Fraction(10) ** -matching.decimals
         value = math.floor(abs(value) / step + Fraction(1, 2)) * step * (-1 if value < 0 else 1)
     allowed = max(Fraction(str(matching.tolerance)) * abs(target), Fraction(str(matching.absolute_tolerance)))
@@ -182,7 +192,8 @@ def _near(value: Fraction, target: Fraction, matching: Matching) -> bool:
 
 
 def _same_amount(answer: str, reference: str, matching: Matching) -> bool | None:
-    (given, unit), (wanted, wanted_unit) = split_unit(answer, nouns=True), split_unit(reference)
+    given, unit = split_unit(answer, nouns=True)
+    wanted, wanted_unit = split_unit(reference, nouns=bool(unit))  # "eight legs" is "8 legs", and "3" no "3 stooges"
     if unit and wanted_unit and unit != wanted_unit:
         return False
     value, target = _number(given), _number(wanted)
@@ -213,23 +224,21 @@ def same_value(answer: str, reference: str, matching: Matching = BY_VALUE) -> bo
 
 
 def bare_words(text: str) -> list[str]:
-    """Return the words of an answer, without "the" and without an "a" or "an" in front of them."""
+    """Return the words of an answer, without "the", "and" and an opening "a" or "an"."""
     found = words(text.replace("a.m", "am").replace("p.m", "pm"))
-    found = [word for word in found if word != "the"] or found
+    found = [word for word in found if word not in FILLERS] or found
     return found[1:] if found[1:] and found[0] in ("a", "an") and len(found[1]) > 1 else found
 
 
+@functools.lru_cache(maxsize=1024)
 def same_answer(answer: str, reference: str, matching: Matching = BY_VALUE) -> bool | None:
     """Return whether an answer equals a reference, or None if two formulas could not be compared in time."""
     answer, reference = canonical(answer), canonical(reference)
     if matching.exact or answer.casefold() == reference.casefold():
         return same_text(answer, reference) or (not matching.exact and same_value(answer, reference, matching))
     said = bare_words(answer)
-    if (
-        said == bare_words(reference)
-        and not is_value(answer)
-        and (said[-1:] in (["am"], ["pm"]) or any(map(_is_word, said)))
-    ):
+    is_worded = any(map(is_word, said)) or said[-1:] in (["am"], ["pm"])
+    if is_worded and said == bare_words(reference) and not is_value(answer):
         return True
     if (is_same := answer == f"{reference}的" or same_value(answer, reference, matching)) is not False:
         return is_same

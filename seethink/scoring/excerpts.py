@@ -4,13 +4,13 @@ import bisect
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 Span = tuple[int, int]
 Edit = tuple[int, int, str]  # start, end, and what takes their place
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(NamedTuple):
     """The answer that an extractor found, and where it stands in the reply.
 
     `statement` is the whole of what was boxed, announced or written on a line, of which `answer` may be the gist. With
@@ -23,9 +23,9 @@ class Reading:
     extractor: str = ""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Excerpt:
-    """A part of a reply, perhaps edited. `offsets` gives each character's place in `reply`."""
+    """A part of a reply, perhaps edited. `offsets` gives each character's place in `reply`. It never changes."""
 
     text: str
     offsets: Sequence[int]
@@ -70,8 +70,9 @@ class Excerpt:
         return Excerpt("".join(pieces) + self.text[kept:], offsets, self.reply)
 
     def sub(self, pattern: re.Pattern[str], new: str | Callable[[re.Match[str]], str] = "") -> "Excerpt":
-        matches = (found for found in pattern.finditer(self.text) if found[0])
-        return self.edited((*found.span(), new(found) if callable(new) else new) for found in matches)
+        """Return the excerpt with each match replaced."""
+        edits = [(*it.span(), new(it) if callable(new) else new) for it in pattern.finditer(self.text) if it[0]]
+        return self.edited(edits) if edits else self
 
     def split(self, separator: re.Pattern[str]) -> Iterator["Excerpt"]:
         start = 0
@@ -81,7 +82,9 @@ class Excerpt:
         yield self[start:]
 
     def strip(self, characters: str | None = None) -> "Excerpt":
-        return self.lstrip(characters).rstrip(characters)
+        kept = self.text.lstrip(characters)
+        start = len(self.text) - len(kept)
+        return self[start : start + len(kept.rstrip(characters))]
 
     def lstrip(self, characters: str | None = None) -> "Excerpt":
         return self[len(self.text) - len(self.text.lstrip(characters)) :]

@@ -4,11 +4,10 @@ They are the same for every benchmark. What an answer looks like is left to a `F
 or one of FLIP's two stories.
 """
 
-import dataclasses
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from seethink.scoring.excerpts import Excerpt, Reading
 from seethink.scoring.markup import box_spans, plain, unwrapped
@@ -27,8 +26,15 @@ _ANOTHERS = re.compile(
 _CLAUSE_START = re.compile(r"[。\n]|(?<!e\.g)[.!?] |\b(?i:so|but|therefore|thus|hence)\b|故|所以|因此")
 _REACH = 600  # how far past an announcement its answer may reach
 _MOST_ANNOUNCEMENTS = 30
-_SHORT_CORRECTION = 40  # characters; a longer remark may mention another answer without choosing it
-_WORKING_ON = ("After ", "Another ", "Subtracting ", "Removing ", "Adding ", "With ")
+_SHORT_CORRECTION = 40  # characters
+_WORKING_ON = (
+    "After ",
+    "Another ",
+    "Subtracting ",
+    "Removing ",
+    "Adding ",
+    "With ",
+)  # then the first sentence was a datum
 _PREFERRING = {"most", "best", "correct", "closest", "closer", "better"}
 
 
@@ -59,7 +65,7 @@ class Form:
         raise NotImplementedError
 
 
-@dataclass(frozen=True)
+@dataclass
 class Search:
     """A reply's plain text, and what is looked for in it."""
 
@@ -69,11 +75,9 @@ class Search:
 
     @cached_property
     def prose(self) -> list[Excerpt]:
-        """The sentences that are no entries of a list. After giving up, only a conclusion or a turn still counts."""
+        """The sentences that are no entries of a list. If the reply gives up, only a later conclusion counts."""
         said = sentences(unwrapped(self.text))
         prose = [sentence for sentence in said if not LIST_ENTRY.match(sentence.text)]
-        if not prose and said and (len(said) == 1 or (said[-1].text[0].isdigit() and len(said[-1].text) > 30)):
-            prose = said[-1:]  # the last of some numbered steps
         outer = {*range(len(prose))[:2], *range(len(prose))[-3:]}
         if given_up := [index for index in outer if gives_up(prose[index].text)]:
             return [sentence for sentence in prose[max(given_up) + 1 :] if CONCLUDING.search(sentence.text)]
@@ -104,11 +108,8 @@ def box(search: Search) -> Reading | None:
     on_one_line = Excerpt(content.text.replace("}\n", "} "), content.offsets, content.reply)
     reading = search.form.whole(unwrapped(on_one_line).strip())
     # A box that gives no option does not undo an option that was announced before it.
-    return (
-        None
-        if reading and not reading.answer and announcement(Search(search.text[:start], search.form, "end"))
-        else reading
-    )
+    is_empty = reading and not reading.answer
+    return None if is_empty and announcement(Search(search.text[:start], search.form, "end")) else reading
 
 
 def announcements(text: Excerpt, pattern: re.Pattern[str] = ANNOUNCEMENT) -> Iterator[Excerpt]:
@@ -137,12 +138,9 @@ def announcement(search: Search) -> Reading | None:
 def bare_line(search: Search) -> Reading | None:
     """Read a first or last line that holds nothing but an answer. The end that the prompt asked for comes first."""
     text, form = unwrapped(search.text).strip(), search.form
-    if not text:
-        return None
     if search.position == "start" and (first := form.line(text, "start")):
         return first
-    last = form.line(text, "end") or ((body := text.before(REMARK)).text != text.text and form.line(body, "end"))
-    return last or (form.line(text, "start") if search.position == "end" else None)
+    return form.line(text, "end") or form.line(text.before(REMARK), "end") or form.line(text, "start")
 
 
 def conclusion(search: Search) -> Reading | None:
@@ -167,18 +165,16 @@ def sole_mention(search: Search) -> Reading | None:
     if text.text.endswith(":") or (CONCLUDING.search(prose[-1].text) and not CONCLUDING.match(prose[0].text)):
         return None  # it stopped on the way, or concluded something that is no answer
     first, last = map(search.form.mentioned, (prose[0], prose[-1]))
-    if first and last and first.answer == last.answer:
+    if (first and last and first.answer == last.answer) or prose[-1].text.startswith(_WORKING_ON):
         return last
-    if prose[-1].text.startswith(_WORKING_ON) and any(map(str.isdigit, prose[0].text)):
-        return last  # the first sentence gave a datum, not the answer
-    asked = topics(search.form.question)
+    asked = topics(search.form.question) | _PREFERRING
     weights = [
-        (bool(reading and reading.span and text.is_bold(reading.span[0])), len(said & asked), bool(said & _PREFERRING))
-        for reading, said in ((first, topics(prose[0].text)), (last, topics(prose[-1].text)))
+        (bool(reading and reading.span and text.is_bold(reading.span[0])), len(topics(sentence.text) & asked))
+        for reading, sentence in ((first, prose[0]), (last, prose[-1]))
     ]
     if first and last:
         return None if weights[0] == weights[1] else first if weights[0] > weights[1] else last
-    return last or (first if weights[0][:2] >= weights[1][:2] else None)
+    return last or (first if weights[0] >= weights[1] else None)
 
 
 Extractor = Callable[[Search], Reading | None]
@@ -186,20 +182,20 @@ DECLARED: tuple[Extractor, ...] = (tag, box, announcement)
 EXTRACTORS: tuple[Extractor, ...] = (*DECLARED, bare_line, conclusion, marked_list, sole_mention)
 
 
+@lru_cache(maxsize=64)
 def own_words(text: Excerpt) -> Excerpt:
     """Return the plain form of a reply's `final_text`, without greetings and offers of help."""
     text = plain(text)
-    closing = COURTESY.finditer(text.text, max(len(text.text) - _REACH, 0))
-    opening = (
-        [found] if len(text.text) > _REACH and (found := COURTESY.match(text.text, 0, len(text.text) - _REACH)) else []
-    )
-    return text.edited((*found.span(), "") for found in (*opening, *closing)).strip()
+    # Only the reply's ends are searched, which saves most of the time on a long one.
+    middle = max(len(text.text) - _REACH, 0)
+    found = filter(None, (COURTESY.match(text.text, 0, middle), *COURTESY.finditer(text.text, middle)))
+    return text.edited((*courtesy.span(), "") for courtesy in found).strip()
 
 
 def _first_reading(search: Search, extractors: tuple[Extractor, ...]) -> Reading | None:
     for extractor in extractors if search.text else ():
         if reading := extractor(search):
-            return dataclasses.replace(reading, extractor=extractor.__name__)
+            return reading._replace(extractor=extractor.__name__)
     return None
 
 
@@ -219,6 +215,7 @@ def extract(
         return reading
     rest = after[retraction.end() :].strip(" ,:.!")
     corrected = _first_reading(Search(rest, form, position), extractors)
-    if corrected and corrected.extractor == "sole_mention" and len(rest.text) > _SHORT_CORRECTION:
-        corrected = None
-    return corrected or (Reading("") if retraction["outright"] or retraction["admission"] else reading)
+    # A long afterthought may mention another answer without choosing it.
+    if corrected and (corrected.extractor != "sole_mention" or len(rest.text) <= _SHORT_CORRECTION):
+        return corrected
+    return Reading("") if retraction["withdrawn"] else reading

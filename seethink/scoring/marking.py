@@ -1,11 +1,11 @@
 """Marking a reply to an open question: the extractors read it, and a metric compares it with the references."""
 
-import dataclasses
 import itertools
 import numbers
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from seethink.core.errors import UserError, one_line
 from seethink.core.thinking import after_thinking, answer_bounds
@@ -16,6 +16,7 @@ from seethink.scoring.equality import (
     amount_and_unit,
     canonical,
     folded,
+    is_nearly,
     is_number,
     is_value,
     same_answer,
@@ -46,8 +47,7 @@ _LONGEST_HEDGE = 60  # characters; in a longer answer, an "or" may be no hedge
 _LONGEST_ANSWER = 200
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(NamedTuple):
     """What the rules make of one reply. Without a reading, no answer was found in it."""
 
     reading: Reading | None = None
@@ -121,11 +121,11 @@ def _by_letters(text: Excerpt, question: OpenQuestion, position: Position) -> Ma
 
 
 def _may_mean_the_same(answer: str, reference: str) -> bool:
-    """Return whether an answer that differs from a reference could be that reference in other words or units."""
+    """Return whether an answer that differs from a reference could be it in other words, other units or rounded."""
     given, wanted = words(answer), words(reference)
     if is_value(answer) and is_value(reference):
         (amount, unit), (other_amount, other_unit) = amount_and_unit(answer), amount_and_unit(reference)
-        return is_same_kind(unit, other_unit) and amount != other_amount
+        return (is_same_kind(unit, other_unit) and amount != other_amount) or is_nearly(answer, reference)
     if answer.lower() in YES_AND_NO and reference.lower() in YES_AND_NO:
         return False
     return max(len(given), len(wanted)) > _FEW_WORDS or not topics(answer).isdisjoint(topics(reference))
@@ -143,7 +143,7 @@ def _by_holding(text: Excerpt, reading: Reading | None, question: OpenQuestion) 
     if not (held := held_reference(said, question.references, question.text)):
         return None
     place = declared or Reading("", held.span, extractor=WHOLE_REPLY)
-    return Mark(dataclasses.replace(place, answer=folded(held.text)), 1, holds_reference=True)
+    return Mark(place._replace(answer=folded(held.text)), 1, holds_reference=True)
 
 
 def _without_the_point(reading: Reading, question: OpenQuestion, timed_out: bool) -> Mark:
@@ -160,7 +160,7 @@ def _without_the_point(reading: Reading, question: OpenQuestion, timed_out: bool
     if is_unclear:
         return Mark(is_undecided=True)
     is_open = not question.matching.exact and any(_may_mean_the_same(answer, truth) for truth in references)
-    return Mark(dataclasses.replace(reading, answer=folded(answer)), 0, timed_out or is_open, timed_out=timed_out)
+    return Mark(reading._replace(answer=folded(answer)), 0, timed_out or is_open, timed_out=timed_out)
 
 
 def mark_by_equality(text: Excerpt, question: OpenQuestion, position: Position) -> Mark:
@@ -179,7 +179,7 @@ def mark_by_equality(text: Excerpt, question: OpenQuestion, position: Position) 
     for answer in dict.fromkeys(filter(None, (reading.answer, reading.statement))):
         matches.append(_equals(answer, question))
         if matches[-1]:
-            return Mark(dataclasses.replace(reading, answer=folded(answer)), 1)
+            return Mark(reading._replace(answer=folded(answer)), 1)
     return _by_holding(own, reading, question) or _without_the_point(reading, question, None in matches)
 
 
@@ -210,7 +210,7 @@ def _for_metric(text: Excerpt, question: OpenQuestion, position: Position) -> tu
         return reading if is_explained else whole, True
     statement = reading.statement.removesuffix(".").strip('"')
     answer = statement if is_phrase(statement) else reading.answer or statement
-    return dataclasses.replace(reading, answer=answer), bool(reading.answer)
+    return reading._replace(answer=answer), bool(reading.answer)
 
 
 def mark_by_metric(text: Excerpt, question: OpenQuestion, position: Position, name: str) -> Mark:
@@ -223,4 +223,4 @@ def mark_by_metric(text: Excerpt, question: OpenQuestion, position: Position, na
     score = _score(name, given.answer, question.references) if given.answer else 0
     if not given.answer or not (score or is_answer):
         return Mark(is_undecided=bool(text))
-    return Mark(dataclasses.replace(given, answer=" ".join(given.answer.split())[:_LONGEST_ANSWER]), score)
+    return Mark(given._replace(answer=" ".join(given.answer.split())[:_LONGEST_ANSWER]), score)

@@ -20,6 +20,7 @@ _DELIMITER = re.compile(
 )
 _EMPHASIS = re.compile(r"(?=[*_])(?<![A-Za-z0-9)}*^_])(\*|_{1,2})(?![\s*_])([^*_\n]{1,200})(?<!\s)\1(?![A-Za-z0-9(])")
 _SPARE_SPACE = re.compile(r" (?: *+(?=\n)|(?<![^\n] ) *+|(?P<inner> ++))")
+_MARKUP = re.compile(r"[^ -~\n]|[\\`$*_]| [ \n]|\n ")  # most replies have none
 _BOX_JOINER = re.compile(r"[\s,、;]{0,4}(?:(?:和|或|and|or) {0,4})?(?:[A-Za-z](?:_\{?\d\}?)? ?= ?)?")
 
 
@@ -32,7 +33,7 @@ def _wrappers(text: str, kind: str) -> Iterator[tuple[Span, Span, bool]]:
     """Yield the opening and the closing brace of each `box` or `style` command, and whether it lies in no other."""
     openings: list[Span | None] = []
     depth = 0
-    for found in _BRACE.finditer(text) if "{" in text else ():
+    for found in _BRACE.finditer(text):
         if found[0].endswith("{"):
             openings.append(found.span() if found[kind] else None)
             depth += bool(found[kind])
@@ -43,6 +44,8 @@ def _wrappers(text: str, kind: str) -> Iterator[tuple[Span, Span, bool]]:
 
 def unwrapped(excerpt: Excerpt, kind: str = "box") -> Excerpt:
     """Return the excerpt without the `box` or `style` commands and their braces."""
+    if "{" not in excerpt.text:
+        return excerpt
     marks = (mark for opening, closing, _ in _wrappers(excerpt.text, kind) for mark in (opening, closing))
     return excerpt.edited((*mark, "") for mark in sorted(marks))
 
@@ -65,6 +68,8 @@ def box_spans(text: str) -> list[Span]:
 
 def plain(excerpt: Excerpt) -> Excerpt:
     """Return half-width, single-spaced text without maths delimiters, font commands and emphasis. Boxes stay."""
+    if not _MARKUP.search(excerpt.text):
+        return excerpt.strip()
     excerpt = unwrapped(Excerpt(half_width(excerpt.text), excerpt.offsets, excerpt.reply), "style")
     excerpt = excerpt.sub(_DELIMITER, lambda found: found["kept"] or (" " if found["space"] else ""))
     marks = ((found.span(1), (found.end(2), found.end())) for found in _EMPHASIS.finditer(excerpt.text))

@@ -11,6 +11,8 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from rapidfuzz.distance import Levenshtein
+
 from seethink.core.errors import UserError, one_line
 from seethink.scoring.equality import same_answer
 from seethink.scoring.markup import half_width
@@ -27,15 +29,6 @@ def equal(answer: str, references: Sequence[str]) -> float:
     return float(any(same_answer(answer, reference) for reference in references))
 
 
-def _edit_distance(one: str, other: str) -> int:
-    row = list(range(len(other) + 1))
-    for done, character in enumerate(one, 1):
-        above, row = row, [done]
-        for place, counterpart in enumerate(other):
-            row.append(min(row[-1] + 1, above[place + 1] + 1, above[place] + (character != counterpart)))
-    return row[-1]
-
-
 def anls(answer: str, references: Sequence[str]) -> float:
     """Give the normalised Levenshtein similarity to the nearest reference, or 0 if it is below 0.5 (DocVQA).
 
@@ -45,8 +38,7 @@ def anls(answer: str, references: Sequence[str]) -> float:
     for reference in references:
         given, wanted = (" ".join(text.lower().split()) for text in (answer, reference))
         length = max(len(answer.upper()), len(reference.upper()), 1)  # as written, which is how the benchmark counts
-        if abs(len(given) - len(wanted)) <= length / 2:
-            best = max(best, 1 - _edit_distance(given, wanted) / length)
+        best = max(best, 1 - Levenshtein.distance(given, wanted) / length)
     return best if best >= 0.5 else 0.0
 
 
@@ -73,13 +65,7 @@ def relaxed(answer: str, references: Sequence[str]) -> float:
 
 
 _STOP = re.compile(r"\.(?!\d)")
-_NUMERALS = dict(
-    zip(
-        ["none", "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"],
-        [0, *range(11)],
-        strict=True,
-    )
-)
+_NUMERALS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _CONTRACTED = {
     "n't": "ai are ca could did does do had has have is might must need ought sha should was were wo would",
     "'ve": "could might must not should they we what where who would you",
@@ -89,7 +75,7 @@ _CONTRACTED = {
 }
 _CONTRACTIONS = [stem + ending for ending, stems in _CONTRACTED.items() for stem in stems.split()]
 _RESPELT = {word.replace("'", ""): word for word in (*_CONTRACTIONS, "o'clock", "ma'am", "y'all", "'twas")}
-_RESPELT |= {word: str(value) for word, value in _NUMERALS.items()}
+_RESPELT |= {word: str(value) for value, word in enumerate(_NUMERALS)} | {"none": "0"}
 
 
 def _vqa_spelling(text: str) -> str:

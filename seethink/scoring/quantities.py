@@ -1,38 +1,14 @@
 """Plain numbers as people write them, and the units that follow numbers and formulas."""
 
+import functools
 import re
 from fractions import Fraction
 
-_ENGLISH = [
-    "zero",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
-    "twenty",
-    "thirty",
-    "forty",
-    "fifty",
-    "sixty",
-    "seventy",
-    "eighty",
-    "ninety",
-]
+_NUMBER_NAMES = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
+    "eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety"
+)
+_ENGLISH = _NUMBER_NAMES.split()
 _VALUES = dict(zip(_ENGLISH, [*range(20), *range(20, 100, 10)], strict=True))
 _VALUES |= {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
 _SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12, "万": 4, "亿": 8}
@@ -75,8 +51,7 @@ UNIT = rf"(?:{'|'.join(_POWERS)})?{_POWERED}(?: ?(?:/|per ){_POWERED})?(?![A-Za-
 # What is counted, as in "3 red cubes", is a unit too. Words that would change the number are not.
 _NOT_A_NOUN = (
     rf"(?:or|and|to|not|out|past|plus|minus|times|over|by|than|more|less|fewer|squared|cubed|pi|root|sqrt|[ap]m"
-    rf"|{SCALE}|dozen"
-    rf"|factorial|hal(?:f|ves)|thirds?|quarters?|[a-z]{{3,8}}(?<!mon)(?<!leng)ths?|{NUMBER_WORDS})\b"
+    rf"|{SCALE}|dozen|factorial|hal(?:f|ves)|thirds?|quarters?|[a-z]{{3,8}}(?<!mon)(?<!leng)ths?|{NUMBER_WORDS})\b"
 )
 MEASURE_WORD = "[个只次种倍人条张本块名位件辆棵根层步组对]"
 # An attached single letter is more often a variable than a unit.
@@ -101,6 +76,7 @@ def _spelt_out(text: str) -> Fraction:
     return Fraction(total + group + digits)
 
 
+@functools.lru_cache(maxsize=1024)
 def number(text: str) -> Fraction | None:
     """Return the exact value of `70,000`, `1 1/2`, `2.5e3`, `3 million`, `two hundred` or `十二`."""
     if not (found := _NUMBER.fullmatch(text)):

@@ -45,12 +45,6 @@ def declines(text: str) -> bool:
     return bool(_REFUSAL.search(ends) or _UNDETERMINED.search(ends))
 
 
-def excuse_end(sentence: str) -> int:
-    """Return where a sentence goes on after an excuse, as in "I cannot see it, but it is B", or 0 if it has none."""
-    turns = [0, *(turn.end() for turn in _CARRYING_ON.finditer(sentence))]
-    return turns[-1] if turns[-1] and declines(sentence[: turns[-1]]) else 0
-
-
 def gives_up(sentence: str) -> bool:
     """Return whether a sentence says that no answer can be given, or that no option fits, and leaves it at that."""
     last_clause = _CARRYING_ON.split(sentence)[-1]
@@ -59,6 +53,4 @@ def gives_up(sentence: str) -> bool:
 
 def only_refuses(text: str) -> bool:
     """Return whether the text opens with a refusal and does not go on to answer anyway."""
-    opening = _REFUSAL.search(text, 0, 60)
-    is_first = opening and not any(stop in text[6 : opening.start()] for stop in ("。", "\n", ". "))
-    return bool(is_first) and not _CARRYING_ON.search(_REFUSAL.split(text)[-1])
+    return bool(_REFUSAL.search(text, 0, 60)) and not _CARRYING_ON.search(_REFUSAL.split(text)[-1])

@@ -1,5 +1,6 @@
 """The parts of a reply: its own text, the words that announce an answer, and the remarks that follow one."""
 
+import functools
 import re
 from typing import Literal
 
@@ -20,8 +21,7 @@ _SCAFFOLDING = re.compile(
 )
 _REPLACEMENTS = {"opening": OPENING_TAG, "closing": CLOSING_TAG, "end": "\n\n"}
 _TURN = re.compile(
-    r"^(?:(?i:(?P<user>user|human)|(?P<model>assistant))(?:[:：]|$)|[# ]{0,5}(?:Question|Q|问题|题目) ?\d{0,3}[:：]"
-    r"|(?P<pause>Thought(?:，持续 \d{1,9} 秒| for \d{1,9} seconds?)))",
+    r"^(?:(?i:(?P<user>user|human)|(?P<model>assistant))(?:[:：]|$)|[# ]{0,5}(?:Question|Q|问题|题目) ?\d{0,3}[:：])",
     re.M,
 )
 
@@ -45,8 +45,8 @@ REMARK = re.compile(
 )
 COURTESY = re.compile(
     r"(?:^|(?<=[。!！.?])) ?(?:希望[^\n。]{0,20}(?:帮助|帮到)|如果?(?:你|您)?(?:还?有[^\n。]{0,8}(?:问题|疑问)"
-    r"|还?需要?)"
-    r"|还有[^\n。]{0,8}(?:问题|可以帮)|(?:I )?hope (?:this|that|it|my|you)\b|(?:please )?(?:let me know|feel free to)"
+    r"|还?需要?)|还有[^\n。]{0,8}(?:问题|可以帮)"
+    r"|(?:I )?hope (?:this|that|it|my|you)\b|(?:please )?(?:let me know|feel free to)"
     r"|(?:do|would) you (?:have|like|want|need)\b|is there anything\b|I(?: can|'d be happy to| will) help\b"
     r"|if you (?:have|need|want|(?:would |'d )?like) (?:any|more|further|other|me|to (?:know|see))\b)"
     r"[^\n。.!！?:]{0,200}(?:[。.!！?]|$)"
@@ -54,17 +54,17 @@ COURTESY = re.compile(
     r"(?=\s*+\S)",
     re.I | re.M,
 )
+# Second thoughts. With the group `withdrawn`, they take the answer back even if they give no other.
 RETRACTION = re.compile(
     r"(?:[\n.!?;。] ?|, (?=no wait))(?:(?:but|no|hmm|oh),? )?"
-    r"(?:(?:wait|hmm|on second thought|actually|(?:however, )?(?:on closer \w{4,10}|looking again)(?=,)"
-    r"|let me recompute)\b|(?:correction|edit):"
-    r"|(?<=\.\.\. )no,|等等|(?P<outright>不对,|scratch that|no, that's wrong|(?:sorry, |oops, )?I meant\b|(?:sorry"
-    r"|oops), I mean\b))"
-    r"(?P<admission>\W{0,4}(?:no\b|(?:that|this)(?:'s| is) (?:wrong|incorrect|not right)|I was wrong))?",
+    r"(?:(?:wait|hmm|on second thought|actually|(?:however, )?(?:on closer \w{4,10}|looking again)(?=,))\b"
+    r"|(?:correction|edit):|(?<=\.\.\. )no,|等等|不对,|scratch that|let me recompute|(?:sorry, |oops, )I meant?\b)"
+    r"(?P<withdrawn>\W{0,4}(?:no\b|(?:that|this)(?:'s| is) (?:wrong|incorrect|not right)|I was wrong))?",
     re.I,
 )
 
 
+@functools.lru_cache(maxsize=64)  # short replies, such as "B" and "Yes", recur
 def final_text(reply: str) -> Excerpt:
     """Return the reply without its thinking (finished or not), chat scaffolding and bold type."""
     text = Excerpt.of(reply)[slice(*answer_bounds(reply) or (0, 0))]
@@ -72,8 +72,8 @@ def final_text(reply: str) -> Excerpt:
     start = 0
     for turn in _TURN.finditer(text.text) if not text.text.isalpha() else ():  # "User" alone is an answer
         said = text.text[max(start, turn.start() - 200) : turn.start()].strip()
-        if turn["model"] or turn["pause"] or (turn["user"] and (not said or said.startswith("system"))):
-            start = turn.end()  # what stood before it was an echo of the prompt, or thinking
+        if turn["model"] or (turn["user"] and not said):
+            start = turn.end()  # what stood before it was an echo of the prompt
         elif turn["user"] or ANNOUNCEMENT.split(said)[-1].strip("(). \n").isalnum():
             # A model that does not stop after its answer makes up the next question, and answers that too.
             return text[start : turn.start()].strip()

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from seethink.scoring.excerpts import Excerpt
-from seethink.scoring.refusals import excuse_end, gives_up
+from seethink.scoring.refusals import gives_up
 
 # A sentence that ends in a colon runs on into the next line, unless that starts a list.
 _BREAK = re.compile(
@@ -24,9 +24,9 @@ _THEREFORE = (
 CONCLUDING = re.compile(
     rf"{_THEREFORE}|^(?i:based on|given (?:th|all)|considering|from th(?:is|ese)|among|of the(?:se)? |comparing)"
 )
-# What stands before the main clause: its reasons, or what it is drawn from.
+# What stands before the main clause: its reasons, what it is drawn from, or an apology for not seeing the picture.
 _LEAD = re.compile(
-    rf"(?:^|[,;] ?(?:and )?)(?:{_THEREFORE})[,:]? ?|,而(?=是)|, but rather "
+    rf"(?:^|[,;] ?(?:and )?)(?:{_THEREFORE})[,:]? ?|,而(?=是)|, but rather |^.{{0,30}}\bI can(?:not|'t) .{{1,80}}, but "
     r"|^(?i:however, |but )?(?i:since|because|as|while|although|though|unlike|compared (?:to|with)|between|among|after"
     r"|given|based on|according to|considering)\b(?:[^,]|,(?! (?i:the|this|it|there|we|I|option|point|image"
     r"|yes|no)\b)){1,300}+, "
@@ -60,7 +60,8 @@ SUPPOSING = re.compile(
     re.I,
 )
 HEDGE = re.compile(
-    r"\b(?:(?:could|might|may|can) (?:also|equally)|(?:could|might|may) (?:be|have)|maybe|perhaps|possibly|either"
+    r"\b(?:(?:could|might|may|can) (?:also|equally)|(?:could|might|may) (?:be|have)(?! changed| outdated)"
+    r"|maybe|perhaps|possibly|either"
     r"|alternatively|unsure|unclear|guesses|possibilities|candidates)\b|也有?可能",
     re.I,
 )
@@ -79,85 +80,12 @@ _COMPARATIVE = re.compile(
     re.I,
 )
 WORD = re.compile(r"[\u3040-\u9fff]|(?:(?<!\w)-)?\d++(?:[.,:/]\d++)*+|[^\W\d_\u3040-\u9fff]++|[+#%=<>^√]")
-COMMON_WORDS = frozenset(
-    {
-        *[
-            "a",
-            "an",
-            "the",
-            "of",
-            "in",
-            "on",
-            "at",
-            "to",
-            "for",
-            "by",
-            "with",
-            "from",
-            "and",
-            "or",
-            "is",
-            "are",
-            "was",
-            "were",
-            "be",
-            "been",
-            "it",
-            "its",
-            "this",
-            "that",
-            "there",
-            "s",
-        ]
-    }
-    | {
-        *[
-            "what",
-            "which",
-            "who",
-            "whom",
-            "whose",
-            "when",
-            "where",
-            "how",
-            "many",
-            "much",
-            "do",
-            "does",
-            "did",
-            "has",
-            "have",
-            "had",
-            "as",
-            "any",
-            "he",
-            "she",
-            "they",
-        ]
-    }
-    | {
-        *[
-            "his",
-            "her",
-            "their",
-            "you",
-            "your",
-            "image",
-            "picture",
-            "photo",
-            "figure",
-            "shown",
-            "visible",
-            "present",
-            "please",
-            "answer",
-            "yes",
-            "no",
-            "not",
-        ],
-        *"图中有多少的是个",
-    }
+_COMMON = (
+    "a an the of in on at to for by with from and or is are was were be been it its this that there s what which who "
+    "whom whose when where how many much do does did has have had as any he she they his her their you your image "
+    "picture photo figure shown visible present please answer yes no not 图 中 有 多 少 的 是 个"
 )
+COMMON_WORDS = frozenset(_COMMON.split())
 _ACCENTS = dict.fromkeys(range(0x300, 0x370))
 LONGEST_SENTENCE = 700  # a longer sentence states nothing plainly
 _AT_EACH_END = 3000  # characters
@@ -165,11 +93,10 @@ _AT_EACH_END = 3000  # characters
 
 def words(text: str) -> list[str]:
     """Return the words, numbers and signs of a text, in lower case and without accents."""
-    found = WORD.findall(text.replace("&", " and "))
-    return [
-        word.lower() if word.isascii() else unicodedata.normalize("NFD", word.casefold()[:200]).translate(_ACCENTS)
-        for word in found
-    ]
+    text = text.replace("&", " and ")
+    if text.isascii():
+        return WORD.findall(text.lower())
+    return [unicodedata.normalize("NFD", word.casefold()[:200]).translate(_ACCENTS) for word in WORD.findall(text)]
 
 
 def topics(text: str) -> set[str]:
@@ -198,7 +125,7 @@ def is_new(pattern: re.Pattern[str], text: str, question: str) -> bool:
     return bool(found and found - {match[0].lower() for match in pattern.finditer(question)})
 
 
-def _runs_against(clause: str, question: str) -> bool:
+def _compares_the_other_way(clause: str, question: str) -> bool:
     """Return whether a clause compares in another direction than was asked, as "closer" does for "farther"."""
     said = {found.lastgroup for found in _COMPARATIVE.finditer(clause)}
     asked = {found.lastgroup for found in _COMPARATIVE.finditer(question)} if said else set()
@@ -213,7 +140,6 @@ def assertion(sentence: Excerpt, question: str = "") -> Excerpt:
     if len(sentence.text) > LONGEST_SENTENCE or sentence.text.endswith("?") or is_new(HEDGE, sentence.text, question):
         return sentence[:0]
     *_, clause = sentence.split(_LEAD)
-    clause = clause[excuse_end(clause.text) :]
     aside = _ASIDE.search(clause.text)
     if aside and aside[0][:16] not in question:  # words that only repeat the question are no aside
         clause = clause.sub(_ASIDE)
@@ -224,4 +150,4 @@ def assertion(sentence: Excerpt, question: str = "") -> Excerpt:
         asked, is_open = topics(question), " or " in question or "@" in clause.text
         shared = [len(said & asked) if (said := topics(part.text)) - asked or is_open else -1 for part in parts]
         clause = parts[shared.index(max(shared))] if shared.count(max(shared)) == 1 else clause
-    return clause[:0] if _runs_against(clause.text, question) else clause
+    return clause[:0] if _compares_the_other_way(clause.text, question) else clause

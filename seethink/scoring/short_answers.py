@@ -14,37 +14,17 @@ from seethink.scoring.sentences import DENIAL, HEDGE, LIST_ENTRY, assertion, is_
 
 YES_AND_NO = ("yes", "no", "true", "false", "是", "是的", "否", "不是")
 _ASKS_YES_OR_NO = ("is", "are", "does", "do", "was", "were", "can", "has", "have", "did")
-_VERBS = {
-    *[
-        "is",
-        "are",
-        "was",
-        "were",
-        "has",
-        "have",
-        "had",
-        "be",
-        "does",
-        "do",
-        "did",
-        "can",
-        "will",
-        "would",
-        "shows",
-        "show",
-        "let",
-        "i",
-        "we",
-        "you",
-        "here",
-        "this",
-        "it",
-    ]
-}
-_VERBS |= {*["they", "he", "she", "there", "not", "了", "是", "为", "有", "得", "我"]}
+_OF_SENTENCES = (
+    "is are was were has have had be does do did can will would shows show let i we you here this it they he she "
+    "there not 了 是 为 有 得 我"
+)
+_SENTENCE_WORDS = frozenset(_OF_SENTENCES.split())
+_YES_OR_NO = re.compile(rf"({'|'.join(YES_AND_NO)})(?!, if )(?=$|[,.!;:。\n—]| [-–—])", re.I)
 _FEW_WORDS = 6
 
 _ROUGHLY = rf"(?:(?i:{ADVERB}|about|around|approx\.|equal to|just|only|a total of) |大?约|[≈~] ?){{0,3}}"
+_GLOSS = re.compile(r" \((?!or)[^()]{1,200}\)$|, the ")  # as in "Paris (France)" and "Paris, the capital of France"
+_EXPLANATION = re.compile(r"(?<! ): | \((?=[^()]{1,200}\)$)")
 _APPROXIMATELY = re.compile(rf"(?:- (?!\d))?{_ROUGHLY}")
 _ATOM = (
     rf"\d(?:[\d.]|[,:](?=\d)|\{{,\}})*+|\\[A-Za-z%{{}}]++|(?<![A-Za-z])(?<![a-z]')(?:{FUNCTION}|"
@@ -94,32 +74,42 @@ def trim(text: Excerpt) -> Excerpt:
     return bare if bare.text != text.text and is_value(bare.text) else text
 
 
-def _opening_yes_or_no(text: Excerpt) -> Excerpt | None:
-    for word in YES_AND_NO:
-        rest = text.text[len(word) : len(word) + 5]
-        if text.text[: len(word)].lower() == word and (
-            not rest or rest.startswith((*",.!;:。\n", " -", " –", " —", "—"))
-        ):
-            return None if rest == ", if " else text[: len(word)]
-    return None
+def opening_yes_or_no(text: Excerpt) -> Excerpt | None:
+    """Return the yes or no with which the text begins, unless it gives up or a later sentence says the opposite."""
+    if not (found := _YES_OR_NO.match(text.text)):
+        return None
+    said = sentences(text)
+    given = {other[1].lower() for sentence in said if (other := _YES_OR_NO.match(sentence.text))}
+    return text[: found.end()] if len(given) == 1 and not gives_up(said[0].text) else None
 
 
 def is_phrase(text: str) -> bool:
     """Return whether the text names something without being a sentence about it."""
     said = words(text)
-    return bool(said) and _VERBS.isdisjoint(said) and not declines(text)
+    return bool(said) and _SENTENCE_WORDS.isdisjoint(said) and not declines(text)
 
 
 def is_sentence(text: str, question: str) -> bool:
     """Return whether the text says something about the question, and is not just the name of a thing."""
     has_its_shape = ": " in text or (text.rstrip('"”').endswith((".", "。")) and len(words(text)) > 2)
     is_about_it = has_its_shape and (len(text.split()) >= _FEW_WORDS or not topics(text).isdisjoint(topics(question)))
-    return not is_phrase(text) or is_about_it or (": " in text and is_value(text.rpartition(": ")[2]))
+    return not is_phrase(text) or is_about_it
+
+
+def _belongs_with_its_neighbour(line: str, text: Excerpt, position: Position) -> bool:
+    """Return whether a reply's first or last line is a heading, a step of the working or one of a list."""
+    neighbour = next(text[len(line) :].lines()) if position == "start" else text[: -len(line)].rstrip().last_line
+    if LIST_ENTRY.match(line) or line.startswith("#") or line.endswith(":") or "|" in line or is_number(neighbour.text):
+        return True
+    if position == "end":
+        return not is_value(trim(Excerpt.of(line)).text) and not neighbour.text.endswith(":")
+    is_a_name = neighbour.text.isascii() and neighbour.text.replace(" ", "", 1).isalpha()
+    return "=" in line or (is_a_name and line[-1].isalpha() and neighbour.text != line)
 
 
 @dataclass(frozen=True)
 class ShortAnswer(Form):
-    """The question tells the numbers that a reply only repeats from the one that it gives."""
+    """Reads a short answer. It uses the question to tell the numbers that a reply repeats from the one it gives."""
 
     question: str = ""
 
@@ -130,17 +120,13 @@ class ShortAnswer(Form):
 
     def _gist(self, statement: Excerpt) -> Excerpt | None:
         """Return the answer in a statement, without the reasons and remarks that follow it."""
-        if yes_or_no := _opening_yes_or_no(statement):
+        if yes_or_no := opening_yes_or_no(statement):
             return yes_or_no
         said = sentences(statement)
         clause = trim(assertion(said[0], self.question)) if said else statement[:0]
-        head, _, aside = clause.text.rpartition(" (")
-        clause = clause[: len(head)] if head and aside.endswith(")") and not aside.startswith("or") else clause
-        clause = clause[: len(clause.text.partition(", the ")[0])]  # as in "Paris, the capital of France"
-        if is_value(clause.text):
-            return clause
+        clause = clause.before(_GLOSS)
         opens_with_value = (found := _VALUE.match(clause.text)) and is_value(found[0]) and len(clause.text.split()) > 3
-        if is_phrase(clause.text) and not opens_with_value:
+        if is_value(clause.text) or (is_phrase(clause.text) and not opens_with_value):
             return clause
         return self._value(clause) or (clause if is_phrase(clause.text) else None)
 
@@ -150,7 +136,7 @@ class ShortAnswer(Form):
             line = line[:1]  # the digit ends its sentence, and numbers no list
         elif line.text.startswith("\\begin") and (end := text.text.find("}", text.text.find("\\end"))) > 0:
             line = text[: end + 1]
-        elif line.text[:1] in ('"', "'") and (end := line.text.find(f"{line.text[0]}, {line.text[0]}")) > 0:
+        elif line.text.startswith('"') and (end := line.text.find('", "')) > 0:
             line = line[1:end]  # a field of JSON
         if not (bare := trim(line)) or line.text.endswith(":"):
             return None
@@ -160,31 +146,16 @@ class ShortAnswer(Form):
         return line.reading("", line.text) if is_last or gives_up(line.text) or HEDGE.search(line.text) else None
 
     def line(self, text: Excerpt, position: Position) -> Reading | None:
+        if position == "start" and (said := opening_yes_or_no(trim(text))):
+            return said.reading(statement=said.text)
         line = text.first_line if position == "start" else text.last_line
-        bare, is_alone = trim(line), line.text == text.text
-        if not is_alone:
-            neighbour = next(text[len(line.text) :].lines(), None) if position == "start" else None
-            neighbour = neighbour or text[: -len(line.text)].rstrip().last_line
-            is_entry = LIST_ENTRY.match(line.text) or line.text.startswith("#") or line.text.endswith(":")
-            if is_entry or "|" in line.text or is_number(neighbour.text):
-                return None
-            if position == "start" and ("=" in line.text or neighbour.text.startswith(("-", "1."))):
-                return None  # a first step or a heading
-            is_a_name = neighbour.text.isascii() and neighbour.text.replace(" ", "", 1).isalpha()
-            if position == "start" and is_a_name and line.text[-1].isalpha() and neighbour.text != line.text:
-                return None  # one of a list of guesses
-            if position == "end" and not (is_value(bare.text) or neighbour.text.endswith(":")):
-                return None
+        bare = trim(line)
+        if line.text != text.text and _belongs_with_its_neighbour(line.text, text, position):
+            return None
         is_short = len(bare.text.split()) <= _FEW_WORDS or bare.text.count(",") >= len(bare.text.split()) / 3
-        if is_value(bare.text) or (
-            is_short and not is_sentence(line.text, self.question) and not _opening_yes_or_no(bare)
-        ):
-            return bare.reading(statement=line.text)
-        if position == "start" and (said := _opening_yes_or_no(bare)):
-            later = {found.text.lower() for sentence in sentences(text)[1:] if (found := _opening_yes_or_no(sentence))}
-            is_plain = later <= {said.text.lower()} and not gives_up(sentences(line)[0].text)
-            return said.reading(statement=said.text) if is_plain else None
-        return None
+        is_explained = (found := _YES_OR_NO.match(bare.text)) and found[0] != bare.text
+        is_answer = is_value(bare.text) or (is_short and not is_explained and not is_sentence(line.text, self.question))
+        return bare.reading(statement=line.text) if is_answer else None
 
     def _values(self, clause: Excerpt) -> Iterator[tuple[str | None, Excerpt]]:
         """Yield each number or formula, with the kind of words that lead up to it."""
@@ -203,15 +174,12 @@ class ShortAnswer(Form):
 
     def _value(self, clause: Excerpt) -> Excerpt | None:
         """Return the one value that a clause sets in bold, works out or states, or else the only one that is new."""
-        for mark in (": ", " ("):  # what follows a value in brackets or after a colon only explains it
-            head = clause[: len((clause.text.partition if mark == ": " else clause.text.rpartition)(mark)[0])]
-            if (
-                head.text != clause.text
-                and head.text[-1:] not in " "
-                and not set("=*") & set(clause.reply[clause.offsets[0] : clause.offsets[-1]])
-            ):
-                is_counted = any(kind in ("counted", "stated") for kind, _ in self._values(head))
-                clause = head if is_counted or (mark == " (" and clause.text.endswith(")")) else clause
+        head = clause.before(_EXPLANATION)  # what follows a value after a colon or in brackets only explains it
+        if head.text != clause.text and "=" not in clause.text:
+            is_stated = clause.text.endswith(")") or any(
+                kind in ("counted", "stated") for kind, _ in self._values(head)
+            )
+            clause = head if is_stated else clause
         values = [(kind, value) for kind, value in self._values(clause) if value]
         given = {word.replace(",", "") for word in words(self.question)} if values else set()
         new = [(kind, value) for kind, value in values if not set(words(value.text)[:1]) <= given]
@@ -233,15 +201,13 @@ class ShortAnswer(Form):
         asked = self.question.partition("?")[0].rpartition("\n")[2]
         if not asked.lower().startswith(_ASKS_YES_OR_NO) or " or " in asked or DENIAL.search(asked):
             return None
-        in_order = [[word for word in words(DENIAL.sub("", text)) if topics(word)] for text in (asked, clause.text)]
+        given, wanted = ([word for word in words(DENIAL.sub("", it)) if topics(word)] for it in (clause.text, asked))
         denials = DENIAL.findall(clause.text)
-        return (
-            clause.reading("no" if denials else "yes") if in_order[0] == in_order[1] != [] and not denials[1:] else None
-        )
+        return clause.reading("no" if denials else "yes") if given and given == wanted and len(denials) < 2 else None
 
     def mentioned(self, sentence: Excerpt) -> Reading | None:
         clause = assertion(sentence, self.question)
-        if (yes_or_no := _opening_yes_or_no(clause)) and not gives_up(sentence.text):
+        if yes_or_no := opening_yes_or_no(clause):
             return yes_or_no.reading()
         counted = self.question.lower().partition("how many ")[2].split()[:1]
         if counted and f"there are no {counted[0]}" in clause.text.lower()[: len(counted[0]) + 30]:

@@ -1,4 +1,4 @@
-"""score: replies meet their labels, and the run folder is written."""
+"""The stage `score`: it marks the replies against their labels, and writes the run folder."""
 
 import dataclasses
 import itertools
@@ -66,7 +66,7 @@ def plugins(section: Section) -> list[str]:
 
 
 def as_text(conversation: Conversation) -> str:
-    """The system text and every turn. A picture shows as `[IMAGE_n]`, unless the text just named it so."""
+    """Return the system text and every turn as one text. A picture shows as `[IMAGE_n]`, unless the text just named it so."""
     numbers = itertools.count(1)
     turns = []
     for turn in conversation.turns:
@@ -90,6 +90,7 @@ def _response(row: Answered, prompt: str) -> Response:
 
 
 def read_outcomes(work: Path) -> Iterator[Outcome]:
+    """Yield each evaluated item with its label and its last replies, from the earlier stages' files."""
     last_turns: dict[str, dict[str, Answered]] = defaultdict(dict)
     for row in REPLIES.read(work):
         last_turns[row.id][row.variant] = row
@@ -107,7 +108,7 @@ def read_outcomes(work: Path) -> Iterator[Outcome]:
 
 
 def preview_judge(experiment: Experiment, context: Context, is_to_come: Callable[[str], object]) -> None:
-    """For `seethink plan`: the judge's calls, if every reply that is still to come should need one."""
+    """Count the judge's calls for `seethink plan`, supposing that every reply still to come needs one."""
     assert experiment.judge
     requests = []
     for outcome in read_outcomes(context.work):
@@ -122,7 +123,7 @@ def preview_judge(experiment: Experiment, context: Context, is_to_come: Callable
 
 
 def _plot_rows(metrics: dict[str, Any]) -> list[dict[str, Any]]:
-    """For `dvc plots show`, which needs a list."""
+    """Return the scores by group as a list, which `dvc plots show` needs."""
     groups = {
         f"{key.removeprefix('by_')}: {value}": figures
         for key, by_value in metrics.items()

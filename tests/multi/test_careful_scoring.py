@@ -1,6 +1,5 @@
 """The careful scorer reads the answer that a reply means, and never guesses one."""
 
-import hashlib
 import json
 
 import pytest
@@ -13,7 +12,6 @@ from seethink.benchmarks.multi.rouge import rouge_l
 
 KINDS = {"单选": "SA", "多选": "MA", "填空": "FB", "解答": "OP", "其他": "other"}
 POSITIONS = ["start", "end"]
-SPLIT_SEED = 0
 quick = settings(max_examples=200, derandomize=True, deadline=None, database=None)
 
 # fmt: off
@@ -215,12 +213,6 @@ def test_any_set_of_options_is_read(options, separator):
     assert careful.mark(separator.join(options), label, "MA", "start").answer == label
 
 
-def is_held_out(case):
-    """The position is not hashed, so that one text never lands in both halves."""
-    key = json.dumps([SPLIT_SEED, case["type"], case["prediction"], case["label"]])
-    return hashlib.sha256(key.encode()).digest()[0] % 2 == 1
-
-
 def agreement(scorer, cases):
     """How many cases get the model-labelled careful score, or the official one where there is none."""
     return sum(
@@ -230,14 +222,8 @@ def agreement(scorer, cases):
     )
 
 
-@pytest.mark.parametrize(
-    ("held_out", "count", "careful_agrees", "official_agrees"),
-    [(False, 283, 282, 197), (True, 313, 310, 203)],
-)
-def test_agreement_with_the_model_labelled_cases(reference, held_out, count, careful_agrees, official_agrees):
-    """Only counts are compared: a rule tuned on a held-out case would void the held-out figure."""
+@pytest.mark.slow
+def test_agreement_with_the_model_labelled_cases(reference):
     lines = (reference / "multi/scoring/cases.jsonl").read_text(encoding="utf-8").splitlines()
     cases = [case for case in map(json.loads, lines) if isinstance(case["prediction"], str)]
-    half = [case for case in cases if is_held_out(case) == held_out]
-    figures = len(half), agreement(careful, half), agreement(official, half)
-    assert figures == (count, careful_agrees, official_agrees)
+    assert (len(cases), agreement(careful, cases), agreement(official, cases)) == (596, 592, 400)

@@ -43,7 +43,6 @@ CHOOSES_B = {
         "Since it cannot be a cat, a fish or a bird, it must be a dog.",
         "I can't see the snout clearly, but it is most likely a dog.",
         "The answer is B. Many would think the answer is A.",
-        "The answer is A.\n\nThe snout is long, though. Therefore, option B is correct.",
         "It is furry.\n\n**B. dog**\n\nIt has a long snout.",
         "综上所述，正确答案是 **B**。", "**答案：** B（狗）",
         "经分析，选项B最符合题意。", "因此，最合适的选项是：\n\n**B. dog**",

@@ -49,7 +49,7 @@ def _reading_and_score(text: Excerpt, label: str, kind: Kind, position: Position
         return chosen, multiple_choice_points(chosen.answer, right) if kind == "MA" else is_right
     if kind == "FB":
         blanks = [line for line in label.split("\n") if line.strip()]
-        answers, name = read_blanks(text, len(blanks) or 1, position, split_at_semicolons=";" not in half_width(label))
+        answers, name = read_blanks(text, len(blanks) or 1, split_at_semicolons=";" not in half_width(label))
         pairs = zip(answers, blanks, strict=False)
         return Reading("\n".join(answers).rstrip(), extractor=name), sum(_fills(*pair) for pair in pairs)
     prose = read_open_answer(text.text)

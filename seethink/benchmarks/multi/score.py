@@ -28,7 +28,7 @@ _LEADERBOARD = {
 
 
 def _answered_before_the_cut(text: str, kind: Kind, experiment: Experiment) -> bool:
-    """A reply that hit the token limit counts only if it began with its answer, as it was asked to."""
+    """Return whether a reply that hit the token limit began with its answer, as it was asked to."""
     visible = (after_thinking(text) or "").strip()
     if kind in ("OP", "other"):
         return bool(visible)
@@ -64,7 +64,7 @@ def grade(item: Item, label: Label, response: Response, experiment: Experiment) 
 
 
 def referral(graded: Graded) -> Choosing | Marking | None:
-    """Several blanks earn their points one by one, which a judge's yes or no cannot give."""
+    """Return what to ask a judge. Several blanks are left out, since a yes or no cannot give their points."""
     item, verdict, kind = graded.item, graded.verdict, graded.item.groups["type"]
     if kind in ("SA", "MA"):
         letters = sorted({*_OPTION.findall(item.text), *"AB"})
@@ -83,14 +83,14 @@ def scores_differ(score: float | None, careful_score: float | None) -> bool:
 
 
 def _refusals(graded: Sequence[Graded]) -> dict[str, Any]:
-    """Shares of the questions and of the points that were really asked."""
+    """Return the refusals' share of the questions and of the points that were really asked."""
     refused = [row for row in graded if row.verdict.status == "refused"]
     points = [math.fsum(row.verdict.total or 0 for row in rows) for rows in (refused, graded)]
     return {"share_of_questions": percent(len(refused), len(graded)), "share_of_points": percent(*points)}
 
 
 def _leaderboard(figures: dict[str, Any], overall: float) -> dict[str, Any]:
-    """The leaderboard's own layout: one decimal, and no group without points."""
+    """Return the scores in the leaderboard's own layout: one decimal, and no group without points."""
     board: dict[str, Any] = {"Overall": round(overall, 1)}
     for title, (group, names) in _LEADERBOARD.items():
         scores = {name: figures[f"by_{group}"].get(name, {}).get("score") for name in names}

@@ -1,6 +1,5 @@
 """A table's score is the share of questions answered rightly: the right letters, or an equal answer."""
 
-import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
@@ -42,13 +41,10 @@ def _references(label: Label) -> list[str]:
 
 
 def _metric(item: Item, label: Label, settings: dict[str, Any]) -> str:
-    """Return the name of the metric for an item. A choice among options is always marked by its letters."""
-    if "options" in item.details:
-        return DEFAULT_METRIC
-    groups = item.groups | label.groups
+    """Return the name of the metric for a short answer."""
     for column, by_value in (settings.get("metric_by") or {}).items():
-        if groups.get(column) in by_value:
-            return str(by_value[groups[column]])
+        if (value := label.groups.get(column, item.groups.get(column))) in by_value:
+            return str(by_value[value])
     return str(settings.get("metric") or DEFAULT_METRIC)
 
 
@@ -62,9 +58,8 @@ def _mark_choice(text: Excerpt, item: Item, references: list[str], position: Pos
     return Mark(chosen, float(chosen.answer in references))
 
 
-def _mark(text: Excerpt, item: Item, label: Label, experiment: Experiment) -> Mark:
-    position: Position = "end" if experiment.prompt.reasoning else "start"
-    settings, references = experiment.dataset.options, _references(label)
+def _mark(text: Excerpt, item: Item, label: Label, settings: dict[str, Any], position: Position) -> Mark:
+    references = _references(label)
     if "options" in item.details:
         return _mark_choice(text, item, references, position)
     tolerances = {key: settings.get(key) or 0 for key in ("tolerance", "absolute_tolerance")}
@@ -75,37 +70,35 @@ def _mark(text: Excerpt, item: Item, label: Label, experiment: Experiment) -> Ma
     return mark_by_equality(text, question, position)
 
 
-def _read(item: Item, label: Label, response: Response, experiment: Experiment) -> tuple[Mark, Status]:
+def _read(item: Item, label: Label, response: Response, settings: dict[str, Any], reasons: bool) -> tuple[Mark, Status]:
     if response.status:
         return Mark(), response.status
-    if response.answer and "options" in item.details:
-        return Mark(Reading(response.answer), float(response.answer in _references(label))), "ok"
-    said = response.answer or response.text
-    if "options" not in item.details and said.strip() in map(str.strip, _references(label)):
+    said, references, is_choice = response.answer or response.text, _references(label), "options" in item.details
+    if response.answer and is_choice:
+        return Mark(Reading(said), float(said in references)), "ok"
+    if not is_choice and said.strip() in map(str.strip, references):
         text = Excerpt.of(said).strip()  # it is taken as it stands, even if it looks like thinking or markup
-    elif after_thinking(said) is None:
+    elif not (text := final_text(said)) and after_thinking(said) is None:
         return Mark(), "truncated"
-    else:
-        text = final_text(said)
     if response.cut_off:  # it counts only if it began with its answer, as it was asked to
-        began = "\n" in text.text or ("options" in item.details and LABEL.match(text.text))
-        if began and not experiment.prompt.reasoning:
-            mark = _mark(text.first_line, item, label, experiment)
-            if mark.reading and mark.reading.answer:
-                return mark, "ok"
-        return Mark(), "truncated"
-    mark = _mark(text, item, label, experiment)
+        began = "\n" in text.text or (is_choice and LABEL.match(text.text))
+        text = text.first_line if began and not reasons else text[:0]
+    mark = _mark(text, item, label, settings, "end" if reasons else "start")
     if mark.reading and mark.reading.answer:
         return mark, "ok"
-    return (dataclasses.replace(mark, is_undecided=False), "refused") if declines(text.text) else (mark, "unparsed")
+    if response.cut_off:
+        return Mark(), "truncated"
+    return (mark._replace(is_undecided=False), "refused") if declines(text.text) else (mark, "unparsed")
 
 
 def grade(item: Item, label: Label, response: Response, experiment: Experiment) -> Verdict:
-    mark, status = _read(item, label, response, experiment)
+    """Mark one reply. A choice among options is always marked by its letters, whatever the metric."""
+    settings = {} if "options" in item.details else experiment.dataset.options
+    mark, status = _read(item, label, response, settings, experiment.prompt.reasoning)
     details = {} if response.answer else reading_details(mark.reading, status, mark.is_undecided)
     flags = {UNDECIDED: mark.is_undecided, HOLDS_REFERENCE: mark.holds_reference, TIMED_OUT: mark.timed_out}
     details |= {key: True for key, is_set in flags.items() if is_set}
-    if (metric := _metric(item, label, experiment.dataset.options)) != DEFAULT_METRIC:
+    if (metric := _metric(item, label, settings)) != DEFAULT_METRIC:
         details[METRIC] = metric
     answer = mark.reading.answer if mark.reading and status == "ok" else None
     if label.answer is None:
@@ -118,9 +111,10 @@ def referral(graded: Graded) -> Choosing | Marking | None:
     item, verdict, references = graded.item, graded.verdict, list(dict.fromkeys(_references(graded.label)))
     if "options" in item.details:
         return Choosing(item.text, _options(item), item.groups["type"] == MULTIPLE) if is_unread(verdict) else None
-    # Two plain numbers that differ leave nothing to judge, and neither does an answer that a named metric has marked.
+    # There is nothing to judge in two plain numbers that clearly differ, or in what a named metric has marked.
     is_settled = METRIC in verdict.details or all(map(is_number, [verdict.answer or "", *references]))
-    is_open = is_unread(verdict) or (verdict.status == "ok" and not verdict.score and not is_settled)
+    is_open = is_unread(verdict) or UNDECIDED in verdict.details
+    is_open = is_open or (verdict.status == "ok" and not verdict.score and not is_settled)
     return Marking(item.text, references) if references and is_open else None
 
 

@@ -34,6 +34,8 @@ _NOTHING: Mapping[str, Any] = MappingProxyType({})  # shared, since a run can ha
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
+    """An item with its label and what came back for it."""
+
     item: Item
     label: Label
     response: Response
@@ -77,7 +79,8 @@ def _item_row(item: Item, texts: TextsByKind) -> dict[str, Any]:
     return {"id": item.id, "text": item.text, "pictures": pictures, "groups": item.groups, "details": item.details}
 
 
-def run_metrics(graded: Sequence[Graded], benchmark: str) -> dict[str, Any]:
+def _run_metrics(graded: Sequence[Graded], benchmark: str) -> dict[str, Any]:
+    """Return the score, the count of each status and the benchmark's own figures."""
     counts = Counter(row.verdict.status for row in graded)
     status = {name: counts[name] for name in get_args(Status)}
     further = getattr(scorer(benchmark), "metrics", None)
@@ -85,32 +88,37 @@ def run_metrics(graded: Sequence[Graded], benchmark: str) -> dict[str, Any]:
 
 
 def grade(outcome: Outcome, experiment: Experiment) -> Graded:
+    """Return the rules' verdict on one outcome."""
     verdict = scorer(experiment.dataset.benchmark).grade(outcome.item, outcome.label, outcome.response, experiment)
     return Graded(outcome.item, outcome.label, verdict)
 
 
-def _undecided_warning(graded: Sequence[Graded], metrics: Mapping[str, Any]) -> str:
-    count = sum(UNDECIDED in row.verdict.details for row in graded)
-    low, high = (score_text(metrics[key], metrics.get("maximum")) for key in ("score", "score_high"))
-    advice = "" if "judge" in metrics else "add a judge, as in judge=openai, or "
-    return (
-        f"The rules could not decide {count:,} of {len(graded):,} replies, which count as wrong, so the true score "
-        f"lies between {low} and {high}; {advice}mark them yourself with `seethink review`."
-    )
-
-
-def _with_marking_warnings(
-    known: dict[str, str], graded: Sequence[Graded], metrics: Mapping[str, Any]
-) -> dict[str, str]:
-    warnings = known | (judge.judge_warnings(metrics["judge"]) if "judge" in metrics else {})
-    if is_wide_range(metrics) and "unreadable" not in known:  # which gives the same advice
-        warnings["undecided"] = _undecided_warning(graded, metrics)
+def _marking_warnings(graded: Sequence[Graded], metrics: Mapping[str, Any], known: Mapping[str, str]) -> dict[str, str]:
+    """Return the warnings about replies that neither the rules nor the judge could mark."""
+    warnings = judge.judge_warnings(metrics["judge"]) if "judge" in metrics else {}
+    if is_wide_range(metrics) and "unreadable" not in known:  # that warning gives the same advice
+        count = sum(UNDECIDED in row.verdict.details for row in graded)
+        low, high = (score_text(metrics[key], metrics.get("maximum")) for key in ("score", "score_high"))
+        advice = "" if "judge" in metrics else "add a judge, as in judge=openai, or "
+        warnings["undecided"] = (
+            f"The rules could not decide {count:,} of {len(graded):,} replies, which count as wrong, so the true score "
+            f"lies between {low} and {high}; {advice}mark them yourself with `seethink review`."
+        )
     if slow := [row.item.id for row in graded if TIMED_OUT in row.verdict.details and not row.verdict.score]:
         warnings["uncompared"] = (
             f"{len(slow):,} of {len(graded):,} answers ({first_few(slow)}) are formulas that could not be compared in "
             "time, and count as wrong; read them in the report."
         )
     return warnings
+
+
+def _leak_warning(graded: Sequence[Graded], texts: TextsByKind, experiment: Experiment) -> dict[str, str]:
+    """Return the warning `leaked_captions`, if the captions give the answers away."""
+    references = {row.item.id: " ".join(row.item.reference_captions) for row in graded if row.item.reference_captions}
+    labels = {row.item.id: row.label.answer for row in graded}
+    items = (_item_row(row.item, texts) for row in graded if row.item.pictures)
+    leak = leaked_captions(items, labels, knows_the_question(experiment.captioner), references)
+    return {"leaked_captions": leak} if leak else {}
 
 
 def _judged(
@@ -182,7 +190,7 @@ def write_run(
     write_json_lines(out / "predictions.jsonl", prediction_rows())
     write_json_lines(out / "items.jsonl", item_rows())
     write_json(out / "usage.json", usage)
-    metrics = run_metrics(graded, experiment.dataset.benchmark)
+    metrics = _run_metrics(graded, experiment.dataset.benchmark)
     if getattr(experiment.reasoner, "supervised", False):
         metrics["supervised"] = True
     if swaps:
@@ -190,11 +198,9 @@ def write_run(
     config = experiment.model_dump()
     metrics |= judge.judge_metrics(graded) if experiment.judge else {}
     metrics |= {**people.people_metrics(graded), **(kept_metrics or {}), "rules_version": RULES_VERSION}
-    metrics["warnings"] = _with_marking_warnings(run_warnings(config, results, item_rows()), graded, metrics)
-    references = {row.item.id: " ".join(row.item.reference_captions) for row in graded if row.item.reference_captions}
-    labels = {row.item.id: row.label.answer for row in graded}
-    if leak := leaked_captions(item_rows(), labels, knows_the_question(experiment.captioner), references):
-        metrics["warnings"]["leaked_captions"] = leak
+    warnings = run_warnings(config, results, item_rows())
+    warnings |= _marking_warnings(graded, metrics, warnings)
+    metrics["warnings"] = warnings | (_leak_warning(graded, texts, experiment) if texts else {})
     write_yaml(out / "config.yaml", config | {"digests": folder_digests(out, metrics)})
     write_json(out / "metrics.json", metrics)  # last, so that a folder with metrics is a whole one
     return metrics

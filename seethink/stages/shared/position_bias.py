@@ -15,7 +15,7 @@ from seethink.stats.intervals import percent
 
 @dataclass(frozen=True, slots=True)
 class Swapped:
-    """Every answer here is in the terms of the item as the dataset has it."""
+    """An item's verdicts in every order. Each answer is turned back into the order that the dataset has."""
 
     graded: Graded
     orders: dict[str, Verdict]  # the main one first
@@ -23,13 +23,13 @@ class Swapped:
 
     @property
     def is_consistent(self) -> bool:
-        """Failing in every order is not agreeing."""
+        """Whether every order gave the same answer. Failing in every order does not count."""
         answers = {verdict.answer if verdict.status == "ok" else None for verdict in self.orders.values()}
         return len(answers) == 1 and None not in answers
 
 
 def _combined(orders: Mapping[str, Verdict], probabilities: Sequence[Mapping[str, float]]) -> Response:
-    """By mean probability if every order has one, else by vote. An order without an answer abstains."""
+    """Return the answer with the highest mean probability if every order has one, or else with the most votes."""
     if len(probabilities) == len(orders):
         sums = {answer: math.fsum(row[answer] for row in probabilities) for answer in probabilities[0]}
         return Response.deciding({answer: total / len(orders) for answer, total in sums.items()})
@@ -38,6 +38,7 @@ def _combined(orders: Mapping[str, Verdict], probabilities: Sequence[Mapping[str
 
 
 def swapped(graded: Graded, responses: Mapping[str, Response], experiment: Experiment) -> Swapped:
+    """Mark an item's replies in every order of its options."""
     item, label = graded.item, graded.label
     grade, reorder = scorer(experiment.dataset.benchmark).grade, reorderer(experiment.dataset.benchmark)
     orders = {MAIN: graded.verdict}
@@ -58,6 +59,7 @@ def swapped(graded: Graded, responses: Mapping[str, Response], experiment: Exper
 
 
 def prediction_keys(row: Swapped, responses: Mapping[str, Response]) -> dict[str, Any]:
+    """Return what the swap control adds to a row of predictions.jsonl."""
     orders = {
         variant: {"response": responses.get(variant, Response()).text}
         | {"answer": verdict.answer, "status": verdict.status, "score": verdict.score}
@@ -68,7 +70,7 @@ def prediction_keys(row: Swapped, responses: Mapping[str, Response]) -> dict[str
 
 
 def swap_metrics(rows: Sequence[Swapped]) -> dict[str, Any]:
-    """An order's figure is over the items that have that order, and consistency over those that have several."""
+    """Return the score in each order, the combined score, and the consistency of the items with several orders."""
 
     def figures(verdicts: Sequence[Verdict | None]) -> dict[str, Any]:
         pairs = zip(rows, verdicts, strict=True)
