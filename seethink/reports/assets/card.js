@@ -72,10 +72,12 @@ function conditionNodes(outcome, id, phrase) {
   const { run, item, result } = outcome;
   if (result.isAbsent) return [outcomeHeading(outcome), note("This item has no reference description.")];
   const positions = item.pictures.map((_, position) => position);
-  const others = run.perturb === "mismatched" && box("others", positions.map((position) => picture(item, position)));
+  const others = run.perturb === "mismatched" && positions.length > 0 && box("others", positions.map((position) => picture(item, position)));
   const descriptions = positions.map((position) => captionNodes([outcome], position, phrase)).flat(Infinity);
   const described = descriptions.length > 0 && element("div", { className: "described", tabIndex: 0 }, descriptions);
-  return [outcomeHeading(outcome), facts(outcome), textNodes([outcome], `${run.key} ${id}`, phrase), others, described];
+  const given = (others || described) && element("details", { open: true }, element("summary", {}, "Given"), others, described);
+  const [[reply, ...folded], remark] = textNodes([outcome], `${run.key} ${id}`, phrase);
+  return [outcomeHeading(outcome), facts(outcome), reply, given, folded, remark];
 }
 
 async function diagnosisCard(view, id, run) {
