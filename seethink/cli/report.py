@@ -1,6 +1,7 @@
-"""Write one HTML file about some runs, which opens offline, their grid as a table, or a figure for a paper.
+"""Write a report on some runs: one HTML file that opens offline, a table of scores, or a figure for a paper.
 
-Runs on different items get separate sections and grids.
+The suffix of each -o file says which. Runs on different items get separate sections and tables, and a figure shows the
+largest set of items. Thumbnails come from the store or a local copy of the dataset, and are never downloaded.
 
 examples:
   seethink report
@@ -35,8 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--figure", choices=FIGURES, help=f"what a {', '.join(FIGURE_SUFFIXES)} file shows; default: grid"
     )
-    parser.add_argument("--by", metavar="NAME", help="a breakdown's group, a ladder's reasoner, or cost or tokens")
-    parser.add_argument("--width", type=float, metavar="INCHES", help="a figure's width; default: a paper's column")
+    parser.add_argument("--by", metavar="NAME", help="the breakdown's group, the ladder's reasoner, or cost or tokens")
+    parser.add_argument("--width", type=float, metavar="INCHES", help="a figure's width; default: 3.3, one column")
 
 
 def run(arguments: argparse.Namespace) -> None:

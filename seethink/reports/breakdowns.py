@@ -24,11 +24,11 @@ def group_columns(entries: Sequence[Entry], benchmark: Benchmark) -> dict[str, l
     all_metrics = [entry.run.metrics for entry in entries]
     columns = {}
     for key in dict.fromkeys(key for metrics in all_metrics for key in metrics if key.startswith("by_")):
-        group, by_run = key.removeprefix("by_"), [metrics.get(key, {}) for metrics in all_metrics]
-        scored = (value for scores in by_run for value in scores if scores[value]["score"] is not None)
+        group, stated = key.removeprefix("by_"), (metrics.get(key, {}) for metrics in all_metrics)
+        by_run = [{value: own for value, own in scores.items() if own["score"] is not None} for scores in stated]
         columns[group] = [
             Column(title, {f"group.{group}": value}, [scores.get(value) for scores in by_run])
-            for value, title in value_titles(benchmark, group, scored).items()
+            for value, title in value_titles(benchmark, group, set().union(*by_run)).items()
         ]
     return columns
 

@@ -44,6 +44,7 @@ def _draw_conditions(axes: Axes, diagnosis: Diagnosis) -> None:
 
 
 def diagnosis_figure(diagnosis: Diagnosis) -> PaperFigure:
+    """Draw where the points go, above the score under each condition."""
     rows = len(diagnosis.conditions)
     note = f"{diagnosis.n:,} items. Lines and brackets are 95% intervals."
     note += " The score is at chance." if diagnosis.at_chance else ""

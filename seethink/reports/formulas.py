@@ -35,6 +35,7 @@ def _is_between_prices(found: re.Match[str]) -> bool:
 
 
 def find_formulas(text: str) -> Iterator[Formula]:
+    """Yield the formulas between $, $$, \\( or \\[, and LaTeX environments. Dollar signs of prices do not count."""
     position = 0
     while found := _DELIMITED.search(text, position):
         position = found.end()

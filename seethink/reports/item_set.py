@@ -76,6 +76,7 @@ class Block:
 
 
 def verdict(share: float | None) -> str:
+    """Return the word for earning this share of an item's points."""
     if share is None:
         return "unscored"
     return "correct" if share >= 1 - _TOLERANCE else "partial" if share > 0 else "wrong"
@@ -118,13 +119,11 @@ class ItemSet:
         self.further_scores = {"rules": "by the rules alone", **self.benchmark.further_scores}
         self.ids: list[str] = []
         self.groups: list[dict[str, str]] = []
-        self.labels: list[str | None] = []
         self.items: list[dict[str, Any]] = []
         for item in first.items():
             result = first.results[item["id"]]
             self.ids.append(item["id"])
             self.groups.append(result.groups)
-            self.labels.append(result.label)
             self.items.append(self._asked(item, result.label) | {"label": result.label, "pictures": [], "runs": []})
         self.places = {item_id: place for place, item_id in enumerate(self.ids)}
         truths = [(item_id, result.label, result.total) for item_id, result in first.results.items()]
@@ -236,7 +235,7 @@ class ItemSet:
             Tag(key, title, {results.entry: results.flags[key] for results in self.results if key in results.flags})
             for key, title in titles.items()
         ]
-        truths = {side: {place for place, label in enumerate(self.labels) if label == side} for side in sides}
+        truths = {side: {at for at, item in enumerate(self.items) if item["label"] == side} for side in sides}
         return [
             *(tag for tag in tags if tag.of_runs or tag.key.startswith("chose_")),
             *(Tag(f"true_{side}", f"{side} is true", of_items=places) for side, places in truths.items()),

@@ -33,6 +33,7 @@ def _formula_pieces(tree: MathTree, latex: str) -> list[Piece]:
 
 
 def pieces(text: str, blank: str = "") -> list[Piece]:
+    """Split a text into words, formulas, pictures and blanks. `blank` is the benchmark's marker for one."""
     found: list[Piece] = []
     done = 0
     for formula in find_formulas(text):
@@ -44,6 +45,7 @@ def pieces(text: str, blank: str = "") -> list[Piece]:
 
 
 def answer_pieces(text: str, blank: str = "") -> list[Piece]:
+    """Return the `pieces` of an option or an answer, which may be LaTeX without delimiters."""
     if is_bare_formula(text) and not PICTURE_SLOT.search(text) and (tree := typeset(text)):
         return _formula_pieces(tree, text)
     return pieces(text, blank)

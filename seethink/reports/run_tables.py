@@ -21,12 +21,13 @@ class PositionBias:
 
 
 def position_bias(item_set: ItemSet) -> PositionBias | None:
+    """Return how often each run chose the first side, for a benchmark whose answers are sides."""
     if not item_set.benchmark.sides:
         return None
     side = item_set.benchmark.sides[0]
     answers = {entry: [result.answer for result in entry.run.results.values()] for entry in item_set.entries}
     shares = [(entry, percent(given.count(side), len(given) - given.count(None))) for entry, given in answers.items()]
-    return PositionBias(side, 100 * item_set.labels.count(side) / len(item_set.labels), shares)
+    return PositionBias(side, 100 * sum(item["label"] == side for item in item_set.items) / len(item_set.ids), shares)
 
 
 @dataclass

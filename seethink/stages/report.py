@@ -1,4 +1,4 @@
-"""report: the run folder becomes one HTML file, beside it."""
+"""The report stage, which writes one HTML file about the run, beside its folder."""
 
 import os
 from dataclasses import dataclass

@@ -7,7 +7,7 @@ from seethink.core.errors import UserError, first_few, unknown
 from seethink.reports.axes import short_number
 from seethink.reports.costs import cost_plots
 from seethink.reports.entries import entries
-from seethink.reports.figures.scores import warning_note
+from seethink.reports.figures.scores import warning_mark, warning_note
 from seethink.reports.figures.sheet import GREY, SERIES, SMALL_SIZE, PaperFigure, score_title, sheet
 
 _ALL_NAMED_UP_TO = 12  # runs; beyond that, only those on the frontier are
@@ -23,7 +23,7 @@ def cost_figure(grid: Grid, width: float, by: str | None) -> PaperFigure:
     plot = plots[by or next(iter(plots))]
     frontier = plot.frontier
     named = list(plot.amounts) if len(plot.amounts) <= _ALL_NAMED_UP_TO else frontier
-    keys = [f"{number}  {entry.label}" + " !" * bool(entry.run.warnings) for number, entry in enumerate(named, 1)]
+    keys = [f"{number}  {entry.label}" + warning_mark(entry.run.warnings) for number, entry in enumerate(named, 1)]
     note = f"Bars are 95% intervals. Filled points score above every cheaper run. Items: {grid.title}."
     if plot.left_out:
         note += f" Left out, with no known {plot.unit}: {first_few(plot.left_out, separator='; ')}."

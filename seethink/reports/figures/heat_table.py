@@ -71,10 +71,8 @@ def _headings(columns: Sequence[str], cell_width: float) -> tuple[list[str], boo
     headings = [wrapped(column, cell_width - _PADDING, FONT_SIZE) for column in columns]
     if cell_width >= _UPRIGHT_FROM or headings == list(columns):
         return headings, False
-    length = _TURNED_LABEL
-    while max(map(line_count, headings := [wrapped(column, length, FONT_SIZE) for column in columns])) > max(
-        1, cell_width / LINE_HEIGHT
-    ):
+    length, most_lines = _TURNED_LABEL, max(1, cell_width / LINE_HEIGHT)
+    while max(map(line_count, headings := [wrapped(column, length, FONT_SIZE) for column in columns])) > most_lines:
         length += 0.2
     return headings, True
 
@@ -109,7 +107,7 @@ def heat_table(
     filled = [sorted({row for row, column in cells if column in panel}) for panel in panels]
     panel_heights = [sum(heights[row] for row in members) for members in filled]
     total_height = sum(panel_heights) + len(panels) * (heading_height + _MARGINS)
-    figure = sheet(width, total_height, f"{scale}{', with its 95% interval' * bool(intervals)}. {note}")
+    figure = sheet(width, total_height, f"{scale}{', with its 95% interval' if intervals else ''}. {note}")
 
     scores = [cell.score for cell in cells.values()]
     shade = Normalize(min(*scores, max(scores) - LEAST_RANGE), max(scores))

@@ -8,7 +8,7 @@ from seethink.reports.breakdowns import group_columns
 from seethink.reports.entries import entries
 from seethink.reports.figures.dot_rows import Estimate, Row, dot_rows
 from seethink.reports.figures.heat_table import HeatCell, heat_table
-from seethink.reports.figures.sheet import SERIES, PaperFigure
+from seethink.reports.figures.sheet import SERIES, PaperFigure, score_title
 from seethink.reports.groups import group_title
 from seethink.reports.item_set import benchmark_of
 from seethink.runs.folder import Run
@@ -16,7 +16,12 @@ from seethink.runs.folder import Run
 _STEP_NAMES = {"reference": "reference captions"}
 
 
+def warning_mark(warnings: object) -> str:
+    return " !" if warnings else ""
+
+
 def warning_note(runs: list[Run], mark: str = "!") -> str:
+    """Return a sentence that explains the mark of the runs with a warning, or nothing if none has one."""
     names = sorted({name.replace("_", " ") for run in runs for name in run.warnings})
     return f" {mark} Has a warning ({', '.join(names)})." if names else ""
 
@@ -30,17 +35,16 @@ def _repeats_note(grid: Grid) -> str:
 
 
 def grid_figure(grid: Grid, width: float, by: str | None) -> PaperFigure:
+    """Draw the grid as a shaded table, with the best cell boxed and its ties dashed."""
     cells = {
         (grid.rows.index(row), grid.columns.index(column)): HeatCell(
             *_estimate(cell), cell.is_best, cell.ties_best, bool(cell.warnings)
         )
         for (row, column), cell in grid.cells.items()
     }
-    has_ties = any(cell.ties_best and not cell.is_best for cell in cells.values())
-    note = (
-        f"Items: {grid.title}. Rows: what the reasoner was given. Columns: the reasoner. Boxed: the best."
-        + f" Dashed: cannot be told from it ({TIE_TEST})." * has_ties
-    )
+    note = f"Items: {grid.title}. Rows: what the reasoner was given. Columns: the reasoner. Boxed: the best."
+    if any(cell.ties_best and not cell.is_best for cell in cells.values()):
+        note += f" Dashed: cannot be told from it ({TIE_TEST})."
     note += _repeats_note(grid) + warning_note(grid.runs, "◥")
     return heat_table(grid.rows, grid.columns, cells, width, note, grid.scale)
 
@@ -53,13 +57,14 @@ def _cell_label(grid: Grid, row: str, column: str) -> str:
 
 
 def scores_figure(grid: Grid, width: float, by: str | None) -> PaperFigure:
+    """Draw the grid's cells from the best down, beside the figures of the benchmark's paper."""
     ranked = sorted(grid.cells.items(), key=lambda pair: -(pair[1].score or 0))
     rows = [
-        Row(_cell_label(grid, *place), [_estimate(cell)], f"{cell.score:.1f}" + " !" * bool(cell.warnings))
+        Row(_cell_label(grid, *place), [_estimate(cell)], f"{cell.score:.1f}" + warning_mark(cell.warnings))
         for place, cell in ranked
     ]
     references = benchmark_of(grid.runs[0]).reference_scores
-    source = " Vertical lines: the benchmark's paper's figures, for all of its items." * bool(references)
+    source = " Vertical lines: the benchmark's paper's figures, for all of its items." if references else ""
     note = f"Bars are 95% intervals. Items: {grid.title}.{source}{_repeats_note(grid)}{warning_note(grid.runs)}"
     return dot_rows(rows, width, note, references, maximum=grid.maximum)
 
@@ -75,16 +80,11 @@ def breakdown_figure(grid: Grid, width: float, by: str | None) -> PaperFigure:
         raise unknown("group", by, groups, "--by")
     titles = [f"{column.title} ({next(filter(None, column.figures))['n']:,})" for column in groups[by]]
     estimates = [
-        [
-            (figures["score"], figures["ci_low"], figures["ci_high"])
-            if figures and figures["score"] is not None
-            else None
-            for figures in column.figures
-        ]
+        [(own["score"], own["ci_low"], own["ci_high"]) if own else None for own in column.figures]
         for column in groups[by]
     ]
     maximum = max(figures.get("maximum", 100) for column in groups[by] for figures in column.figures if figures)
-    names = [entry.label + " !" * bool(entry.run.warnings) for entry in ranked]
+    names = [entry.label + warning_mark(entry.run.warnings) for entry in ranked]
     note = f"By {group_title(by)}, with the number of items in brackets. Items: {grid.title}.{warning_note(grid.runs)}"
     if len(ranked) <= len(SERIES):
         return dot_rows(list(map(Row, titles, estimates)), width, f"Bars are 95% intervals. {note}", {}, names, maximum)
@@ -94,12 +94,11 @@ def breakdown_figure(grid: Grid, width: float, by: str | None) -> PaperFigure:
         for row, estimate in enumerate(of_runs)
         if estimate
     }
-    return heat_table(
-        names, titles, cells, width, note, "Score in percent" if maximum == 100 else f"Score out of {maximum:g}"
-    )
+    return heat_table(names, titles, cells, width, note, score_title(maximum).capitalize())
 
 
 def ladder_figure(grid: Grid, width: float, by: str | None) -> PaperFigure:
+    """Draw the steps that `seethink explain` finds for one reasoner, with the paired gain of each."""
     ladders = explain_grid(grid, by).ladders
     if not ladders:
         raise UserError(f"{grid.title}: these runs form no ladder. `seethink explain` says which runs it needs.")
@@ -111,10 +110,10 @@ def ladder_figure(grid: Grid, width: float, by: str | None) -> PaperFigure:
             continue
         runs = [run for run in grid.runs if run.name in step.runs]
         warned += runs
-        remark = f"{step.score:.1f}" + " !" * any(run.warnings for run in runs)
+        remark = f"{step.score:.1f}" + warning_mark(any(run.warnings for run in runs))
         if step.gain is not None:
             remark += f", {step.gain:+z.1f}\n[{step.gain_low:+z.1f}, {step.gain_high:+z.1f}]".replace("-", "−")
-        best_of = f" (best of {step.best_of})" * (step.best_of > 1)
+        best_of = f" (best of {step.best_of})" if step.best_of > 1 else ""
         label = f"{name}: {step.given}{best_of}" if step.name == "captions" or best_of else name
         rows.append(Row(label, [(step.score or 0, step.ci_low or 0, step.ci_high or 0)], remark))
     note = (
