@@ -134,9 +134,9 @@ def test_paper_has_a_diagnosis_with_every_condition_of_an_item(diagnosed, tab):
 
 def test_undecided_replies_give_a_range_and_people_s_marks_are_named(lab, tab):
     replies = {"Paris": "The Louvre is in Paris.", "New York": "They call it NYC.", "Rome": "It is Roma, I believe."}
-    lab.write("cities.csv", "id,question,answer\n" + "".join(f"{city},Which city?,{city}\n" for city in replies))
+    lab.write_json("cities.json", [{"id": city, "question": "Where?", "answers": [city, "Xanadu"]} for city in replies])
     lab.write_json("replies.json", [{"id": city, "prediction": text} for city, text in replies.items()])
-    lab.seethink("import", "replies.json", "dataset=table", "dataset.source=cities.csv", "name=model")
+    lab.seethink("import", "replies.json", "dataset=table", "dataset.source=cities.json", "name=model")
     sheet = seethink.review("model").path
     rows = list(csv.DictReader(sheet.read_text("utf-8-sig").splitlines()))
     with sheet.open("w", newline="") as file:
@@ -156,3 +156,4 @@ def test_undecided_replies_give_a_range_and_people_s_marks_are_named(lab, tab):
     tab.follow("#items&id=Paris")
     facts = dict(zip(tab.texts("dt"), tab.texts("dd"), strict=True))
     assert facts["decided by"] == "a person" and facts["extractor"] and "holding the reference" in facts["status"]
+    assert (facts["true answer"], facts["also right"]) == ("Paris", "Xanadu")
