@@ -1,6 +1,7 @@
 """The report: the leaderboard, the diagnoses, the checkpoints, a section for each grid, and the item browser."""
 
 import base64
+import functools
 import hashlib
 import importlib.metadata
 from collections import defaultdict
@@ -10,8 +11,9 @@ from typing import Any
 
 import jinja2
 
-from seethink.analysis import diagnosis_text
 from seethink.analysis.curves import build_curves
+from seethink.analysis.diagnosis_text import part_texts, segments
+from seethink.analysis.display import with_interval
 from seethink.analysis.explanation import explain_grid
 from seethink.analysis.grid import Cell, Grid
 from seethink.analysis.leaderboard import build_leaderboard, has_several_benchmarks
@@ -82,6 +84,7 @@ def _section(grid: Grid, item_set: ItemSet) -> dict[str, Any]:
     }
 
 
+@functools.cache
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(ASSETS),
@@ -91,11 +94,11 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.filters["number"] = lambda value, digits=0: "–" if value is None else f"{value:z,.{digits}f}"
-    environment.filters.update(short_number=short_number, part_texts=diagnosis_text.part_texts)
+    environment.filters.update(short_number=short_number, part_texts=part_texts)
     environment.tests["wide"] = lambda run: is_wide_range(run.metrics)
-    environment.globals.update(shading=_shading, address=address, upper_score=upper_score)
-    environment.globals.update(linear_axis=linear_axis, score_axis=score_axis)
-    environment.globals.update(diagnosis_text=diagnosis_text, group_title=group_title, value_titles=value_titles)
+    environment.globals.update(shading=_shading, address=address, upper_score=upper_score, segments=segments)
+    environment.globals.update(linear_axis=linear_axis, score_axis=score_axis, with_interval=with_interval)
+    environment.globals.update(group_title=group_title, value_titles=value_titles)
     return environment.get_template("page.html")
 
 

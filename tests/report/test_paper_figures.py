@@ -128,6 +128,6 @@ def test_the_command_draws_the_largest_item_set_and_says_so(lab):
 def test_a_latex_table_too_wide_for_the_page_has_every_column_in_some_block(grid_root, runs):
     (path,) = write_report((), [grid_root / "grid.tex"], workspace=Workspace(grid_root))
     headings = [
-        line.removesuffix(r" \\").split(" & ")[1:] for line in path.read_text().splitlines() if "given &" in line
+        re.findall(r"reasoner[A-H]", line) for line in path.read_text().splitlines() if re.search("given +&", line)
     ]
     assert headings == [REASONERS[:3], REASONERS[3:6], REASONERS[6:]]

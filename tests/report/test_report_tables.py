@@ -110,6 +110,7 @@ def test_no_figure_is_minus_zero_and_no_breakdown_has_one_value(tmp_path):
     assert page.rows("matrix")[0][1:] == ["1.00", "0.00"] and "Breakdowns" not in page.texts("h3")
 
 
+@pytest.mark.slow
 def test_a_warning_gives_no_best_case_that_looks_like_the_score(tmp_path):
     run = flip_run(tmp_path, "run", "LR" * 1500)
     results = list(run.results.values())
@@ -118,6 +119,7 @@ def test_a_warning_gives_no_best_case_that_looks_like_the_score(tmp_path):
     assert "the rest count as wrong; import" in run_warnings(run.config, results, ())["partial"]
 
 
+@pytest.mark.slow
 def test_the_page_grows_no_faster_than_the_number_of_runs(tmp_path, monkeypatch):
     monkeypatch.setattr(agreement, "_LARGEST_MATRIX", 15)
     runs = [flip_run(tmp_path, f"r{at}", random.Random(at).choices("LR", k=12), authors=6) for at in range(45)]

@@ -14,6 +14,7 @@ from report_runs import page_of
 import seethink
 from seethink.runs.folder import Run
 
+pytestmark = pytest.mark.slow
 MARKUP = "<b onclick='x'>bold</b>"
 
 
