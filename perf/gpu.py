@@ -101,7 +101,7 @@ class Bench:
         rates = {}
         for size in (size for size in self._plain_batches if size <= len(requests)):
             with contextlib.suppress(torch.OutOfMemoryError):
-                # Whole batches (on a GPU, one) from the middle of the lengths, as a loop over sorted prompts has on average.
+                # Whole batches (on a GPU, one) of middling length, as a loop over sorted prompts has on average.
                 count = size if ON_GPU else len(requests) // size * size
                 by_length = sorted(range(len(requests)), key=lambda index: len(requests[index].text.split()))
                 tried = by_length[(len(requests) - count) // 2 :][:count]

@@ -5,7 +5,6 @@ import gc
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
@@ -39,33 +38,22 @@ _QUESTIONS = {
 }
 
 
-@dataclasses.dataclass(frozen=True)
-class Probe:
-    pictures: int
-    reply: Reply
-    seconds: float
-
-    @property
-    def shown(self) -> str:
-        return f"{self.pictures} picture{'' if self.pictures == 1 else 's'}"
-
-    @property
-    def said(self) -> str:
-        if self.reply.vector:
-            return f"{len(unpacked(self.reply.vector))} numbers"
-        if self.reply.logprobs:
-            return "the options' probabilities"
-        if self.reply.failed:
-            return self.reply.error or "no reason given"
-        return after_thinking(self.reply.text) or self.reply.text[:_SHOWN_OF_A_THOUGHT]
-
-
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass
 class ModelCheck:
+    """How one model did."""
+
     role: str
     label: str
-    probes: list[Probe]
-    fault: str | None  # why a run with this model would fail
+    replies: list[str] = dataclasses.field(default_factory=list)  # a line for each made-up request
+    fault: str | None = None  # why a run with this model would fail
+
+
+def _said(reply: Reply) -> str:
+    if reply.failed:
+        return reply.error or "no reason given"
+    if reply.vector or reply.logprobs:
+        return f"{len(unpacked(reply.vector))} numbers" if reply.vector else "the options' probabilities"
+    return after_thinking(reply.text) or reply.text[:_SHOWN_OF_A_THOUGHT]
 
 
 def _draw(colour: str, folder: Path) -> PictureFile:
@@ -102,16 +90,6 @@ def _ask(backend: Backend, request: Request) -> Reply:
     raise UserError("its `generate` must yield each request once, with a Reply of text")
 
 
-def _probe(backend: Backend, request: Request) -> Probe:
-    started = time.monotonic()
-    return Probe(len(request.pictures), _ask(backend, request), time.monotonic() - started)
-
-
-def _with_whole_limit(request: Request, config: ModelConfig, weighs: bool) -> Request:
-    """Return the request as the run would ask it, so that a thought has the room that it will have there."""
-    return dataclasses.replace(request, generation=config.generation, options=("A", "B") if weighs else ())
-
-
 def _context_fault(backend: Backend, prompts: Sequence[Request]) -> str | None:
     """Return why the model cannot take the longest prompts. A local model measures them, and any other is sent one."""
     if isinstance(backend, TransformersBackend):
@@ -119,38 +97,48 @@ def _context_fault(backend: Backend, prompts: Sequence[Request]) -> str | None:
         return f"it cannot take {len(reasons)} of the {len(prompts)} longest prompts: {reasons[0]}" if reasons else None
     if prompts and (len(prompts[0].pictures) > len(_COLOURS) or len(prompts[0].text) > _LONG_TEXT):
         reply = _ask(backend, dataclasses.replace(prompts[0], generation=_brief(prompts[0].generation)))
-        return f"on the longest prompt, {reply.error or 'no reason given'}" if reply.failed else None
+        return f"on the longest prompt, {_said(reply)}" if reply.failed else None
     return None
 
 
-def _try_model(
-    role: str, config: ModelConfig, experiment: Experiment, backend: Backend, prompts: Sequence[Request], folder: Path
-) -> tuple[list[Probe], str | None]:
-    weighs, probes = role == "reasoner" and experiment.prompt.decide != "generate", []
-    for request in _requests(role, config, experiment, folder):
-        probe = _probe(backend, request)
-        if is_cut_off_thinking(probe.reply) and (whole := _with_whole_limit(request, config, weighs)) != request:
-            probe = _probe(backend, whole)
-        probes.append(probe)
-        if is_cut_off_thinking(probe.reply):
-            fix = how_to_give_room(config, role)
-            return probes, f"its reply was cut off while it was thinking, before any answer. {fix}"
-        if probe.reply.failed:
-            return probes, f"on {probe.shown}, {probe.said}"
-    return probes, _context_fault(backend, prompts)
+def _try_model(check: ModelCheck, config: ModelConfig, experiment: Experiment, backend: Backend, folder: Path) -> None:
+    """Ask the made-up requests, and note each reply in `check`. Raise UserError at the first fault."""
+    options = ("A", "B") if check.role == "reasoner" and experiment.prompt.decide != "generate" else ()
+    for request in _requests(check.role, config, experiment, folder):
+        started, count = time.monotonic(), len(request.pictures)
+        reply = _ask(backend, request)
+        as_in_the_run = dataclasses.replace(request, generation=config.generation, options=options)
+        if is_cut_off_thinking(reply) and as_in_the_run != request:  # there a thought has more room
+            reply = _ask(backend, as_in_the_run)
+        shown, seconds = f"{count} picture{'' if count == 1 else 's'}", time.monotonic() - started
+        tokens = f"{reply.prompt_tokens:,} + {reply.completion_tokens:,} tokens"
+        check.replies.append(f"{shown}: {_said(reply)!r} ({reply.stop}, {tokens}, {seconds:.1f} s)")
+        if is_cut_off_thinking(reply):
+            fix = how_to_give_room(config, check.role)
+            raise UserError(f"its reply was cut off while it was thinking, before any answer. {fix}")
+        if reply.failed:
+            raise UserError(f"on {shown}, {_said(reply)}")
 
 
-@contextmanager
-def _built(config: ModelConfig, runtime: RuntimeConfig) -> Iterator[Backend]:
-    """Build a back end that does not wait through all of its retries, and stop its server when the block ends."""
-    if config.settings.get("retries"):
-        config = config.model_copy(update={"retries": 1})
-    with secrets.redacting(config.settings):
-        backend = registry.build(config, runtime)
-        try:
-            yield backend
-        finally:
-            getattr(backend, "close", lambda: None)()
+def _check(
+    role: str, experiment: Experiment, runtime: RuntimeConfig, prompts: Sequence[Request], folder: Path
+) -> ModelCheck:
+    config, backend = experiment.models[role], None
+    check = ModelCheck(role, config.label)
+    try:
+        config = registry.pinned(config, role, needs_pictures=experiment.shows_pictures_to(role))
+        if config.settings.get("retries"):  # a check must not wait through all of them
+            config = config.model_copy(update={"retries": 1})
+        with secrets.redacting(config.settings):
+            backend = registry.build(config, runtime)
+            _try_model(check, config, experiment, backend, folder)
+            check.fault = _context_fault(backend, prompts)
+    except Exception as error:  # a user's back end can raise anything
+        message = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+        check.fault = " ".join(message.split()).rstrip(".")
+    finally:
+        getattr(backend, "close", lambda: None)()
+    return check
 
 
 def check_models(overrides: Sequence[str] = (), workspace: Workspace | None = None) -> Iterator[ModelCheck]:
@@ -166,13 +154,6 @@ def check_models(overrides: Sequence[str] = (), workspace: Workspace | None = No
         except UserError as error:
             prompts = {}
             announce(f"the experiment's own prompts are not tried: {error}")
-        for role, config in experiment.models.items():
-            try:
-                pinned = registry.pinned(config, role, needs_pictures=experiment.shows_pictures_to(role))
-                with _built(pinned, runtime) as backend:
-                    probes, fault = _try_model(role, pinned, experiment, backend, prompts.get(role, []), Path(folder))
-                del backend
-            except Exception as error:  # a user's back end can raise anything
-                probes, fault = [], str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+        for role in experiment.models:
+            yield _check(role, experiment, runtime, prompts.get(role, []), Path(folder))
             gc.collect()  # the next model may need this one's memory
-            yield ModelCheck(role, config.label, probes, fault and " ".join(fault.split()).rstrip("."))

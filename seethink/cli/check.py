@@ -1,4 +1,4 @@
-"""Try the experiment's models on 0, 1 and 4 small pictures, before a long run.
+"""Try each of the experiment's models on a few small requests, before a long run.
 
 It fails on a model that is cut off while thinking, and on a prompt that cannot fit the model's context. It downloads
 no dataset, and neither reads nor stores replies. A hosted model is really called, a few times.
@@ -22,10 +22,8 @@ def run(arguments: argparse.Namespace) -> None:
     checks = []
     for check in check_models(arguments.overrides):
         checks.append(check)
-        print(f"{check.role} {check.label}{': failed' if check.fault else ''}", flush=True)
-        for probe in check.probes:
-            tokens = f"{probe.reply.prompt_tokens:,} + {probe.reply.completion_tokens:,} tokens"
-            print(f"  {probe.shown}: {probe.said!r} ({probe.reply.stop}, {tokens}, {probe.seconds:.1f} s)", flush=True)
+        title = f"{check.role} {check.label}{': failed' if check.fault else ''}"
+        print(title, *check.replies, sep="\n  ", flush=True)
     if failures := [f"{check.role} {check.label} failed: {check.fault}." for check in checks if check.fault]:
         raise UserError(" ".join(failures))
     print("Every model replied." if checks else "This experiment calls no model.")

@@ -181,7 +181,7 @@ class Budget:
         cap = min(self._caps(), key=lambda cap: cap.left)
         named, kept = f"{cap.setting}={cap.limit:g}", f"Finished calls are kept, and {missing:,} are left."
         if self._is_unmetered:
-            raise UserError(f"{named} cannot be kept to, as the model reports no token counts. {kept} Unset it.")
+            raise UserError(f"{named} cannot be enforced, as the model reports no token counts. {kept} Unset it.")
         if not cap.limit:
             raise UserError(f"{missing:,} replies are not stored, and {named} allows no new call.")
         spent = f"{cap.total('calls'):,.0f} calls cost {cap.total('cost'):g}"

@@ -186,12 +186,17 @@ class Caller:
         """Store a batch's replies, also those that another run asked for."""
         with self._store.writer() as append:
             for key, reply in replies.items():
-                reply = secrets.redacted_fields(reply, self._secrets)
-                if not reply.failed:
-                    append(key, reply)
+                reply = self._stored(append, key, reply)
                 if key in missing and key not in self._replies:
                     self._note(key, reply)
                     self._budget.settle(missing[key], reply)
+
+    def _stored(self, append: Callable[[str, Reply], None], key: str, reply: Reply) -> Reply:
+        """Return a reply without any secret that it echoes, and store it unless it failed."""
+        reply = secrets.redacted_fields(reply, self._secrets)
+        if not reply.failed:
+            append(key, reply)
+        return reply
 
     def _note(self, key: str, reply: Reply) -> None:
         self._replies[key] = reply
@@ -209,10 +214,8 @@ class Caller:
         with self._store.writer() as append, progress:
 
             def keep(request: Request, reply: Reply) -> None:
-                reply = secrets.redacted_fields(reply, self._secrets)
-                if not reply.failed:
-                    append(waiting[request], reply)
-                self._note(waiting.pop(request), reply)
+                self._note(waiting[request], self._stored(append, waiting[request], reply))
+                del waiting[request]
                 stops["error" if reply.failed else "" if reply.logprobs or reply.vector else reply.stop] += 1
                 spent = f"spent {self.spent.cost:.4f}, " if self.config.price_input or self.config.price_output else ""
                 progress.set_postfix_str(f"{spent}{stops['error']:,} errors, {stops['length']:,} cut off", False)

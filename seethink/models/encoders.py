@@ -18,6 +18,7 @@ _BATCHES_AT_ONCE = 4  # an encoder's row takes far less memory than a language m
 
 
 def packed(vector: "NDArray[Any]") -> str:
+    """Return a vector as `Reply.vector` holds it."""
     return base64.b64encode(vector.astype("<f4").tobytes()).decode()
 
 
@@ -44,7 +45,7 @@ class _Encoder(Backend):
         return checkpoint_identity(settings)
 
     def __init__(self, runtime: RuntimeConfig, **settings: Any) -> None:
-        from seethink.models.local.encoder_loading import load_encoder
+        from seethink.models.local.loading import load_encoder
 
         self._settings = self.Settings(**settings)
         self._batch_size = (runtime.batch_size or DEFAULT_BATCH_SIZE) * _BATCHES_AT_ONCE
@@ -73,7 +74,7 @@ class _Encoder(Backend):
 
 
 class TextEncoder(_Encoder):
-    """The mean over a text's tokens. A text beyond the model's context is cut, and its reply says `length`."""
+    """Encodes a text as the mean of its tokens. One beyond the context is cut, and its reply says `length`."""
 
     Settings = EncoderSettings
     name = "text_encoder"
@@ -96,7 +97,7 @@ class PictureEncoderSettings(EncoderSettings):
 
 
 class PictureEncoder(_Encoder):
-    """The model's pooled output. The whole picture is squeezed into a square, so that no edge is lost."""
+    """Encodes a picture as the model's pooled output. It is squeezed into a square, so that no edge is lost."""
 
     Settings = PictureEncoderSettings
     name = "picture_encoder"
@@ -104,7 +105,7 @@ class PictureEncoder(_Encoder):
     _settings: PictureEncoderSettings
 
     def _forward(self, inputs: Any) -> Any:
-        """Of a dual encoder, such as CLIP or SigLIP, only the vision tower runs."""
+        """Run the model, or only the vision tower of a dual encoder such as CLIP or SigLIP."""
         if not hasattr(self._model, "get_image_features"):
             return self._model(inputs["pixel_values"])
         own_size = getattr(self._model.config.vision_config, "image_size", self._settings.size)

@@ -1,9 +1,11 @@
 """A digest of what a Python function does: its code, and the plain values and helpers that the code uses."""
 
+import datetime
 import dis
 import enum
 import functools
 import inspect
+import numbers
 import re
 import sys
 import sysconfig
@@ -15,7 +17,7 @@ from typing import Any
 from seethink.files.digests import digest
 from seethink.files.secrets import is_surely_secret
 
-_PLAIN = (type(None), bool, int, float, complex, str, bytes, range, PurePath, enum.Enum)
+_PLAIN = (type(None), numbers.Number, str, bytes, range, PurePath, enum.Enum, datetime.date)
 _REBINDING = ("STORE_GLOBAL", "STORE_DEREF")
 
 # A function may keep a list of its calls or a cache, and what it writes there is no edit. So for each such object,
@@ -134,7 +136,7 @@ class FunctionCode:
         self.digest = digest(self._before.named({"function": function}))[:32]
 
     def note_own_changes(self) -> None:
-        """Call this after the function has run, so that what it changed itself does not count as an edit."""
+        """Record what the function changed while it ran, so that this does not count as an edit."""
         # An object's digest rests on those of the objects inside it, which are listed before it.
         for key, (value, _, before_calls) in self._before.objects.items():
             if (now := digest(_Description().of(value))) != before_calls or key in _OWN_CHANGES:

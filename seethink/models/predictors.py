@@ -18,6 +18,8 @@ Vectors = Mapping[Kind, Mapping[str, "NDArray[Any]"]]  # for each kind of input 
 
 
 class Predictor(ABC):
+    """A reasoner that gives probabilities from vectors of the captions or pictures, with no prompt."""
+
     benchmark: ClassVar[str]
     Settings: ClassVar[type[Strict]] = Strict  # its own keys under `reasoner`
     reads: ClassVar[tuple[Kind, ...]] = ()  # it needs at least one of these; with none it is blind
@@ -30,12 +32,12 @@ class Predictor(ABC):
         self.has_shuffled_labels = config.shuffle_labels
 
     def fit(self, examples: Sequence[Example], vectors: Vectors) -> Weights:
-        """An example may lack the vectors of one kind."""
+        """Return the weights that are learned from the examples. An example may lack the vectors of one kind."""
         return {}
 
     @abstractmethod
     def predict(self, items: Sequence[Item], vectors: Vectors, weights: Weights) -> list[dict[str, float]]:
-        """For each item, the probability of each answer."""
+        """Return the probability of each answer, for each item."""
 
 
 def predictor_module(config: PredictorConfig) -> str:

@@ -29,40 +29,40 @@ class Backend(ABC):
 
     @abstractmethod
     def generate(self, requests: Sequence[Request]) -> Iterable[tuple[Request, Reply]]:
-        """Yields every request with its reply, in any order, as soon as that reply is finished."""
+        """Yield every request with its reply, in any order, as soon as that reply is finished."""
 
     def drain(self) -> Iterable[tuple[Request, Reply]]:
-        """Starts no further call, and yields those in flight as they finish. It may repeat the last one yielded."""
+        """Start no further call, and yield those in flight as they finish. It may repeat the last one yielded."""
         return ()
 
     @classmethod
     def check(cls, config: ModelConfig, role: str) -> None:
-        """Raises UserError for settings that cannot work together, without using the network."""
+        """Raise UserError for settings that cannot work together, without using the network."""
         return
 
     @classmethod
     def check_decides(cls, config: ModelConfig, way: str) -> None:
-        """Raises UserError if it cannot serve `prompt.decide=choice` or `likelihood`."""
+        """Raise UserError if it cannot serve `prompt.decide=choice` or `likelihood`."""
         return
 
     @classmethod
     def pin(cls, settings: dict[str, Any], *, role: str, needs_pictures: bool) -> dict[str, Any]:
-        """The settings with everything that could move, such as a branch, made exact. The run records them."""
+        """Return the settings with all that could move, such as a branch, made exact. The run records them."""
         return settings
 
     @classmethod
     def identity(cls, settings: dict[str, Any]) -> dict[str, Any]:
-        """The pinned settings that can change a reply. Replies are stored under them."""
+        """Return the pinned settings that can change a reply. Replies are stored under them."""
         return {key: value for key, value in settings.items() if key not in cls.transient}
 
     @classmethod
     def store_key(cls, config: ModelConfig, request: Request) -> str:
-        """The key of a request's reply. Requests that the back end cannot tell apart may share one."""
+        """Return the key of a request's reply. Requests that the back end cannot tell apart may share one."""
         return request_key(request, config.attempt)
 
     @classmethod
     def price_factor(cls, config: ModelConfig) -> float:
-        """The share of the configured prices that a call costs."""
+        """Return the share of the configured prices that a call costs."""
         return 1.0
 
 
@@ -82,12 +82,12 @@ class Batching(Protocol):
     """
 
     def submit_batches(self, folder: Path, requests: Mapping[str, Request]) -> None:
-        """Submits some or all of the requests, without waiting for their replies."""
+        """Submit some or all of the requests, without waiting for their replies."""
 
     def collect_batches(
         self, folder: Path, requests: Mapping[str, Request], keep: Callable[[dict[str, Reply]], None]
     ) -> None:
-        """Waits for the batches that hold any of the requests, and hands each one's replies to `keep`.
+        """Wait for the batches that hold any of the requests, and hand each one's replies to `keep`.
 
         A request that is left without a reply should be submitted again.
         """

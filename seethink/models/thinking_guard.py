@@ -1,18 +1,26 @@
 """Stopping early when a model spends its whole token limit on thinking, and so never answers."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from seethink.core.errors import UserError
 from seethink.core.messages import Reply
 from seethink.core.schema import ModelConfig
 from seethink.core.thinking import split_thinking
 
-DEFAULT_ROOM = 8192  # tokens, for a model that is told to think and given no `thinking_tokens`
+_DEFAULT_ROOM = 8192  # tokens, for a model that is told to think and given no `thinking_tokens`
 _NEARLY_ALL = 0.9
 _ENOUGH_REPLIES = 24
 _ENOUGH_VISIBLE_THOUGHTS = 8  # a shorter run is judged when it ends, and only by thinking that can be seen
 
 
+def room_to_think(settings: Mapping[str, Any]) -> int:
+    """Return the tokens that are added to a model's token limit for its thinking."""
+    return int(settings.get("thinking_tokens") or (_DEFAULT_ROOM if settings.get("thinking") else 0))
+
+
 def is_cut_off_thinking(reply: Reply) -> bool:
-    """Whether the token limit came before any answer. A service that hides the thinking then returns no text."""
+    """Return whether the token limit came before any answer. A service that hides the thinking then gives no text."""
     if reply.stop != "length" or reply.vector is not None or reply.logprobs is not None:
         return False
     return not (split_thinking(reply.text)[1] or "").strip()
@@ -21,12 +29,12 @@ def is_cut_off_thinking(reply: Reply) -> bool:
 def how_to_give_room(config: ModelConfig, role: str) -> str:
     if "thinking_tokens" not in config.settings:
         return f"Raise {role}.max_new_tokens"
-    room = max(DEFAULT_ROOM, 2 * (config.settings["thinking_tokens"] or 0))
+    room = max(_DEFAULT_ROOM, 2 * (config.settings["thinking_tokens"] or 0))
     return f"Give it room with {role}.thinking_tokens={room}, or set {role}.thinking=false"
 
 
 class ThinkingGuard:
-    """Stored replies count too, so that running again neither pays for more nor ends in a score of 0."""
+    """Counts the cut-off thoughts. Stored ones count too, so that a rerun neither pays for more nor scores 0."""
 
     def __init__(self, config: ModelConfig, role: str) -> None:
         self._config, self._role = config, role

@@ -14,6 +14,12 @@ from seethink.store import log
 
 
 @pytest.fixture(autouse=True)
+def quick_collections():
+    """Freeing a model collects garbage, which need not walk through all that pytest has imported."""
+    gc.freeze()
+
+
+@pytest.fixture(autouse=True)
 def no_real_keys(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1", prepend=",")
     for name in list(os.environ):
@@ -44,8 +50,7 @@ def server():
 @pytest.fixture
 def caller(tmp_path, server, monkeypatch):
     """Makes a Caller of the server's model, as a stage does."""
-    monkeypatch.setattr(gc, "collect", lambda: 0)  # these two would take most of a test's time
-    monkeypatch.setattr(log, "_RESERVE_MEGABYTES", 0)
+    monkeypatch.setattr(log, "_RESERVE_MEGABYTES", 0)  # it would take most of a test's time
 
     def caller(runtime=(), ledger=None, **settings):
         given = {"_target_": "seethink.models.hosted.OpenAIBackend", "base_url": server.url, "model": "m"}

@@ -44,6 +44,7 @@ def submitted(service):
     return [sorted(map(asked, lines)) for lines in service.submitted]
 
 
+@pytest.mark.slow
 def test_a_batch_costs_half_and_shares_its_replies_with_direct_calls(lab, server, service):
     service.script = lambda line, batch: completion("Solution: 1\u2028")
     lab.run(*server.role(), "subset.limit=2")
@@ -57,6 +58,7 @@ def test_a_batch_costs_half_and_shares_its_replies_with_direct_calls(lab, server
     assert not list(lab.root.rglob("batches/*"))
 
 
+@pytest.mark.slow
 def test_options_are_weighed_in_a_batch_too(lab, server, service):
     service.script = lambda line, batch: listing(["2"], 0, {"2": 0.75, "1": 0.25})
 
@@ -73,6 +75,7 @@ def test_calls_are_split_to_the_limits(ask, service, monkeypatch, limit, value):
     assert submitted(service) == [[0, 1], [2, 3], [4]]
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_step_submits_no_call_twice(ask, service, monkeypatch):
     """The process dies before or after each request, and each write or removal of a record, in turn."""
     steps = itertools.count()

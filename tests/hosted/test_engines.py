@@ -1,5 +1,6 @@
 """Local presets on an engine: a real llama.cpp, and the command and the requests that vLLM gets."""
 
+import itertools
 import json
 import math
 import os
@@ -8,7 +9,19 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from local_models import TEXTS, blotches, composed, load, picture_file, request, scoring, texts, together
+from local_models import (
+    TEXTS,
+    blotches,
+    built,
+    composed,
+    edit_json,
+    load,
+    picture_file,
+    request,
+    scoring,
+    texts,
+    together,
+)
 
 from seethink.core.errors import UserError
 from seethink.core.messages import Reply
@@ -16,6 +29,8 @@ from seethink.models import registry
 from seethink.models.engines.settings import EngineSettings
 
 pytestmark = pytest.mark.slow
+
+IN_FLOAT32 = "[-t,1,-ctk,f32,-ctv,f32,--flash-attn,'off']"  # by default llama.cpp's cache is in float16
 
 
 @pytest.fixture(scope="module")
@@ -47,9 +62,8 @@ def test_llama_cpp_gives_a_local_models_replies_and_probabilities(lab, checkpoin
     asked += [scoring(TEXTS[2], options="AB")]
     local = together(load("reasoner", "transformers", model=checkpoints / "llama"), asked)
     settings = {"model": checkpoints / "llama.gguf", "engine_program": llama_server}
-    settings["engine_args"] = "[-t,1,-ctk,f32,-ctv,f32,--flash-attn,'off']"  # by default its cache is in float16
 
-    with closing(load("reasoner", "transformers", **settings)) as backend:
+    with closing(load("reasoner", "transformers", engine_args=IN_FLOAT32, **settings)) as backend:
         served = together(backend, asked)
         (stopped,) = together(backend, [request(TEXTS[0], stop_after="..")])
         (too_long,) = together(backend, [request("word " * 500)])
@@ -58,6 +72,20 @@ def test_llama_cpp_gives_a_local_models_replies_and_probabilities(lab, checkpoin
     assert [reply.prompt_tokens for reply in served[:5]] == [reply.prompt_tokens for reply in local[:5]]
     assert [shares(reply) for reply in served[5:]] == [pytest.approx(shares(reply), abs=0.001) for reply in local[5:]]
     assert (stopped.text, too_long.stop) == (local[0].text[:2], "error")
+
+
+def test_llama_cpp_weighs_options_that_begin_the_reply(lab, checkpoints, llama_server):
+    from gguf_files import write_gguf
+
+    folder, asked = shutil.copytree(checkpoints / "llama", lab.root / "no_space"), [scoring("Which?", options="AB")]
+    turns = "{% for message in messages %}{{ message.role }}:{{ message.content }}</s>{% endfor %}"
+    (folder / "chat_template.jinja").write_text(turns + "{% if add_generation_prompt %}assistant:{% endif %}")
+    settings = {"model": write_gguf(folder, lab.root / "no_space.gguf"), "engine_program": llama_server}
+
+    with closing(load("reasoner", "transformers", engine_args=IN_FLOAT32, **settings)) as backend:
+        (served,) = together(backend, asked)
+
+    assert shares(served) == pytest.approx(shares(together(built(folder), asked)[0]), abs=0.001)
 
 
 def test_a_run_on_llama_cpp_weighs_flips_and_is_repeated_without_the_engine(lab, checkpoints, llama_server):
@@ -98,9 +126,8 @@ def for_vllm(preset="transformers", **settings):
     from seethink.models.engines import vllm
 
     config, _ = composed("reasoner", preset, "modality=text", engine="vllm", **settings)
-    local = EngineSettings(**config.settings)
-    hosted = vllm.hosted_settings(local, "vllm", "auto")
-    return config, dict(zip(hosted.serve, hosted.serve[1:], strict=False)), vllm.EnginePayloads(hosted, local)
+    payloads = vllm.payloads(EngineSettings(**config.settings), "vllm", "auto")
+    return config, dict(itertools.pairwise(payloads.settings.serve)), payloads
 
 
 def test_vllm_is_sent_the_tokens_that_a_local_model_reads(lab, checkpoints, tmp_path):
@@ -119,6 +146,15 @@ def test_vllm_is_sent_the_tokens_that_a_local_model_reads(lab, checkpoints, tmp_
     assert list(tokens["input_ids"][0]) == checkpoint.encode([asked], [checkpoint.prompter.render(asked)])[0].tokens
     assert (len(body["messages"][0]["content"]), body["top_k"], body["temperature"]) == (3, 7, 0)
     assert payloads.finished(Reply("<think>a</think><pad>b"), asked).text == "<think>a</think>b"
+
+
+def test_vllm_samples_at_the_users_temperature_where_a_checkpoint_makes_itself_greedy(lab, checkpoints):
+    folder = shutil.copytree(checkpoints / "llama", lab.root / "greedy")
+    edit_json(folder / "generation_config.json", do_sample=True, top_k=1, top_p=0.001, repetition_penalty=1.1)
+
+    body = for_vllm(model=folder)[2].chat(request("Hi", temperature=0.7))
+
+    assert (body["temperature"], body["repetition_penalty"], body.keys() & {"top_k", "top_p"}) == (0.7, 1.1, set())
 
 
 @pytest.mark.parametrize(("device_map", "flag"), [(None, "--data-parallel-size"), ("auto", "--tensor-parallel-size")])

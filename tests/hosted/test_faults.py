@@ -89,6 +89,7 @@ def test_a_rejected_item_is_an_error_with_the_servers_message_and_is_not_retried
     assert (len(server.requests), stored_replies()) == (3, 2)
 
 
+@pytest.mark.slow
 def test_every_kind_of_answer_gives_its_item_the_right_status_and_only_errors_are_asked_again(lab, server):
     answers = [
         *(completion(text, finish) for text, finish in [(None, "length"), (None, "stop"), ("", "stop")]),

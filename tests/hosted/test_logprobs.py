@@ -40,6 +40,7 @@ def test_a_server_without_logprobs_stops_the_run_at_once(lab, server, stored_rep
     assert (len(server.requests), stored_replies()) == (1, 0)
 
 
+@pytest.mark.slow
 def test_what_a_server_is_known_not_to_do_fails_before_any_call(lab, server):
     assert "local reasoner" in lab.fails("run", *server.role(), "prompt=likelihood")
     assert "no logprobs" in lab.fails("run", *server.role(preset="anthropic", model="m"), "prompt=choice")

@@ -202,6 +202,7 @@ def test_thinking_is_kept_apart_from_the_answer(ask, server, field):
     assert (reply.text, reply.reasoning) == ("2", "也许 Solution: 1")
 
 
+@pytest.mark.slow
 def test_a_reasoner_is_sent_the_same_pictures_in_the_same_order_as_a_local_one(lab, server):
     lab.run("modality=image", "subset.limit=1")
     (local,) = lab.calls()
@@ -272,6 +273,7 @@ def test_a_high_concurrency_waits_for_a_first_answer(ask, server):
     assert len(server.requests) < 24 + 32
 
 
+@pytest.mark.slow
 def test_the_concurrency_is_reached_and_never_passed_and_pictures_wait_their_turn(lab, server, monkeypatch):
     encoded, encoded_when_full, encode = [], [], payload.data_url
     monkeypatch.setattr(payload, "data_url", lambda picture, *_, **__: encoded.append(picture) or encode(picture, None))

@@ -25,6 +25,7 @@ def test_openai_variables_never_reach_another_server(ask, server, monkeypatch, v
     assert request.headers.get("authorization") == (variable and f"Bearer {KEY}")
 
 
+@pytest.mark.slow
 def test_a_key_that_the_server_echoes_reaches_no_file_and_no_message(lab, server, monkeypatch):
     monkeypatch.setenv("MY_KEY", KEY)
     echoes = [

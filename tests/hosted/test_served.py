@@ -43,17 +43,29 @@ def test_weights_that_are_written_over_are_asked_again(ask, server, tmp_path):
     assert len(server.requests) == 2
 
 
-def test_a_server_that_comes_back_with_other_weights_stops_the_run(ask, server, stored_replies):
+@pytest.mark.parametrize("name", ["second", "first"])
+def test_a_server_that_comes_back_with_other_weights_stops_the_run(ask, server, stored_replies, tmp_path, name):
     def script(request):
         if request.number == 3:
-            server.pages = vllm("second")
+            server.pages = vllm(name)
+            (tmp_path / name).write_text("trained for longer")
         return DROP if request.number == 3 else completion()
 
+    (tmp_path / "first").write_text("trained")
     server.pages, server.script = vllm("first"), script
 
-    with pytest.raises(UserError, match="now serves second, and served first when the run began"):
+    with pytest.raises(UserError, match=f"now serves {name}#.*, and served first#.* when the run began"):
         ask(9, concurrency=1)
     assert (len(server.requests), stored_replies()) == (3, 2)
+
+
+def test_a_server_that_cannot_say_what_it_serves_just_now_adds_no_reply_to_known_weights(caller, server):
+    server.pages = vllm("first")
+
+    with pytest.raises(UserError, match="HTTP 500"), caller() as asking:
+        server.pages = {"/v1/models": failure(500)}
+        asking.ask([Request((Message("user", ("Hello",)),))])
+    assert not server.requests
 
 
 def limits_sent(server):

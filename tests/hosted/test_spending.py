@@ -142,6 +142,7 @@ def test_a_cap_without_prices_is_refused(ask):
         ask(price_input=1)
 
 
+@pytest.mark.slow
 def test_a_preset_does_not_lend_its_prices_to_another_model(lab):
     def prices(*overrides):
         reasoner = compose(Workspace(lab.root), ["reasoner=gpt_4_turbo", *overrides])[0].reasoner
@@ -222,6 +223,7 @@ def test_a_pending_batch_counts_against_the_later_cells(caller, server, tmp_path
             asking.ask(numbered(5))
 
 
+@pytest.mark.slow
 def test_the_cap_adds_up_the_roles_of_the_users_own_back_ends(lab):
     assert "runtime.max_cost needs captioner.price_input" in lab.fails("run", *FAKE_AT_ONE, "runtime.max_cost=5")
     assert not lab.calls("any")
@@ -231,6 +233,7 @@ def test_the_cap_adds_up_the_roles_of_the_users_own_back_ends(lab):
     assert len(lab.calls()) == 10
 
 
+@pytest.mark.slow
 def test_one_cap_holds_over_all_cells_of_a_sweep(lab, server):
     sweep = ("run", "-m", *server.role(**ONE_A_CALL), *FREE_CAPTIONS, "reasoner.attempt=1,2,3", "subset.limit=4")
 
@@ -242,11 +245,13 @@ def test_one_cap_holds_over_all_cells_of_a_sweep(lab, server):
 
 
 @pytest.mark.parametrize(("split", "items"), [("captioner.guided=true", 5), ("runtime.shards=2", 10)])
+@pytest.mark.slow
 def test_a_roles_cap_adds_up_its_guidance_and_its_shards(lab, split, items):
     lab.fails("run", "dataset=quiz", f"subset.limit={items}", split, *FAKE_AT_ONE, "reasoner.max_cost=7")
     assert sum(call["model"] == "reasoner" for call in lab.calls()) == 7
 
 
+@pytest.mark.slow
 def test_dvcs_stages_share_the_cap_until_the_next_compose(lab):
     prices = {"price_input": 1e5, "price_output": 0}
     prices = {f"{role}.{name}": price for role in ("captioner", "reasoner") for name, price in prices.items()}

@@ -120,6 +120,7 @@ def test_what_cannot_be_exact_stops_the_run(server, model, said):
         weigh(server, model, thinking_tokens=500)
 
 
+@pytest.mark.slow
 def test_likelihood_scores_each_story_as_plain_text(lab, server):
     model = ToyVllm()
     server.route, server.script = model.route, model.script

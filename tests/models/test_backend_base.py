@@ -74,6 +74,7 @@ def test_the_one_method_forms_keep_their_store_keys(target):
     assert registry.identity(pinned) == {"backend": f"outside.{target}", "version": "3", "settings": {"word": "a"}}
 
 
+@pytest.mark.slow
 def test_an_outside_back_end_gets_settings_pinning_and_identity(lab):
     lab.write_yaml("conf/reasoner/full.yaml", {"_target_": "outside.Full", "word": "Solution:", "threads": 1})
 

@@ -53,6 +53,7 @@ def test_only_a_sampled_repeat_of_a_prompt_gets_a_draw(generation, draws):
     assert assign_draws(generation, zip("abca", "xxyx", strict=True)) == draws
 
 
+@pytest.mark.slow
 def test_items_with_one_prompt_are_sampled_apart(lab, model):
     rows = "".join(f"q{number},Heads?,yes\n" for number in range(20))
     lab.write("coin.csv", "id,question,answer\n" + rows)
@@ -94,6 +95,7 @@ def test_some_cut_off_thoughts_or_long_answers_stop_nothing(tmp_path, model):
     assert len(ask(tmp_path, 100)) == 100
 
 
+@pytest.mark.slow
 def test_failed_calls_change_the_stages_dvc_parameter_once(lab, model):
     def composed():
         run_stage("compose")

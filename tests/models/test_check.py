@@ -5,6 +5,7 @@ import re
 import pytest
 
 
+@pytest.mark.slow
 def test_each_model_is_tried_on_the_pictures_that_the_experiment_shows_it(lab):
     printed = lab.seethink("check")
     calls = lab.calls()
@@ -30,6 +31,7 @@ def test_an_experiment_without_pictures_tries_none_and_an_unused_captioner_is_no
     ]
 
 
+@pytest.mark.slow
 def test_it_touches_neither_the_store_nor_the_dataset(lab, monkeypatch):
     monkeypatch.setattr("seethink.files.hub.resolve_commit", lambda *_: pytest.fail("the hub was asked"))
     before = set(lab.root.rglob("*"))
@@ -70,6 +72,7 @@ def test_a_reply_that_is_cut_off_passes(lab):
         ("untyped", "return [(requests[0], 'text')]", "with a Reply of text"),
     ],
 )
+@pytest.mark.slow
 def test_a_faulty_back_end_gives_one_line(module, body, expected, lab):
     lab.write(f"{module}_model.py", f"class Model:\n    def generate(self, requests): {body}\n")
     lab.write_yaml("conf/reasoner/mine.yaml", {"_target_": f"{module}_model.Model"})
@@ -80,6 +83,7 @@ def test_a_faulty_back_end_gives_one_line(module, body, expected, lab):
 
 
 @pytest.mark.parametrize("dataset", ["sample", "flip"])
+@pytest.mark.slow
 def test_any_model_is_sent_the_longest_prompt_if_that_is_far_beyond_the_probes(dataset, lab):
     code = "return [(r, Reply(stop='error', error='too long') if r.pictures[4:] else Reply('1')) for r in requests]"
     lab.write(

@@ -8,10 +8,11 @@ import pytest
 from seethink.models.function_code import FunctionCode
 
 NOTEBOOK = """
-import dataclasses, functools, re, threading, types
+import dataclasses, datetime, functools, re, threading, types
 
 ANSWER, TABLE, WORDS, PATTERN = "A", {"cat": ["B"]}, {"x", "y", "z"}, re.compile("a+")
 API_KEY, UNUSED, LOCK = "sk-0123456789abcdef", 1, threading.Lock()
+TODAY = datetime.date(2024, 7, 26)
 calls, count, state = [], 0, {"calls": 0, "reply": "C"}
 options = types.SimpleNamespace(style="short")
 
@@ -38,7 +39,7 @@ def make(captured):
         state["calls"] += 1
         def inner():
             return "inner"
-        used = ANSWER, TABLE, WORDS, PATTERN, API_KEY, LOCK, options, captured, suffix, prefix
+        used = ANSWER, TABLE, WORDS, PATTERN, API_KEY, LOCK, TODAY, options, captured, suffix, prefix
         return f"{used} {inner()} {helper(1)} {speaker.say()} {state['reply']} body"
     return model
 
@@ -79,6 +80,10 @@ def test_an_edit_to_anything_that_the_function_uses_counts(text):
     edited = text[:-1] + "X" + text[-1] if text.endswith('"') else text + "X"
 
     assert code_of(defined(NOTEBOOK.replace(text, edited))) != code_of(defined())
+
+
+def test_a_date_is_a_plain_value():
+    assert code_of(defined(NOTEBOOK.replace("2024", "2025"))) != code_of(defined())
 
 
 @pytest.mark.parametrize(("old", "new"), [("def make", "# Why.\n\ndef make"), ("cdef", "cdeg"), ('", 1,', '", 2,')])

@@ -3,11 +3,13 @@
 import re
 from pathlib import Path
 
+import pytest
 from PIL import Image
 
 PAGE = Path(__file__).parents[2] / "docs/models.md"
 
 
+@pytest.mark.slow
 def test_the_documented_back_end_captions_a_run_and_is_a_new_model_after_an_edit(lab):
     section = PAGE.read_text(encoding="utf-8").partition("## Your own back end")[2]
     files = dict(re.findall(r"```(?:python|yaml)\n# (\S+)\n(.*?)```", section, re.DOTALL))

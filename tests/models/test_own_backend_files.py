@@ -51,6 +51,7 @@ def fingerprints(lab):
 
 
 @pytest.mark.parametrize("file", ["weights", "helper"])
+@pytest.mark.slow
 def test_an_edit_asks_afresh_and_reruns_the_stage(lab, edit, file):
     assert calls(lab) == 2 and "changed during the run" not in lab.err
     before = fingerprints(lab)

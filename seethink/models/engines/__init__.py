@@ -12,8 +12,8 @@ from seethink.models.engines.settings import EngineSettings
 from seethink.models.hosted import ServedBackend
 from seethink.models.hosted.served import named_weights
 from seethink.models.local import TransformersBackend
+from seethink.models.local.identity import check_unchanged
 from seethink.models.local.settings import LocalSettings
-from seethink.models.thinking_guard import DEFAULT_ROOM
 
 # vLLM would report its use to its makers, and llama.cpp needs no network for a file.
 _QUIET = {"VLLM_NO_USAGE_STATS": "1", "LLAMA_OFFLINE": "1"}
@@ -40,11 +40,10 @@ def _pinned_for_llama_cpp(checked: EngineSettings, role: str, needs_pictures: bo
         raise UserError(
             f"llama.cpp prepares pictures in its own way, and cannot apply {role}.processor. Set it to {{}}."
         )
-    room = checked.thinking_tokens or (DEFAULT_ROOM if checked.thinking else None)
     return {
         "served": named_weights(["llama-server", "-m", checked.model, *checked.engine_args]),
         "dtype": "auto",  # the file's own
-        "thinking_tokens": None if checked.thinking is False else room,
+        "thinking_tokens": checked.thinking_room,
     }
 
 
@@ -56,12 +55,12 @@ class EngineBackend(ServedBackend):
 
     def __init__(self, runtime: RuntimeConfig, **settings: Any) -> None:
         checked = EngineSettings(**settings)
+        check_unchanged(checked)
         program = checked.program()
         engine = importlib.import_module(f"{__name__}.{checked.engine}")
         # An engine in an environment of its own runs tools that lie beside it.
         environment = _QUIET | {"PATH": os.pathsep.join([str(Path(program).parent), os.environ.get("PATH", "")])}
-        hosted = engine.hosted_settings(checked, program, runtime.device)
-        super().__init__(runtime, hosted, lambda served: engine.EnginePayloads(served, checked), environment)
+        super().__init__(runtime, engine.payloads(checked, program, runtime.device), environment)
 
     @classmethod
     def check(cls, config: ModelConfig, role: str) -> None:

@@ -17,17 +17,12 @@ _HOW_TO_INSTALL = {
     "vllm": "Install it in an environment of its own (python -m venv ~/vllm && ~/vllm/bin/pip install vllm)",
     "llama_cpp": "Install it (conda install -c conda-forge llama.cpp, or brew install llama.cpp)",
 }
-_A_DAY = (
-    86_400  # seconds. A model may be downloaded first, a call may queue, and an engine that dies is noticed at once
-)
-
-
-def _with_underscore(name: Any) -> Any:
-    return "llama_cpp" if name == "llama.cpp" else name
+# A model may be downloaded first and a call may queue for long, while an engine that dies is noticed at once.
+_A_DAY = 86_400
 
 
 class EngineSettings(LocalSettings):
-    engine: Annotated[Literal["vllm", "llama_cpp"], BeforeValidator(_with_underscore)]
+    engine: Annotated[Literal["vllm", "llama_cpp"], BeforeValidator(lambda name: str(name).replace(".", "_"))]
     engine_args: Strings = []  # noqa: RUF012
     engine_program: str | None = None
     served: str | None = None  # a hash of the files that the engine is given; pinning fills it in

@@ -14,13 +14,12 @@ import transformers
 from seethink.core.errors import UserError, one_line
 from seethink.core.messages import Reply, Request
 from seethink.core.thinking import MARKER_TOKENS, answer_bounds, open_thought
-from seethink.models.engines.payloads import LocalPayloads
 from seethink.models.engines.settings import EngineSettings
-from seethink.models.hosted.payload import Body
+from seethink.models.hosted.payload import Body, Payloads
 from seethink.models.hosted.settings import PORT, HostedSettings
 from seethink.models.local import loading
 from seethink.models.local.prompting import Prompter, special_tokens
-from seethink.models.local.sampling import temperature
+from seethink.models.local.sampling import with_defaults
 
 _PASS_ON = "{% for part in messages[0].content if part.type == 'text' %}{{ part.text }}{% endfor %}"
 _PARALLEL_FLAGS = ("--tensor-parallel-size", "-tp", "--data-parallel-size", "-dp", "--pipeline-parallel-size", "-pp")
@@ -34,16 +33,17 @@ def _gpu_count(device: str) -> int:
     return max(1, len(visible) or len(loading.gpus()))
 
 
-def hosted_settings(local: EngineSettings, program: str, device: str) -> HostedSettings:
-    folder, gpus = local.folder(), _gpu_count(device)
+def payloads(local: EngineSettings, program: str, device: str) -> Payloads:
+    """Return the bodies to send, whose settings hold the command that starts the server."""
+    (source, found_with), gpus = loading.source_of(local), _gpu_count(device)
     # A preset with a device_map is too large for one GPU. Any other runs fastest as a copy on each.
     parallel = "--tensor-parallel-size" if local.device_map else "--data-parallel-size"
     options = {
         "--host": "127.0.0.1",
         "--port": PORT,
         "--served-model-name": local.model,
-        "--revision": None if folder else local.revision,
-        "--tokenizer-revision": None if folder else local.revision,
+        "--revision": found_with["revision"],
+        "--tokenizer-revision": found_with["revision"],
         "--dtype": local.dtype,
         "--quantization": local.quantisation and "bitsandbytes",
         "--max-model-len": local.context_length or "auto",
@@ -54,27 +54,23 @@ def hosted_settings(local: EngineSettings, program: str, device: str) -> HostedS
         "--mm-processor-kwargs": local.processor and json.dumps(local.processor),
         parallel: gpus > 1 and not local.has_argument(*_PARALLEL_FLAGS) and gpus,
     }
-    command = [
-        program,
-        "serve",
-        str(folder or local.model),
-        *(["--trust-remote-code"] if local.trust_remote_code else []),
-    ]
+    command = [program, "serve", source, *(["--trust-remote-code"] if local.trust_remote_code else [])]
     command += [str(word) for flag, value in options.items() if value for word in (flag, value)]
-    return local.hosted(command, exact_logprobs=True, max_concurrency=_MOST_CALLS_A_GPU * gpus)
+    return _Payloads(local.hosted(command, exact_logprobs=True, max_concurrency=_MOST_CALLS_A_GPU * gpus), local)
 
 
 def _generation_defaults(local: EngineSettings, config: Any) -> Any:
     try:
-        folder = local.folder()
-        return transformers.GenerationConfig.from_pretrained(folder or local.model, revision=local.revision)
+        return transformers.GenerationConfig.from_pretrained(local.folder() or local.model, revision=local.revision)
     except OSError:  # the checkpoint has no such file
         return transformers.GenerationConfig.from_model_config(config)
 
 
-class EnginePayloads(LocalPayloads):
+class _Payloads(Payloads):
+    is_local = True
+
     def __init__(self, settings: HostedSettings, local: EngineSettings) -> None:
-        super().__init__(settings, local)
+        super().__init__(settings)
         loading.configure_libraries()
         try:
             config, processor = loading.load_processor(local)
@@ -84,23 +80,15 @@ class EnginePayloads(LocalPayloads):
             raise UserError(f"vLLM does not run encoder-decoder models such as '{local.model}'. Unset `engine`.")
         tokenizer = getattr(processor, "tokenizer", processor)
         self._prompter, self._defaults = Prompter(local, config, processor), _generation_defaults(local, config)
-        self._bos_token, self._sees_pictures = tokenizer.bos_token, loading.sees_pictures(config)
+        self._effort = {"reasoning_effort": local.reasoning_effort} if local.reasoning_effort else {}
         self._hidden = set(special_tokens(tokenizer).values()) - MARKER_TOKENS
         # For gpt-oss, vLLM's chat API ignores any template, and writes that model's format itself.
         self._is_harmony = config.model_type == "gpt_oss"
 
     def chat(self, request: Request) -> Body:
-        generation, defaults = request.generation, self._defaults
-        sampling = {name: getattr(generation, name) or getattr(defaults, name) for name in ("top_k", "top_p")}
-        generation = dataclasses.replace(
-            generation,
-            temperature=temperature(request, defaults),
-            repetition_penalty=generation.repetition_penalty or defaults.repetition_penalty,
-            **sampling,
-        )
+        generation = with_defaults(request.generation, self._defaults)
         if self._is_harmony:
-            effort = {"reasoning_effort": self.local.reasoning_effort} if self.local.reasoning_effort else {}
-            return super().chat(dataclasses.replace(request, generation=generation)) | effort
+            return super().chat(dataclasses.replace(request, generation=generation)) | self._effort
         # The markers of thinking are special tokens in some vocabularies, and the parser needs them.
         markers = {"skip_special_tokens": False, "spaces_between_special_tokens": False}
         bare = Request((), generation, draw=request.draw)
@@ -127,7 +115,6 @@ class EnginePayloads(LocalPayloads):
 
     def _passed_on(self, request: Request, prompt: str) -> Body:
         """Return the fields that make vLLM read this text, which marks the places of the request's pictures."""
-        starts_itself = bool(self._bos_token) and prompt.startswith(self._bos_token)
-        is_complete = starts_itself or (self._prompter.uses_chat and not self._sees_pictures)
+        adds_special = self._prompter.lacks_special_tokens(prompt, request)
         message = {"role": "user", "content": [*map(self._part, request.pictures), self._part(prompt)]}
-        return {"model": self.settings.model, "messages": [message], "add_special_tokens": not is_complete}
+        return {"model": self.settings.model, "messages": [message], "add_special_tokens": adds_special}

@@ -14,7 +14,7 @@ from seethink.models.hosted import served
 from seethink.models.hosted.concurrency import ConcurrencyLimit
 from seethink.models.hosted.settings import PORT, HostedSettings
 from seethink.models.protocol import Backend
-from seethink.models.thinking_guard import DEFAULT_ROOM
+from seethink.models.thinking_guard import room_to_think
 
 if TYPE_CHECKING:
     from seethink.models.budget import Budget
@@ -24,35 +24,29 @@ if TYPE_CHECKING:
 class ServedBackend(Backend):
     """A model that is called over HTTP, on a server that is started here if the settings have a `serve` command."""
 
-    def __init__(
-        self,
-        runtime: RuntimeConfig,
-        settings: HostedSettings,
-        payloads: Callable[[HostedSettings], "Payloads"],
-        environment: Mapping[str, str] | None = None,
-    ) -> None:
+    def __init__(self, runtime: RuntimeConfig, payloads: "Payloads", environment: Mapping[str, str]) -> None:
         from seethink.models.hosted import serving
         from seethink.models.hosted.connection import Connection
         from seethink.models.hosted.dispatch import Dispatcher
         from seethink.models.hosted.server import Server
 
-        command, port, process = settings.serve, 0, None
-        if command and settings.served and served.named_weights(command) != settings.served:
+        settings, process = payloads.settings, None
+        if (command := settings.serve) and settings.served and served.named_weights(command) != settings.served:
             raise UserError(f"the weights of {settings.model} changed after the run began. Run again.")
         if command:
             port = serving.free_port()
-            settings = settings.model_copy(update={"base_url": settings.url.replace(PORT, str(port)), "serve": None})
+            started = {"base_url": settings.url.replace(PORT, str(port)), "serve": None}
+            payloads.settings = settings = settings.model_copy(update=started)
         with ExitStack() as stack:
             connection = Connection(settings)
             stack.callback(connection.close)
             if command:
-                variables = serving.environment_for(runtime.device) | dict(environment or {})
+                variables = serving.environment_for(runtime.device) | dict(environment)
                 process = serving.ServerProcess(command, port, variables, settings.model)
                 stack.callback(process.stop)
-            self._server = Server(payloads(settings), connection, process)
-            if process:
                 process.await_answer(connection, settings.serve_timeout)
             self._open = stack.pop_all()
+        self._server = Server(payloads, connection, process)
         most = runtime.concurrency or settings.max_concurrency or DEFAULT_CONCURRENCY
         first = min(runtime.concurrency or DEFAULT_CONCURRENCY, most)
         self._dispatcher = Dispatcher(self._server, ConcurrencyLimit(first, most))
@@ -72,6 +66,8 @@ class ServedBackend(Backend):
 
 
 class OpenAIBackend(ServedBackend):
+    """Calls any server that has OpenAI's chat API."""
+
     Settings = HostedSettings
     name = "openai"
     version = 1
@@ -85,14 +81,12 @@ class OpenAIBackend(ServedBackend):
         from seethink.models.hosted.batches import Batches
         from seethink.models.hosted.payload import Payloads
 
-        super().__init__(runtime, HostedSettings(**settings), Payloads)
+        super().__init__(runtime, Payloads(HostedSettings(**settings)), {})
         self._batches = Batches(self._server)
 
     @classmethod
     def check(cls, config: ModelConfig, role: str) -> None:
-        settings = HostedSettings(**config.settings)
-        settings.check(role)
-        settings.check_generation(config.generation)
+        HostedSettings(**config.settings).check(role, config.generation)
 
     @classmethod
     def check_decides(cls, config: ModelConfig, way: str) -> None:
@@ -110,9 +104,8 @@ class OpenAIBackend(ServedBackend):
         if checked.api_key_env and not checked.key:
             # Only a note: a run whose replies are all stored needs no key.
             announce(f"{checked.api_key_env} is not set, so the run will stop at the first {role} call not stored")
-        room = checked.thinking_tokens or (DEFAULT_ROOM if checked.thinking else 0)
         weights = served.named_weights(checked.serve) if checked.serve else served.served_weights(checked)
-        return settings | {"base_url": checked.url, "thinking_tokens": room, "served": weights}
+        return settings | {"base_url": checked.url, "thinking_tokens": room_to_think(settings), "served": weights}
 
     @classmethod
     def identity(cls, settings: dict[str, Any]) -> dict[str, Any]:

@@ -27,7 +27,7 @@ class ConcurrencyLimit:
         self._finished, self._started = 0, self._clock()
 
     def note_finished(self, retries: int) -> None:
-        """`retries` counts those of all calls so far."""
+        """Count a finished call, and change the level if that is due. `retries` counts those of all calls so far."""
         if self._is_fixed:
             return
         new_retries, self._retries = retries - self._retries, retries

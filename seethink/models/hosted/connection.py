@@ -97,7 +97,7 @@ def parsed(content: bytes) -> Any:
 
 
 class Connection:
-    """Requests run on an event loop in a thread of its own, so they also work under a notebook's running loop."""
+    """Sends requests from an event loop in a thread of its own, so that they also work in a notebook."""
 
     def __init__(self, settings: HostedSettings) -> None:
         self._settings, self._was_reached = settings, False
@@ -143,7 +143,7 @@ class Connection:
         return answer if isinstance(answer, Fault) else parsed(answer)
 
     async def _send(self, method: str, path: str, timeout: float | None = None, content: Any = None) -> bytes | Fault:
-        """A path that begins with `../` lies beside the API, as a server's own `/tokenize` lies beside `/v1`."""
+        """Send one request. A path that begins with `../` lies beside the API, as `/tokenize` lies beside `/v1`."""
         root, timeout = self._settings.url, timeout or self._settings.timeout
         url = root.removesuffix("/v1") + path.removeprefix("..") if path.startswith("../") else root + path
         try:

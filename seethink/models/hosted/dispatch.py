@@ -20,7 +20,7 @@ _MOST_BEFORE_AN_ANSWER = 32  # calls in flight, so that a model which never answ
 
 
 class Dispatcher:
-    """A call starts only once an earlier reply has been taken, so the taker can stop the spending at any reply."""
+    """Starts a call only once an earlier reply has been taken, so that the taker can stop the spending there."""
 
     def __init__(self, server: Server, concurrency: ConcurrencyLimit) -> None:
         self._server, self._settings, self._concurrency = server, server.settings, concurrency
@@ -32,7 +32,8 @@ class Dispatcher:
 
     def dispatch(self, requests: Sequence[Request], budget: Budget | None = None) -> Replies:
         """Yield each request with its reply, and end early if the budget runs out."""
-        self._pacer, self._finished = self._pacer.renewed(budget), queue.SimpleQueue()
+        self._pacer.resume(budget)
+        self._finished = queue.SimpleQueue()
         self._failures_in_a_row.clear()
         # Shuffled, so that a row of failures speaks of the server and not of one corner of the dataset.
         for request in random.Random(0).sample(requests, len(requests)):
@@ -47,7 +48,7 @@ class Dispatcher:
                 )
             if self._pacer.is_halted:
                 break
-            call = self._server.connection.start(self._call(request, self._pacer))
+            call = self._server.connection.start(self._call(request))
             self._calls[call] = request
             call.add_done_callback(self._finished.put)
         while self._calls:
@@ -68,13 +69,13 @@ class Dispatcher:
             while self._calls:
                 self._calls.popitem()[0].cancel()
 
-    async def _call(self, request: Request, pacer: Pacer) -> Reply | None:
+    async def _call(self, request: Request) -> Reply | None:
         try:
-            return await self._server.answer(request, pacer)
+            return await self._server.answer(request, self._pacer)
         except Halted:
             return None
         except Exception:
-            pacer.halt()
+            self._pacer.halt()
             raise
 
     @property

@@ -16,6 +16,7 @@ Post = Callable[[str, Body], Awaitable[Any]]
 _CHAT = "/chat/completions"
 _ONE_TOKEN = {"max_tokens": 1, "temperature": 0}
 _LISTED_BY_LLAMA_CPP = (100, 20_000)  # it cannot be asked for given tokens, so the list grows until it holds them all
+_VLLM_ONLY = ("add_generation_prompt", "continue_final_message")
 _PASSING = (None, 429, 503)  # after these, a server may yet have a tokenizer to ask
 _PROBE = "some words"
 _TOKENS_BEFORE_AN_OPTION = 4
@@ -53,7 +54,7 @@ def _listed_by_id(body: Any, token_ids: list[int]) -> list[float | None]:
 
 
 class ExactScorer:
-    """Tokens that all options begin with are left out of the sums, which leaves the options' shares as they are."""
+    """Weighs options. It leaves out the tokens that all of them begin with, which changes no option's share."""
 
     def __init__(self, connection: Connection, payloads: Payloads) -> None:
         self._connection, self._payloads = connection, payloads
@@ -182,9 +183,9 @@ class ExactScorer:
     @staticmethod
     def _for_llama_cpp(body: Body) -> Body:
         """Return a prefilled body in llama.cpp's form. It continues a final assistant message if thinking is off."""
-        body = {
-            key: value for key, value in body.items() if key not in ("add_generation_prompt", "continue_final_message")
-        }
+        body = {key: value for key, value in body.items() if key not in _VLLM_ONLY}
+        if not body["messages"][-1]["content"]:  # after an empty message it would leave out the assistant's header
+            body["messages"] = body["messages"][:-1]
         return body | {"chat_template_kwargs": body.get("chat_template_kwargs", {}) | {"enable_thinking": False}}
 
     async def _on_llama_cpp(

@@ -25,19 +25,19 @@ async def _wait(event: asyncio.Event, seconds: float) -> None:
 
 
 class Pacer:
-    """The waits of one series of calls, all of which end early on `halt`. It lives on the connection's event loop."""
+    """Makes attempts wait. Every wait ends early on `halt`. It lives on the connection's event loop."""
 
-    def __init__(self, settings: HostedSettings, budget: Budget | None = None) -> None:
-        self._settings, self.budget, self.retries = settings, budget, 0
+    def __init__(self, settings: HostedSettings) -> None:
+        self._settings, self.retries = settings, 0
+        self.budget: Budget | None = None
         self._interval = 60 / settings.requests_per_minute if settings.requests_per_minute else 0
         self._next_turn = time.monotonic()
         self._halted, self._settled, self._queue_for_money = asyncio.Event(), asyncio.Event(), asyncio.Lock()
 
-    def renewed(self, budget: Budget | None) -> "Pacer":
-        """Return the pacer of the next series of calls, which goes on where this one's rate limit stands."""
-        pacer = Pacer(self._settings, budget)
-        pacer._next_turn, pacer.retries = self._next_turn, self.retries
-        return pacer
+    def resume(self, budget: Budget | None) -> None:
+        """Begin another series of calls, once none is in flight."""
+        self.budget = budget
+        self._halted.clear()
 
     @property
     def is_halted(self) -> bool:

@@ -1,12 +1,14 @@
 """A request as the body of a chat completion. Only what the config sets is sent."""
 
 import asyncio
+import dataclasses
+import re
 import zlib
 from collections.abc import Callable
 from typing import Any
 
 from seethink.core.messages import Message, Part, Reply, Request
-from seethink.core.thinking import CLOSE, OPEN, split_thinking
+from seethink.core.thinking import CLOSE, OPEN, answer_bounds, split_thinking
 from seethink.models.hosted import claude
 from seethink.models.hosted.data_urls import data_url
 from seethink.models.hosted.logprobs import TOP_LOGPROBS
@@ -22,7 +24,8 @@ def thinking_of(reply: Reply) -> str:
 class Payloads:
     """The bodies that one model is sent. An engine's subclass writes the prompt itself."""
 
-    is_local = False  # true keeps to a local model's ways: pictures lose nothing, and any limit shrinks to the context
+    # An engine keeps to a local model's ways: pictures lose nothing, any limit shrinks, and `stop_after` applies.
+    is_local = False
 
     def __init__(self, settings: HostedSettings) -> None:
         self.settings = settings
@@ -61,7 +64,11 @@ class Payloads:
         return self.chat(chat) | {"add_generation_prompt": False, "continue_final_message": True}
 
     def finished(self, reply: Reply, request: Request) -> Reply:
-        """Return a server's reply as it is stored."""
+        """Return a server's reply as it is stored. An engine cannot stop at `stop_after`, so its reply is cut there."""
+        if self.is_local and (pattern := request.generation.stop_after):
+            start, end = answer_bounds(reply.text) or (0, 0)
+            if start < end and (found := re.search(pattern, reply.text[start:end])):
+                return dataclasses.replace(reply, text=reply.text[: start + found.end()], stop="stop")
         return reply
 
     def _part(self, part: Part) -> Body:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
 
 from seethink.core.errors import UserError
 from seethink.core.workspace import Workspace
@@ -22,8 +21,6 @@ from seethink.models.hosted.settings import HostedSettings, is_this_machine
 if TYPE_CHECKING:
     from seethink.models.hosted.connection import Connection
 
-# These name no weights, so a run with stored replies need not reach for them.
-_SERVICES = (".openai.com", ".anthropic.com", ".googleapis.com", ".azure.com", "openrouter.ai")
 _HAS_NO_LIST = (400, 404, 405, 501)
 _TIMEOUT = 5  # seconds
 _MODEL_FLAGS = ("serve", "-m", "--model", "--model-path", "--model-id", "-hf", "--hf-repo")
@@ -49,14 +46,15 @@ def _listed(answer: Any, field: str) -> list[dict[str, Any]]:
 
 async def describe(connection: "Connection", settings: HostedSettings) -> Description | Fault:
     """Ask the server what it serves under the model's name."""
-    if (urlsplit(settings.url).hostname or "").endswith(_SERVICES):
+    if settings.is_public_service:
         return Description()
-    if isinstance(answer := await connection.get("/models", _TIMEOUT), Fault):
-        return Description() if answer.status in _HAS_NO_LIST else answer
+    if isinstance(answer := await connection.get("/models", _TIMEOUT), Fault) and answer.status not in _HAS_NO_LIST:
+        return answer
     entries = _listed(answer, "data")
     named = (entry for entry in entries if entry.get("id") in (settings.model, f"{settings.model}:latest"))
     entry = next(named, entries[0] if len(entries) == 1 else {})  # llama.cpp answers to any name
-    weights, context, is_llama_cpp = entry.get("root"), entry.get("max_model_len"), entry.get("owned_by") == "llamacpp"
+    weights, context = entry.get("root"), entry.get("max_model_len")
+    is_llama_cpp = entry.get("owned_by") == "llamacpp" or settings.exact_logprobs == "llama_cpp"
     if is_llama_cpp:
         weights = mapping(await connection.get("../props", _TIMEOUT)).get("model_path")
         weights = weights if weights and weights != "none" else entry.get("id")
@@ -68,7 +66,7 @@ async def describe(connection: "Connection", settings: HostedSettings) -> Descri
 
 def served_weights(settings: HostedSettings) -> str | None:
     """Return what the server says it serves, which is empty if it does not say, or None if it cannot be asked."""
-    if (urlsplit(settings.url).hostname or "").endswith(_SERVICES):
+    if settings.is_public_service:
         return ""
     from seethink.models.hosted.connection import Connection
 
@@ -117,7 +115,7 @@ def _commit(repo: str, revision: str | None) -> str:
 
 
 def named_weights(command: list[str]) -> str:
-    """Return a hash of the files, folders and hub models that a command names, without running it."""
+    """Return a hash of the files and folders that a command names, and the commits of its hub models."""
     words, workspace = list(_words(command)), Workspace.current()
     pairs = [(flag, word) for flag, word in itertools.pairwise(words) if not _is_written(flag, word)]
     # The user's own script may choose the weights. An installed program is no part of the model.
@@ -128,4 +126,4 @@ def named_weights(command: list[str]) -> str:
         is_remote = flag in _MODEL_FLAGS and not (word.endswith(".gguf") or workspace.find(word))
         if is_remote and (found := _HUB_ID.fullmatch(word)):
             commits.append(_commit(found[1], dict(pairs).get("--revision")))
-    return digest([list(named_files({"command": names}).values()), commits])[:16]
+    return " ".join([digest(list(named_files({"command": names}).values()))[:16], *commits])

@@ -49,6 +49,8 @@ def _bill(answer: Any) -> Reply | None:
 
 
 class Server:
+    """Answers requests through one server."""
+
     def __init__(self, payloads: Payloads, connection: Connection, process: ServerProcess | None) -> None:
         self.payloads, self.settings, self.connection, self._process = payloads, payloads.settings, connection, process
         self.limits = TokenLimits(self.settings.thinking_tokens, payloads.is_local)
@@ -58,6 +60,7 @@ class Server:
         self._thought_unasked = False
 
     async def answer(self, request: Request, pacer: Pacer) -> Reply:
+        """Return the reply to a request, which may take several calls."""
         described = self._description or await pacer.retrying(self._describe)
         if isinstance(described, Fault):
             return self.reply_of(described)
@@ -67,12 +70,7 @@ class Server:
         thought: Reply | None = None
         if request.messages and self.settings.thinking_tokens and self.settings.thinking is not False:
             outcome = await self._complete(dataclasses.replace(request, lead="", options=()), pacer)
-            if (
-                isinstance(outcome, Fault)
-                or outcome.failed
-                or outcome.stop == "refusal"
-                or is_cut_off_thinking(outcome)
-            ):
+            if isinstance(outcome, Fault) or outcome.stop == "refusal" or is_cut_off_thinking(outcome):
                 return self.reply_of(outcome)
             thought = outcome
         post = functools.partial(self._post, pacer, request)
@@ -85,7 +83,7 @@ class Server:
                 found = await describe(self.connection, self.settings)
                 if isinstance(found, Description) and not self._process:
                     self._check_weights(found.weights)
-                elif isinstance(found, Fault) and self.settings.served and found.status in (None, 503):
+                elif isinstance(found, Fault) and self.settings.served and (found.retryable or found.status is None):
                     await self._check_process()
                     return found
                 self._description = found if isinstance(found, Description) else Description()
@@ -94,12 +92,14 @@ class Server:
 
     def _check_weights(self, weights: str) -> None:
         expected = self.settings.served or ""
-        if weights == expected or (weights and expected.startswith(f"{weights}#")):
+        found = with_hash(weights, self.settings)
+        # Where only one side has a hash, the files were deleted or lie on another machine.
+        if found == expected or (weights and (weights == expected or expected.startswith(f"{found}#"))):
             return
         # Composing may be unable to reach the server, as from a cluster's login node, and then goes by this note.
-        note_served(self.settings.url, self.settings.model, with_hash(weights, self.settings))
+        note_served(self.settings.url, self.settings.model, found)
         raise UserError(
-            f"{self.settings.where} now serves {weights or 'unnamed weights'}, and served "
+            f"{self.settings.where} now serves {found or 'unnamed weights'}, and served "
             f"{expected or 'none that it named'} when the run began. "
             "Run again, so that the replies of these weights are stored apart. Finished calls are kept."
         )

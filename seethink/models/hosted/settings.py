@@ -19,6 +19,7 @@ ThinkingField = Literal["chat_template_kwargs", "reasoning_effort", "reasoning",
 
 PORT = "{port}"
 SAMPLING = ("temperature", "top_p", "top_k", "repetition_penalty", "seed")
+_SERVICES = (".openai.com", ".anthropic.com", ".googleapis.com", ".azure.com", "openrouter.ai")
 _SET_ELSEWHERE = {"model", "messages", "max_tokens", "max_completion_tokens", "reasoning_effort", *SAMPLING}
 
 
@@ -45,6 +46,8 @@ def _with_quoted_port(command: Any) -> Any:
 
 
 class HostedSettings(Strict):
+    """The keys of conf/backend/openai.yaml, which explains them."""
+
     base_url: str | None = None
     model: Annotated[str, Field(min_length=1)]
     api_key_env: str | None = None
@@ -80,10 +83,15 @@ class HostedSettings(Strict):
         return f"http://127.0.0.1:{PORT}/v1" if is_own else (self.base_url or "").rstrip("/")
 
     @property
+    def is_public_service(self) -> bool:
+        """Whether the address is that of a well-known service. Those name no weights, so they are not asked."""
+        return (urlsplit(self.url).hostname or "").endswith(_SERVICES)
+
+    @property
     def where(self) -> str:
         return f"{self.model} at {self.url}"
 
-    def check(self, role: str) -> None:
+    def check(self, role: str, generation: Generation) -> None:
         """Raise UserError for settings that cannot work. These are no validators, since those quote the value."""
         if self.serve and not any(PORT in word for word in self.serve):
             raise UserError(f"{role}.serve must pass the port to its command. Write '{PORT}' where it goes.")
@@ -115,10 +123,7 @@ class HostedSettings(Strict):
                 raise UserError(f"{role}.extra_body.{key} cannot work, as a call gives one whole reply. Remove it.")
         if self.reasoning_effort and self.thinking is (self.reasoning_effort == "none"):
             raise UserError(f"{role}.thinking and {role}.reasoning_effort contradict each other. Set one to null.")
-        self.check_generation(Generation())
-
-    def check_generation(self, generation: Generation) -> None:
-        """Raise UserError for a setting that the service ignores, which would be recorded as if it had applied."""
+        # A setting that the service ignores would be recorded as if it had applied.
         values = dataclasses.asdict(generation) | {"reasoning_effort": self.reasoning_effort}
         for name in self.unsupported:
             if values.get(name) is not None:

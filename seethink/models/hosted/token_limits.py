@@ -12,7 +12,7 @@ _NUMBER = re.compile(r"(?<![\w-])\d+(?![\w-])")
 
 
 class TokenLimits:
-    """A server rejects a limit that is too high before it does any work, so trying costs nothing."""
+    """Finds the limit to send by trying. A server rejects one that is too high before it does any billed work."""
 
     def __init__(self, thinking_tokens: int, lowers_any: bool) -> None:
         self.context: int | None = None  # the model's, where the server states it

@@ -7,14 +7,13 @@ from seethink.core.messages import Reply, Request
 from seethink.core.schema import ModelConfig, RuntimeConfig
 from seethink.files.digests import digest
 from seethink.models.local.corrected_keys import is_corrected
-from seethink.models.local.identity import checkpoint_identity, pin_model
+from seethink.models.local.identity import check_unchanged, checkpoint_identity, pin_model
 from seethink.models.local.settings import LocalSettings, check_suits, has_vision, stated_dtype
 from seethink.models.protocol import Backend
-from seethink.models.thinking_guard import DEFAULT_ROOM
 
 
 class TransformersBackend(Backend):
-    """A hub id or a folder, with a whole model or a PEFT adapter."""
+    """Runs a whole model or a PEFT adapter, from a hub id or a folder."""
 
     Settings = LocalSettings
     name = "transformers"
@@ -29,6 +28,7 @@ class TransformersBackend(Backend):
         from seethink.models.local.replicas import Replicas
 
         checked = LocalSettings(**settings)
+        check_unchanged(checked)
         if runtime.device == "all" and len(gpus()) > 1 and not checked.device_map:
             self._generator: Generator | Replicas = Replicas(checked, runtime, gpus())
         else:
@@ -39,11 +39,8 @@ class TransformersBackend(Backend):
         checked = LocalSettings(**settings)
         pins, config = pin_model(checked, role)
         check_suits(checked, config, role, needs_pictures=needs_pictures)
-        room = checked.thinking_tokens or (DEFAULT_ROOM if checked.thinking else None)
-        pins |= {
-            "dtype": stated_dtype(config) if checked.dtype == "auto" else checked.dtype,
-            "thinking_tokens": None if checked.thinking is False else room,
-        }
+        pins["dtype"] = stated_dtype(config) if checked.dtype == "auto" else checked.dtype
+        pins["thinking_tokens"] = checked.thinking_room
         # A preset that sees pictures may have been pointed at a text model.
         return settings | pins | ({} if has_vision(config) else {"sees_pictures": False})
 

@@ -59,7 +59,6 @@ class Checkpoint:
         self._picture_token = getattr(config, "image_token_id", None)
         scaler = type(getattr(self.processor, "image_processor", None)).__name__
         self._has_pictures_of_one_size = config.model_type in _ONE_SIZE_TYPES and scaler.startswith(("Blip", "CLIP"))
-        self._bos_token = self.tokenizer.bos_token
         self._dtype = self.model.dtype if self.settings.dtype == "auto" else getattr(torch, self.settings.dtype)
         self._arguments = inspect.signature(self.model.forward).parameters
         if self.tokenizer.pad_token is None:
@@ -92,15 +91,14 @@ class Checkpoint:
         """The special tokens that are left out of a reply. Markers of thinking stay, since the parser needs them."""
         return {index for index, text in special_tokens(self.tokenizer).items() if text not in MARKER_TOKENS}
 
-    def objection(self, request: Request) -> str | None:
-        """Return why this model can never answer the request, or None if it can."""
+    def check(self, request: Request) -> None:
+        """Raise ValueError if this model can never answer the request."""
         if request.pictures and not self.sees_pictures:
-            return "the model cannot see pictures; choose one that can"
+            raise ValueError("it cannot see pictures; choose one that can")
         if self.takes_one_picture and len(request.pictures) != 1:
-            return f"the model takes exactly one picture, not {len(request.pictures)}; use it as a captioner"
+            raise ValueError(f"it takes exactly one picture, not {len(request.pictures)}; use it as a captioner")
         if self._is_blip and (request.text.strip() or request.options):  # it would take words for its caption's start
-            return "BLIP takes no instruction or question; set captioner.instruction=null, or choose a BLIP-2 model"
-        return None
+            raise ValueError("BLIP takes no instruction; set captioner.instruction=null, or choose a BLIP-2 model")
 
     def can_continue(self, request: Request, tokens: Sequence[int]) -> bool:
         """Return whether the start of a reply can be read as part of the prompt, so that another batch can finish it.
@@ -115,11 +113,8 @@ class Checkpoint:
 
     def encode(self, requests: Sequence[Request], texts: list[str]) -> list[Row]:
         """Return a row for each text, with its request's pictures. The requests are of one kind. It is thread-safe."""
-        is_chat = self.prompter.uses_chat and bool(requests[0].messages)
-        # A chat template writes its own special tokens, except that a processor's may leave out the first.
-        starts_itself = bool(self._bos_token) and texts[0].startswith(self._bos_token)
-        is_complete = starts_itself or (is_chat and not self.sees_pictures)
-        options = {"padding": False, "truncation": False, "add_special_tokens": not is_complete}
+        adds_special = self.prompter.lacks_special_tokens(texts[0], requests[0])
+        options = {"padding": False, "truncation": False, "add_special_tokens": adds_special}
         if requests[0].pictures and self._has_pictures_of_one_size:
             return self._with_pictures_of_one_size(requests, texts, options)
         if requests[0].pictures:
@@ -127,10 +122,8 @@ class Checkpoint:
         encoded = self.processor(text=texts, **options)
         others = encoded.keys() - _TEXT_INPUTS
         return [
-            Row(
-                request, encoded["input_ids"][index], 1, {name: torch.tensor([encoded[name][index]]) for name in others}
-            )
-            for index, request in enumerate(requests)
+            Row(request, tokens, per_token={name: torch.tensor([encoded[name][index]]) for name in others})
+            for index, (request, tokens) in enumerate(zip(requests, encoded["input_ids"], strict=True))
         ]
 
     def _row_with_pictures(self, request: Request, tokens: list[int]) -> Row:

@@ -1,6 +1,7 @@
 """Hub commits that hold the same model, such as those before and after an edit of the model card."""
 
 import contextlib
+import re
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
@@ -17,12 +18,9 @@ from seethink.store.upkeep import stored_models
 # Loading a model reads none of these. Any other file counts, so that a new kind of weights is never overlooked.
 _NEVER_LOADED = (
     *(".*", "*.md", "license*", "licence*", "notice*", "*.pdf", "*.png", "*.jpg", "*.jpeg", "*.gif", "*.svg"),
-    *("*.webp", "*.mp4", "*.ipynb", "*.onnx", "*.gguf", "onnx/*", "runs/*", "*_results.json", "trainer_state.json"),
+    *("*.webp", "*.mp4", "*.ipynb", "*.onnx", "onnx/*", "runs/*", "*_results.json", "trainer_state.json"),
 )
-
-
-def _is_commit(value: Any) -> bool:
-    return isinstance(value, str) and len(value) == 40 and set(value) <= set("0123456789abcdef")
+_COMMIT = re.compile(r"\b[0-9a-f]{40}\b")
 
 
 def _record(commit: str) -> Path:
@@ -40,19 +38,18 @@ def note_commit(repo: str, commit: str) -> None:
         return
     workspace = Workspace.current()
     receive_packs(workspace)
-    settings = (model.identity["settings"].values() for model in stored_models(workspace.store, quietly=True))
-    stored = {value for values in settings if repo in values for value in values if _is_commit(value)}
+    settings = (str(model.identity["settings"]) for model in stored_models(workspace.store, quietly=True))
+    stored = {found for text in settings if repo in text for found in _COMMIT.findall(text)}
     for other in () if commit in stored else sorted(stored):
         with contextlib.suppress(UserError):  # a commit that the hub no longer has counts as another model
             if _model_files(repo, other) == _model_files(repo, commit):
                 open_store(workspace.store)
                 write_json(_record(commit), {"format_version": FORMAT_VERSION, "same_as": other})
-                announce(
-                    f"{repo} is the same model at {commit[:12]} as at {other[:12]}, so its replies are kept"
-                )
+                announce(f"{repo} is the same model at {commit[:12]} as at {other[:12]}, so its replies are kept")
                 return
 
 
 def first_equal_commit(value: Any) -> Any:
     """Return the commit under which a commit's replies are stored. Any other value is returned as it is."""
-    return read_mapping(_record(value))["same_as"] if _is_commit(value) and _record(value).exists() else value
+    is_noted = _COMMIT.fullmatch(str(value)) and _record(value).exists()
+    return read_mapping(_record(value))["same_as"] if is_noted else value

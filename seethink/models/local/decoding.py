@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Literal
 
 import torch
 from transformers.cache_utils import Cache, DynamicLayer
@@ -14,26 +14,15 @@ from seethink.models.local.jobs import Job
 from seethink.models.local.kv_cache import DecodeLayer
 from seethink.models.local.prefix_cache import Planned, PrefixCache
 from seethink.models.local.rows import model_inputs, padding_mask, text_inputs
-from seethink.models.local.sampling import SeededSampler, temperature
+from seethink.models.local.sampling import SeededSampler, with_defaults
 
 _NOT_A_NUMBER = -1
 _FEW_ROWS = 1 / 8  # of a batch
 _LEAST_WAIT = 64  # steps, for the last few rows
 
 
-class _Stepper(Protocol):
-    def prefill(self) -> Any:
-        """Return each row's first logits."""
-
-    def step(self, input_ids: Any, chosen: Any) -> Any:
-        """Return the next logits of the rows that it holds. `chosen` has their last tokens, `input_ids` every row."""
-
-    def drop(self, is_finished: Sequence[bool]) -> list[int] | None:
-        """Let finished rows go, and return where each remaining row stood before. Return None if all stay."""
-
-
 class _PlainStepper:
-    """The model's own preparation of each step, which suits any architecture. Finished rows stay to the end."""
+    """Lets the model prepare each step itself, which suits any architecture. Finished rows stay to the end."""
 
     def __init__(self, setup: GenerateSetup, new_tokens: int, last_position: int) -> None:
         self._model, self._ids, self._arguments = setup.model, setup.input_ids, setup.model_arguments
@@ -53,15 +42,14 @@ class _PlainStepper:
         return output.logits[:, -1]
 
     def prefill(self) -> Any:
+        """Return each row's first logits."""
         return self._forward(self._ids, is_first_iteration=True).clone()  # a view would keep every position's logits
 
     def step(self, input_ids: Any, chosen: Any) -> Any:
+        """Return the next logits. `input_ids` has every row's tokens, and `chosen` the last of those still held."""
         if (positions := self._arguments.get("position_ids")) is not None:
             self._arguments["position_ids"] = positions.clamp(max=self._last_position)
         return self._forward(input_ids, next_sequence_length=1 if self._arguments["use_cache"] else None)
-
-    def drop(self, is_finished: Sequence[bool]) -> None:
-        return None
 
 
 class _PrefixStepper:
@@ -84,10 +72,10 @@ class _PrefixStepper:
         return self._model(**inputs, cache=self._cache, use_cache=True).logits[:, -1]
 
     def drop(self, is_finished: Sequence[bool]) -> list[int] | None:
-        """Move the last rows into the gaps, so that the others are not copied."""
+        """Let finished rows go, and return where each remaining row stood before, or None if all stay."""
         if sum(is_finished) <= self._prefix_cache.limits.most_finished * len(is_finished):
             return None
-        rows = is_finished.count(False)
+        rows = is_finished.count(False)  # the last rows move into the gaps, so that the others are not copied
         gaps = [place for place in range(rows) if is_finished[place]]
         movers = [place for place in range(rows, len(is_finished)) if not is_finished[place]]
         moves = torch.tensor([gaps, movers], dtype=torch.long, device=self._mask.device)
@@ -108,7 +96,7 @@ class Decoded:
 
 def _start(
     checkpoint: Checkpoint, prefix_cache: PrefixCache | None, jobs: list[Job]
-) -> tuple[list[Job], GenerateSetup, _Stepper]:
+) -> tuple[list[Job], GenerateSetup, _PlainStepper | _PrefixStepper]:
     """Return the jobs in the order of the batch's rows, and what steps through the batch."""
     device, rows = checkpoint.model.device, [job.rows[0] for job in jobs]
     room, penalty = max(job.room for job in jobs), jobs[0].request.generation.repetition_penalty
@@ -140,10 +128,11 @@ def decode(
     device nearly idle up to the token limit, and one that has grown too long to share a batch.
     """
     jobs, setup, stepper = _start(checkpoint, prefix_cache, list(replies))
-    input_ids, device, defaults = setup.input_ids, setup.input_ids.device, checkpoint.model.generation_config
+    input_ids, device = setup.input_ids, setup.input_ids.device
     requests, end_tokens = [job.request for job in jobs], set(checkpoint.end_tokens)
     first_steps, last_step = [len(job.written) for job in jobs], math.inf
-    sampler = SeededSampler(requests, first_steps, defaults, device) if temperature(requests[0], defaults) else None
+    how = with_defaults(requests[0].generation, checkpoint.model.generation_config)
+    sampler = SeededSampler(requests, first_steps, how, device) if how.temperature else None
     unfinished, held = set(range(len(jobs))), list(range(len(jobs)))
     held_on_device = torch.arange(len(jobs), device=device)
     scores = stepper.prefill()
@@ -179,7 +168,7 @@ def decode(
             return
         if len(unfinished) <= _FEW_ROWS * len(jobs):
             last_step = min(last_step, step + max(_LEAST_WAIT, step // 4))
-        if places := stepper.drop([row not in unfinished for row in held]):
+        if isinstance(stepper, _PrefixStepper) and (places := stepper.drop([row not in unfinished for row in held])):
             held = [held[place] for place in places]
             held_on_device, chosen = held_on_device[places], chosen[places]
         scores = stepper.step(input_ids, chosen)

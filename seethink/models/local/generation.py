@@ -4,7 +4,7 @@ import gc
 import statistics
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -156,13 +156,16 @@ class Generator:
                 yield job.request, replace(reply, stop="length")
         for request, reply in self._run(list(thoughts), thoughts) if thoughts else ():
             thought = spent[request]
-            counts = thought.prompt_tokens, thought.completion_tokens + reply.completion_tokens
+            tokens = thought.completion_tokens + reply.completion_tokens
             reasoning = split_thinking(thought.text)[0] or None
-            yield request, replace(reply, reasoning=reasoning, prompt_tokens=counts[0], completion_tokens=counts[1])
+            yield (
+                request,
+                replace(reply, reasoning=reasoning, prompt_tokens=thought.prompt_tokens, completion_tokens=tokens),
+            )
 
     def _run(self, requests: Sequence[Request], thoughts: Mapping[Request, str]) -> Replies:
         """Yield the replies to requests of one kind."""
-        preparing: Callable[[list[Request]], list[Job]] = partial(prepare, self.checkpoint, thoughts=thoughts)
+        preparing = partial(prepare, self.checkpoint, thoughts=thoughts)
         left, waiting, paused, batch = len(requests), deque[Job](), list[Job](), list[Job]()
         with prefetched(requests, preparing, self._sizer.most_rows) as coming:
             while left:
@@ -172,7 +175,7 @@ class Generator:
                 self._sizer.start(left - len(paused))
                 batch = self._fill(waiting, coming)
                 if batch[0].error:
-                    replies: Replies = iter([(batch[0].request, batch[0].refusal)])
+                    replies: Replies = iter([(batch[0].request, Reply(stop="error", error=batch[0].error))])
                 elif batch[0].request.options and not batch[0].question:
                     replies = self._after_thoughts(self._run_batch(batch, waiting, paused))
                 else:
@@ -183,24 +186,17 @@ class Generator:
 
     def objections(self, requests: Sequence[Request]) -> dict[Request, str]:
         """Return the requests that the model could never answer, each with the reason. The model is not run."""
-        found = {request: reason for request in requests if (reason := self.checkpoint.objection(request))}
-        for alike in _by_kind([request for request in requests if request not in found]):
-            preparing = partial(prepare, self.checkpoint, thoughts={})
+        found, preparing = {}, partial(prepare, self.checkpoint, thoughts={})
+        for alike in _by_kind(requests):
             with configured_libraries(), prefetched(alike, preparing, self._sizer.most_rows) as jobs:
                 found |= {job.request: job.error for job in jobs if job.error}
         return found
 
     def generate(self, requests: Sequence[Request]) -> Replies:
-        checkpoint, answerable = self.checkpoint, []
-        name = checkpoint.settings.model
-        for request in requests:
-            if objection := checkpoint.objection(request):
-                yield request, Reply(stop="error", error=objection)
-            else:
-                answerable.append(request)
+        name = self.checkpoint.settings.model
         try:
             with configured_libraries():
-                for alike in _by_kind(answerable):
+                for alike in _by_kind(requests):
                     yield from self._run(alike, {})
         except UserError:
             raise

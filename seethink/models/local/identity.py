@@ -1,5 +1,6 @@
 """Which weights a hub id or a folder stands for. Nothing here imports torch."""
 
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,11 @@ def read_file(settings: CheckpointSettings, name: str) -> Path | None:
     """Return the path of a pinned checkpoint's file, or None if it has none or the hub cannot give it."""
     if folder := settings.folder():
         return folder / name if (folder / name).is_file() else None
+    from huggingface_hub import try_to_load_from_cache
+
+    # The cache also remembers that a commit lacks a file, which saves a request.
+    if cached := try_to_load_from_cache(settings.model, name, revision=settings.revision):
+        return Path(cached) if isinstance(cached, str) else None
     try:
         return hub.download_file(settings.model, "model", str(settings.revision), name)
     except UserError:
@@ -53,10 +59,26 @@ def _config(pinned: CheckpointSettings, key: str) -> dict[str, Any]:
 
 def _adapter_config(pinned: CheckpointSettings) -> dict[str, Any] | None:
     """Return the config of a PEFT adapter, or None for a model with weights of its own."""
-    folder = pinned.folder()
-    is_whole = any(map(any, map(folder.glob, WEIGHTS))) if folder else read_file(pinned, "config.json")
-    found = None if is_whole else read_file(pinned, "adapter_config.json")
+    found, folder = read_file(pinned, "adapter_config.json"), pinned.folder()
+    if found and read_file(pinned, "config.json"):  # many adapters come with a copy of their base model's
+        names = (
+            [path.name for path in folder.iterdir()]
+            if folder
+            else hub.model_listing(pinned.model, str(pinned.revision))
+        )
+        if any(fnmatch(name, pattern) for name in names for pattern in WEIGHTS):
+            return None
     return read_mapping(found) if found else None
+
+
+def check_unchanged(settings: LocalSettings) -> None:
+    """Raise UserError if a folder is no longer what was pinned, as when a training has saved over it meanwhile."""
+    for pinned in (settings, settings.base):
+        if pinned.revision and (folder := pinned.folder()) and _folder_revision(folder) != pinned.revision:
+            raise UserError(
+                f"a file in '{pinned.model}' changed after the run began, so its replies would pass for those of "
+                "the earlier weights. Run again, and keep any log that grows outside that folder."
+            )
 
 
 def pin_checkpoint(settings: CheckpointSettings, role: str) -> tuple[str, dict[str, Any]]:

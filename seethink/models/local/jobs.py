@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from seethink.core.errors import one_line
-from seethink.core.messages import Reply, Request
+from seethink.core.messages import Request
 from seethink.core.thinking import open_thought
 from seethink.models.local.checkpoint import Checkpoint
 from seethink.models.local.loglikelihood import Question, questions
@@ -35,10 +35,6 @@ class Job:
     @cached_property
     def picture_bytes(self) -> int:
         return sum(row.picture_bytes for row in self.rows)
-
-    @property
-    def refusal(self) -> Reply:
-        return Reply(stop="error", error=self.error)
 
     def continued(self, tokens: list[int]) -> "Job":
         """Return the job that goes on after these further tokens of the reply."""
@@ -76,7 +72,9 @@ def _weighing(checkpoint: Checkpoint, request: Request, question: Question) -> J
 
 def _prepare(checkpoint: Checkpoint, requests: Sequence[Request], thoughts: Mapping[Request, str]) -> list[Job]:
     prompter, first = checkpoint.prompter, requests[0]
-    thinks_first = first.messages and checkpoint.settings.has_room_to_think and first not in thoughts
+    for request in requests:
+        checkpoint.check(request)
+    thinks_first = first.messages and checkpoint.settings.thinking_room and first not in thoughts
     if first.options and not thinks_first:
         prompts = [prompter.render_for_answer(request, thoughts.get(request)) for request in requests]
         asked = zip(requests, questions(checkpoint, requests, prompts), strict=True)

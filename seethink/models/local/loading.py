@@ -13,9 +13,9 @@ import torch
 import transformers
 from transformers.utils.import_utils import is_env_variable_true
 
-from seethink.core.errors import UserError, announce
+from seethink.core.errors import UserError, announce, one_line
 from seethink.models.local.adapters import adapted_processor, adapter_folder, with_adapter
-from seethink.models.local.settings import LocalSettings
+from seethink.models.local.settings import CheckpointSettings, LocalSettings
 
 _QUANTISATION_LIBRARIES = {"bitsandbytes": ["bitsandbytes"], "gptq": ["optimum", "gptqmodel"], "awq": ["gptqmodel"]}
 
@@ -47,14 +47,6 @@ def _require(libraries: list[str], model: str) -> None:
         )
 
 
-def _bitsandbytes(settings: LocalSettings) -> Any:
-    if settings.quantisation == "8bit":
-        return transformers.BitsAndBytesConfig(load_in_8bit=True)
-    return transformers.BitsAndBytesConfig(
-        load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=settings.dtype
-    )
-
-
 def _placement(settings: LocalSettings, config: Any, wanted_device: str) -> dict[str, Any]:
     """Return the options for a model that must be placed while it loads. Any other is moved afterwards."""
     stated = getattr(config, "quantization_config", None) or {}
@@ -65,10 +57,14 @@ def _placement(settings: LocalSettings, config: Any, wanted_device: str) -> dict
     if not (method or spread):
         return {}
     _require(["accelerate", *_QUANTISATION_LIBRARIES.get(method or "", [])], settings.model)
-    quantisation = {"quantization_config": _bitsandbytes(settings)} if settings.quantisation else {}
-    if method == "mxfp4" and not is_env_variable_true("USE_HUB_KERNELS"):  # its kernels are on the hub alone
-        quantisation = {"quantization_config": transformers.Mxfp4Config(dequantize=True)}
-    return {"device_map": spread or pick_device(wanted_device), **quantisation}
+    options: dict[str, Any] = {"device_map": spread or pick_device(wanted_device)}
+    if settings.quantisation:
+        four_bits = {"load_in_4bit": True, "bnb_4bit_quant_type": "nf4", "bnb_4bit_compute_dtype": settings.dtype}
+        bits = four_bits if settings.quantisation == "4bit" else {"load_in_8bit": True}
+        options["quantization_config"] = transformers.BitsAndBytesConfig(**bits)
+    elif method == "mxfp4" and not is_env_variable_true("USE_HUB_KERNELS"):  # its kernels are on the hub alone
+        options["quantization_config"] = transformers.Mxfp4Config(dequantize=True)
+    return options
 
 
 def configure_libraries() -> None:
@@ -88,20 +84,16 @@ def configure_libraries() -> None:
 def configured_libraries() -> Iterator[None]:
     """Configure the libraries within the block only, so that a training script that evaluates goes on unchanged."""
     notices, backends = transformers.logging, torch.backends
-    verbosity, has_bars, random_state = (
-        notices.get_verbosity(),
-        notices.is_progress_bar_enabled(),
-        torch.get_rng_state(),
-    )
+    verbosity, has_bars = notices.get_verbosity(), notices.is_progress_bar_enabled()
     attends, rounds = backends.cuda.cudnn_sdp_enabled(), backends.cudnn.allow_tf32
     configure_libraries()
     try:
-        yield
+        with torch.random.fork_rng(devices=[]):
+            yield
     finally:
         notices.set_verbosity(verbosity)
         if has_bars:
             notices.enable_progress_bar()
-        torch.set_rng_state(random_state)
         backends.cuda.enable_cudnn_sdp(attends)
         backends.cudnn.allow_tf32 = rounds
 
@@ -122,17 +114,33 @@ def _keep_freed_memory() -> None:
         ctypes.CDLL(None).mallopt(mmap_threshold, 2**25)
 
 
-def _source(settings: LocalSettings) -> tuple[str, dict[str, Any]]:
-    """Return the name and the options with which transformers finds the whole model."""
-    base, folder = settings.base, settings.base.folder()
+def source_of(checkpoint: CheckpointSettings, trusts_code: bool | None = None) -> tuple[str, dict[str, Any]]:
+    """Return the name and the options with which transformers finds a checkpoint."""
+    folder = checkpoint.folder()
     # Left at None, transformers would ask on the terminal whether to trust the code.
-    options = {"revision": None if folder else base.revision, "trust_remote_code": bool(settings.trust_remote_code)}
-    return str(folder or base.model), options
+    options = {"revision": None if folder else checkpoint.revision, "trust_remote_code": bool(trusts_code)}
+    return str(folder or checkpoint.model), options
+
+
+def load_encoder(settings: CheckpointSettings, wanted_device: str, dtype: str, of_pictures: bool) -> tuple[Any, Any]:
+    """Return an encoder on its device, and its tokenizer or image processor."""
+    configure_libraries()
+    device, (source, options) = pick_device(wanted_device), source_of(settings)
+    preparer = transformers.AutoImageProcessor if of_pictures else transformers.AutoTokenizer
+    try:
+        prepare = preparer.from_pretrained(source, **options)
+        model, report = transformers.AutoModel.from_pretrained(source, **options, dtype=dtype, output_loading_info=True)
+    except Exception as error:  # every file format and architecture fails in its own way
+        raise UserError(f"cannot load the encoder '{settings.model}' ({one_line(error)}). Choose another.") from error
+    # A text's vector is the mean of its tokens, so a text model's pooler is never read.
+    if missing := sorted(key for key in report["missing_keys"] if of_pictures or not key.startswith("pooler.")):
+        raise UserError(f"the encoder '{settings.model}' lacks weights, such as {missing[0]}. Choose another.")
+    return model.to(device).eval(), prepare
 
 
 def load_processor(settings: LocalSettings) -> tuple[Any, Any]:
     """Return the model's config, and its processor or tokenizer. No weights of a whole model are read."""
-    source, options = _source(settings)
+    source, options = source_of(settings.base, settings.trust_remote_code)
     config = transformers.AutoConfig.from_pretrained(source, **options)
     preparer = transformers.AutoProcessor if sees_pictures(config) else transformers.AutoTokenizer
     processor = preparer.from_pretrained(source, **options, **settings.processor)
@@ -147,7 +155,7 @@ def load_processor(settings: LocalSettings) -> tuple[Any, Any]:
 
 def load(settings: LocalSettings, wanted_device: str) -> tuple[Any, Any]:
     """Return the model on its device, and its processor or tokenizer."""
-    device, (source, options) = pick_device(wanted_device), _source(settings)
+    device, (source, options) = pick_device(wanted_device), source_of(settings.base, settings.trust_remote_code)
     config, processor = load_processor(settings)
     placement = _placement(settings, config, wanted_device)
     if sees_pictures(config):

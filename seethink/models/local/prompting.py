@@ -70,7 +70,8 @@ class Prompter:
         self._template, self._thinking, self._effort = settings.template, settings.thinking, settings.reasoning_effort
         processor.chat_template = _with_fixed_date(processor.chat_template)
         self._sees_pictures = sees_pictures(config)
-        control_strings = special_tokens(getattr(processor, "tokenizer", processor)).values()
+        tokenizer = getattr(processor, "tokenizer", processor)
+        self._first_token, control_strings = tokenizer.bos_token, special_tokens(tokenizer).values()
         picture_token = str(getattr(processor, "image_token", None) or "")
         self._control_strings = [token for token in (*control_strings, picture_token) if len(token) > 1]
         self._control_starts = {token[0] for token in self._control_strings}
@@ -103,6 +104,11 @@ class Prompter:
             for token in self._control_strings:
                 text = text if token in but else text.replace(token, f"{token[0]} {token[1:]}")
         return text
+
+    def lacks_special_tokens(self, prompt: str, request: Request) -> bool:
+        """Return whether the tokenizer must add its own. A chat template writes them, but a processor's may not."""
+        is_text_chat = self.uses_chat and bool(request.messages) and not self._sees_pictures
+        return not (is_text_chat or (self._first_token and prompt.startswith(self._first_token)))
 
     def _flat(self, message: Message) -> str:
         picture = f"{self._picture_token}\n" if self._picture_token else ""

@@ -2,51 +2,26 @@
 
 import contextlib
 import os
-import pickle
-import queue
 import subprocess
 import sys
 import threading
 import weakref
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import IO, Any
+from multiprocessing.connection import Connection, Pipe, wait
+from typing import Any
 
 from seethink.core.errors import UserError
 from seethink.core.messages import Reply, Request
 from seethink.core.schema import RuntimeConfig
 from seethink.models.local.settings import LocalSettings
 
-_DONE = "done"
 
-
-def _send(pipe: IO[bytes], message: Any) -> None:
-    pickle.dump(message, pipe)
-    pipe.flush()
-
-
-def _received(pipe: IO[bytes]) -> Iterator[Any]:
-    """Yield messages until the other end goes away, perhaps in the middle of a message."""
-    with contextlib.suppress(EOFError, pickle.UnpicklingError):
-        while True:
-            yield pickle.load(pipe)
-
-
-def _relay(pipe: IO[bytes], inbox: "queue.SimpleQueue[Any]", device: str) -> None:
-    with pipe:
-        for message in _received(pipe):
-            inbox.put(message)
-    inbox.put(UserError(f"the model's process on {device} ended early, perhaps for want of memory. Run again."))
-
-
-def _end(processes: list["subprocess.Popen[bytes]"]) -> None:
-    for process in processes:
-        process.kill()
-        process.wait()
-        with contextlib.suppress(BrokenPipeError):
-            assert process.stdin
-            process.stdin.close()
-    processes.clear()
+def _end(processes: dict[Any, "subprocess.Popen[bytes]"]) -> None:
+    while processes:
+        pipe, process = processes.popitem()
+        with pipe, process:
+            process.kill()
 
 
 def shares(requests: Sequence[Request], count: int) -> list[list[Request]]:
@@ -65,75 +40,70 @@ class Replicas:
         folders = {"model": settings.folder(), "base_model": settings.base.folder() if settings.base_model else None}
         self._settings = settings.model_copy(update={key: str(folder) for key, folder in folders.items() if folder})
         self._runtime, self._devices = runtime, devices
-        self._processes: list[subprocess.Popen[bytes]] = []
+        self._processes: dict[Any, subprocess.Popen[bytes]] = {}  # by our end of its pipe
         weakref.finalize(self, _end, self._processes)
 
     def _start(self) -> None:
-        """Start a process for each device. multiprocessing would run the user's script again in each of them."""
-        self._inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        """Start one more process. multiprocessing would run the user's script again in it."""
         threads = str(max(1, min(4, (os.cpu_count() or 1) // len(self._devices))))
-        environment = {"OMP_NUM_THREADS": threads, **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
-        for device in self._devices:
-            pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-            # In a session of its own it gets no Ctrl-C. This process ends it, and so does a pipe that closes.
-            process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__], **pipes, env=environment, start_new_session=True
+        ours, theirs = Pipe()
+        with theirs:
+            self._processes[ours] = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
+                stdin=subprocess.PIPE,
+                stdout=2,  # whatever a library prints stays out of the results
+                pass_fds=[theirs.fileno()],
+                env={"OMP_NUM_THREADS": threads, **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+                start_new_session=True,  # it gets no Ctrl-C, since this process ends it
             )
-            self._processes.append(process)
-            threading.Thread(target=_relay, args=(process.stdout, self._inbox, device), daemon=True).start()
 
     def generate(self, requests: Sequence[Request]) -> Iterator[tuple[Request, Reply]]:
-        busy = len(self._devices)
+        while len(self._processes) < len(self._devices):
+            self._start()
+        busy = list(self._processes)
         try:
-            if not self._processes:
-                self._start()
-            for process, device, share in zip(self._processes, self._devices, shares(requests, busy), strict=True):
-                assert process.stdin
-                with contextlib.suppress(BrokenPipeError):  # its relay reports that it has ended
-                    _send(process.stdin, (self._settings, self._runtime.model_copy(update={"device": device}), share))
+            for pipe, device, share in zip(busy, self._devices, shares(requests, len(busy)), strict=True):
+                pipe.send((self._settings, self._runtime.model_copy(update={"device": device}), share))
             while busy:
-                message = self._inbox.get()
-                if isinstance(message, UserError):
+                pipe = wait(busy)[0]
+                if isinstance(message := pipe.recv(), UserError):
                     raise message
-                if message == _DONE:
-                    busy -= 1
-                else:
+                busy.remove(pipe)
+                if message:
+                    busy.append(pipe)  # at the back, so that no process is starved
                     yield message
+        except (EOFError, ConnectionError) as error:
+            raise UserError("the model's process on one GPU ended, perhaps for want of memory. Run again.") from error
         finally:
             if busy:  # or their replies would turn up in the next call
                 _end(self._processes)
 
 
-def _serve() -> None:
-    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # whatever a library prints stays out of the pipe
-    work: queue.SimpleQueue[Any] = queue.SimpleQueue()
-
-    def listen() -> None:
-        for message in _received(sys.stdin.buffer):
-            work.put(message)
-        os._exit(0)  # the run was killed, and its GPU must not stay taken
-
-    threading.Thread(target=listen, daemon=True).start()
+def _serve(pipe: Connection) -> None:
+    """Answer each share of requests with its replies, and then with None."""
+    # Its input closes if the run is killed, and the GPU must not stay taken.
+    threading.Thread(target=lambda: os.read(0, 1) or os._exit(0), daemon=True).start()
+    settings, runtime, requests = pipe.recv()  # before the slow imports, since the sender waits
     import torch
 
     from seethink.models.local.checkpoint import Checkpoint
     from seethink.models.local.generation import Generator
 
+    if runtime.device.startswith("cuda"):
+        torch.cuda.set_device(runtime.device)
     generator = None
     while True:
-        settings, runtime, requests = work.get()
         try:
-            if requests and generator is None:
-                if runtime.device.startswith("cuda"):
-                    torch.cuda.set_device(runtime.device)
-                generator = Generator(Checkpoint(settings, runtime.device), runtime)
-            for answer in generator.generate(requests) if generator else ():
-                _send(replies, answer)
-            _send(replies, _DONE)
+            if requests:
+                generator = generator or Generator(Checkpoint(settings, runtime.device), runtime)
+                for answer in generator.generate(requests):
+                    pipe.send(answer)
+            pipe.send(None)
         except UserError as error:
-            _send(replies, UserError(str(error)))
+            pipe.send(UserError(str(error)))
+        *_, requests = pipe.recv()
 
 
 if __name__ == "__main__":
-    _serve()
+    with contextlib.suppress(EOFError, ConnectionError):
+        _serve(Connection(int(sys.argv[1])))

@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from seethink.core.messages import Request
+from seethink.core.messages import Generation, Request
 from seethink.store.replies import request_key
 
 _BLOCK = 256
@@ -41,16 +41,24 @@ def _nucleus_floor(best: Any, log_total: Any, top_p: float) -> tuple[Any, Any]:
     return best.masked_fill(~is_inside, torch.inf).amin(dim=-1, keepdim=True), is_inside[:, -1]
 
 
+def with_defaults(generation: Generation, defaults: Any) -> Generation:
+    """Return the settings with each one that is unset taken from the checkpoint's generation config."""
+    # Qwen2-VL makes itself greedy with a top_k of 1 and a tiny top_p. A temperature that the user sets wins.
+    top_k, top_p = (None, None) if generation.temperature and defaults.top_k == 1 else (defaults.top_k, defaults.top_p)
+    own_temperature = float(defaults.temperature or 1) if defaults.do_sample else 0
+    return replace(
+        generation,
+        temperature=own_temperature if generation.temperature is None else generation.temperature,
+        top_k=generation.top_k or top_k,
+        top_p=generation.top_p or top_p,
+        repetition_penalty=generation.repetition_penalty or defaults.repetition_penalty,
+    )
+
+
 class SeededSampler:
-    def __init__(self, requests: Sequence[Request], first_steps: Sequence[int], defaults: Any, device: Any) -> None:
+    def __init__(self, requests: Sequence[Request], first_steps: Sequence[int], how: Generation, device: Any) -> None:
         """`first_steps` says how many tokens of each reply were drawn in an earlier batch."""
-        generation = requests[0].generation
-        self._temperature = temperature(requests[0], defaults)
-        # Qwen2-VL makes itself greedy with a top_k of 1 and a tiny top_p. A temperature that the user sets wins.
-        top_k, top_p = (
-            (None, None) if generation.temperature and defaults.top_k == 1 else (defaults.top_k, defaults.top_p)
-        )
-        self._top_k, self._top_p = generation.top_k or top_k, generation.top_p or top_p or 1
+        self._temperature, self._top_k, self._top_p = how.temperature, how.top_k, how.top_p or 1
         self._seeds = torch.tensor(list(map(_seed, requests)), device=device)
         self._seeds += torch.tensor(first_steps, device=device) * _DRAWS_A_STEP * _INCREMENT
 
@@ -83,10 +91,3 @@ class SeededSampler:
         block = (blocks.logsumexp(dim=-1) + noise[:, _BLOCK:]).argmax(dim=-1)
         within = blocks.take_along_dim(block[:, None, None], dim=1)[:, 0]
         return block * _BLOCK + (within + noise[:, :_BLOCK]).argmax(dim=-1)
-
-
-def temperature(request: Request, defaults: Any) -> float:
-    """Return the request's temperature, or if it has none, that of the checkpoint's generation config."""
-    if request.generation.temperature is not None:
-        return request.generation.temperature
-    return float(defaults.temperature or 1.0) if defaults.do_sample else 0.0

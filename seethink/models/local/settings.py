@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field
 from seethink.core.errors import UserError
 from seethink.core.schema import Count, Integer, Strict
 from seethink.core.workspace import Workspace
+from seethink.models.thinking_guard import room_to_think
 
 PROMPT_SLOT = "{prompt}"
 # These families place the one picture themselves; the text does not mark where it goes.
@@ -31,7 +32,7 @@ class CheckpointSettings(Strict):
 
 
 class LocalSettings(CheckpointSettings):
-    """A new setting defaults to None, which keeps it out of the identity of stored replies."""
+    """The keys of conf/backend/transformers.yaml. Give a new one the default None, which keeps it out of store keys."""
 
     base_model: str | None = None  # of an adapter; pinning fills in both from its config
     base_revision: str | None = None
@@ -52,8 +53,9 @@ class LocalSettings(CheckpointSettings):
         return CheckpointSettings(model=self.base_model, revision=self.base_revision) if self.base_model else self
 
     @property
-    def has_room_to_think(self) -> bool:
-        return bool(self.thinking_tokens) and self.thinking is not False
+    def thinking_room(self) -> int | None:
+        """The tokens that a thought may take, if the model may think before it answers."""
+        return None if self.thinking is False else room_to_think(dict(self)) or None
 
 
 def stated_dtype(config: dict[str, Any]) -> str:

@@ -55,6 +55,8 @@ def test_a_hub_adapter_on_a_hub_model_is_pinned_with_it(adapter, tiny, tmp_path,
     hub_cache(tiny("llama"), "lab/base", "a" * 40)
     published = hub_cache(adapter, "lab/lora", "b" * 40)
     edit_json(published / "adapter_config.json", base_model_name_or_path="lab/base")
+    shutil.copy(tiny("llama") / "config.json", published)  # as many published adapters have it
+    monkeypatch.setattr("seethink.files.hub.model_listing", lambda *_: [path.name for path in published.iterdir()])
     monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *arguments, **options: published)
     before = identity("lab/lora")
 

@@ -131,18 +131,17 @@ def test_the_reply_is_the_new_tokens_for_the_right_prompt_and_no_echo(name, mode
 
 
 @every_model
-@pytest.mark.parametrize(
-    "generation", [{}, {"repetition_penalty": 1.8}, {"temperature": 0.9, "seed": 3}], ids=["greedy", "penalty", "seed"]
-)
-def test_a_batch_of_mixed_lengths_equals_one_at_a_time(name, generation, model, pictures):
-    requests = mixed_requests(name, pictures, **generation)
+def test_a_batch_of_mixed_lengths_equals_one_at_a_time(name, model, pictures):
+    settings = {}, {"repetition_penalty": 1.8}, {"temperature": 0.9, "seed": 3}
+    greedy, *others = (mixed_requests(name, pictures, **generation) for generation in settings)
+    plain = together(model(name), greedy)
 
-    replies = together(model(name), requests)
+    for requests in (greedy, *others):
+        replies = plain if requests is greedy else together(model(name), requests)
 
-    assert replies == alone(model(name), requests)
-    assert len(set(texts(replies))) == len(requests), "the model is too dull to show a fault"
-    if generation:
-        assert replies != together(model(name), mixed_requests(name, pictures))
+        assert replies == alone(model(name), requests)
+        assert len(set(texts(replies))) == len(requests), "the model is too dull to show a fault"
+        assert (replies == plain) == (requests is greedy)
 
 
 @pytest.mark.parametrize("name", [name for name in CASES if name != "blip"])
@@ -222,7 +221,7 @@ def test_text_that_spells_a_control_token_stays_text(name, model, pictures):
     assert split == hostile
 
 
-@every_model
+@pytest.mark.parametrize("name", ["llama", "t5", "blip2_opt", "qwen2_vl"])  # each class that loads one
 def test_the_revision_reaches_model_and_processor(name, model, tiny, pictures, hub_cache):
     case, requests = CASES[name], mixed_requests(name, pictures)[:1]
     expected = together(model(name), requests)

@@ -255,7 +255,7 @@ def test_draws_follow_the_distribution_that_transformers_samples_from(cut, kept)
     ]
     expected = hf.LogitsProcessorList(warpers)(None, scores).softmax(-1)[0] * rows * steps
     requests = [request("Hi", temperature=0.8, seed=seed, **cut) for seed in range(rows)]
-    sampler = SeededSampler(requests, [0] * rows, hf.GenerationConfig(), "cpu")
+    sampler = SeededSampler(requests, [0] * rows, requests[0].generation, "cpu")
 
     draws = torch.cat([sampler(scores.repeat(rows, 1), torch.arange(rows), step) for step in range(steps)])
 
@@ -302,7 +302,7 @@ def test_device_all_gives_each_gpu_a_process_and_the_same_replies(plain, tiny, m
     backend, requests = load("reasoner", "transformers", "runtime.device=all", model=tiny("llama")), numbered(9)
 
     assert together(backend, requests) == together(plain, requests)
-    processes = list(backend._generator._processes)
+    processes = list(backend._generator._processes.values())
     next(iter(backend.generate(requests)))  # a run that stops early
     assert len(processes) == 2 and all(process.poll() is not None for process in processes)
 

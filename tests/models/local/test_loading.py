@@ -50,6 +50,14 @@ def test_a_folder_is_known_by_its_content_wherever_it_lies(tiny, tiny_copy):
     assert identity(folder) != original
 
 
+def test_weights_that_are_saved_over_before_they_are_loaded_stop_the_run(tiny, tiny_copy):
+    config, runtime = composed("reasoner", PRESET, model=(folder := tiny_copy("llama")))
+    shutil.copy(tiny("qwen2") / "model.safetensors", folder)
+
+    with pytest.raises(UserError, match="changed after the run began"):
+        registry.build(config, runtime)
+
+
 def test_a_run_records_its_dtype_and_a_stored_run_loads_no_model(lab, tiny, monkeypatch):
     arguments = run_with(tiny("llama"), "reasoner.dtype=bfloat16")[1:]
     first = lab.run(*arguments)
@@ -140,7 +148,7 @@ def test_a_run_on_a_device_that_is_not_there_fails_in_one_line(lab, tiny):
 
 @pytest.mark.parametrize("allowed", [None, "YES"])
 def test_no_kernel_comes_from_the_hub_unless_the_user_allows_it(allowed, lab, tiny, monkeypatch):
-    from seethink.models.local.encoder_loading import load_encoder
+    from seethink.models.local.loading import load_encoder
     from seethink.models.local.settings import CheckpointSettings
 
     kernelised = []

@@ -40,7 +40,7 @@ def tokens(passes):
 @pytest.mark.parametrize("name", TEXT_MODELS + SEEING_MODELS)
 @pytest.mark.parametrize("generation", [{}, {"temperature": 0.9, "seed": 1, "repetition_penalty": 1.5}])
 def test_a_shared_prefix_is_prefilled_once_and_changes_no_reply(name, generation, model):
-    requests = [request(START * 2 + text, max_new_tokens=16, **generation) for text in (*TEXTS, "", "Hi there")]
+    requests = [request(START * 2 + text, **generation) for text in (*TEXTS, "", "Hi there")]
 
     plain, plain_passes = work(model(name, shortcuts=False), requests)
 

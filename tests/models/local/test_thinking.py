@@ -125,7 +125,7 @@ def test_a_thought_has_room_of_its_own_and_stays_apart_from_the_answer(template,
 
 @pytest.mark.parametrize("opening", MARKERS)
 def test_stop_after_waits_for_the_end_of_the_thought(opening, scripted):
-    thought = f"{opening}Solution: 1? {'hm ' * 30}{MARKERS[opening]}"
+    thought = f"{opening}Solution: 1? {'hm ' * (30 if opening == ANALYSIS else 2)}{MARKERS[opening]}"
     model, _ = scripted("gptoss", f"{thought}Solution: 2, since", thinking_tokens=300)
 
     (reply,) = together(model, [request("Which?", stop_after=r"Solution: \d")])
