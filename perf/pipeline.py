@@ -5,7 +5,7 @@ import inspect
 import io
 import json
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from harness import cost_of, real_flips, workspace
@@ -107,7 +107,7 @@ def flips10(folder: Path, code: Path) -> str:
 
 
 def main() -> None:
-    cases = {"cell": cell, "dvc": dvc, "flips": flips, "flips10": flips10}
+    cases: dict[str, Callable[[Path, Path], str]] = {"cell": cell, "dvc": dvc, "flips": flips, "flips10": flips10}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=list(cases), help=", ".join(cases))
     parser.add_argument("--against", type=Path, action="append", default=[], help="another checkout, to run beside")
@@ -116,7 +116,7 @@ def main() -> None:
     for case in arguments.cases:
         for code in checkouts:
             with workspace() as folder:
-                print(f"{case:<8}{code.name:<16}{cases[case](folder, code)}", flush=True)  # type: ignore[operator]
+                print(f"{case:<8}{code.name:<16}{cases[case](folder, code)}", flush=True)
 
 
 if __name__ == "__main__":

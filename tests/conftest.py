@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import os
 import shutil
 import sys
@@ -52,6 +53,12 @@ def only_own_servers():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(served, "served_weights", ask_own)
         yield
+
+
+@pytest.fixture(autouse=True)
+def quick_collections():
+    """Every run ends with a garbage collection, which would otherwise walk all that pytest has imported."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -55,7 +55,7 @@ def test_a_fresh_clone_pulls_the_results_and_goes_on_from_them(lab, tmp_path, ca
 
     clone.shell("dvc", "pull")
     assert clone.current.results == lab.current.results
-    assert repro(clone) == ["compose"]
+    assert repro(clone) == ["compose", "report"]  # the page holds pictures, so it is never pushed
 
     clone.params(set={"captioner.model": "new"})
     ran = repro(clone)

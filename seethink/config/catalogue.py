@@ -1,10 +1,13 @@
 """The choices under conf/: the packaged ones, with the workspace's laid over them key by key."""
 
+import functools
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from seethink.core.errors import UserError, unknown
-from seethink.core.workspace import Workspace
+from seethink.core.workspace import BUNDLED, Workspace
 from seethink.files.json_yaml import read_mapping
 
 ROLES = ("captioner", "ocr", "summariser", "reasoner", "judge")
@@ -16,11 +19,23 @@ Node = dict[str, Any]
 
 
 def merged(base: Node, overlay: Node) -> Node:
+    """Return a copy of `base` with the values of `overlay`. Maps inside them are merged too."""
     result = dict(base)
     for key, value in overlay.items():
         both_maps = isinstance(value, dict) and isinstance(result.get(key), dict)
         result[key] = merged(result[key], value) if both_maps else value
     return result
+
+
+@functools.cache
+def _packaged(path: Path) -> Node:
+    return dict(yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)) or {})
+
+
+def _node(path: Path, workspace: Workspace) -> Node:
+    """Return a file of conf/. The packaged ones are many, so they skip the checks that a user's file gets."""
+    is_packaged = path.is_relative_to(BUNDLED / "conf") and workspace.root != BUNDLED
+    return _packaged(path) if is_packaged else read_mapping(path)
 
 
 def experiment_nodes(workspace: Workspace) -> dict[str, Node]:
@@ -30,7 +45,7 @@ def experiment_nodes(workspace: Workspace) -> dict[str, Node]:
         for path in sorted(folder.rglob("*.y*ml")):
             name = path.relative_to(folder).with_suffix("")
             if not any(part.startswith(".") for part in name.parts):
-                nodes[name.as_posix()] = merged(nodes.get(name.as_posix(), {}), read_mapping(path))
+                nodes[name.as_posix()] = merged(nodes.get(name.as_posix(), {}), _node(path, workspace))
     return nodes
 
 
@@ -51,7 +66,7 @@ class Catalogue:
     def _read(self, conf: Path) -> None:
         if (conf / "config.yaml").is_file():
             packaged = self.defaults if self.primary else {}
-            self.primary = merged(self.primary, read_mapping(conf / "config.yaml"))
+            self.primary = merged(self.primary, _node(conf / "config.yaml", self._workspace))
             # A workspace's copy lacks the groups that were added after it was made.
             added = [{group: choice} for group, choice in packaged.items() if group not in self.defaults]
             self.primary["defaults"] = [*added, *self.primary["defaults"]]
@@ -61,7 +76,8 @@ class Catalogue:
                 continue
             if group not in self.groups:
                 raise unknown("folder", group, [*self.groups, *_READ_APART], str(path))
-            self.groups[group][path.stem] = merged(self.groups[group].get(path.stem, {}), read_mapping(path))
+            choices = self.groups[group]
+            choices[path.stem] = merged(choices.get(path.stem, {}), _node(path, self._workspace))
             self._files[group, path.stem] = path
 
     def _offer_models(self) -> None:

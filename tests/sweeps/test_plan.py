@@ -54,9 +54,10 @@ PRICES = ("reasoner.price_input=1.25", "reasoner.price_output=10")
 
 
 def test_the_ceiling_counts_thinking_and_the_batch_price(lab):
-    replies = 12 * (32 + 16_384) * 10 / 1e6
+    replies = 12 * (4096 + 16_384) * 10 / 1e6
+    captions = 12 * 8 * 1024 * 1.25 * 1.25 / 1e6  # each is quoted in both stories, and may be written to the cache
     ceiling = plan(*HOSTED, *PRICES).ceiling
-    assert replies < ceiling < 1.02 * replies
+    assert replies + captions < ceiling < 1.02 * (replies + captions)
     assert plan(*HOSTED, *PRICES, "reasoner.batch=true").ceiling == pytest.approx(ceiling / 2)
     assert "set reasoner.price_input and reasoner.price_output" in lab.seethink("plan", *HOSTED)
     assert "no ceiling" in lab.seethink("plan", *HOSTED, *PRICES, "reasoner.max_new_tokens=null")

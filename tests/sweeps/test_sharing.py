@@ -75,7 +75,8 @@ def test_co_authors_pay_once_also_on_separate_branches(lab, clone, monkeypatch, 
 
 
 @pytest.mark.slow
-def test_a_typed_key_stops_the_sharing_and_its_replies_stay_here(lab):
+def test_a_key_in_an_older_run_stops_the_sharing_and_its_replies_stay_here(lab, monkeypatch):
+    monkeypatch.setattr("seethink.config.environment._refuse_typed_secrets", lambda settings: None)
     run = lab.run("subset.limit=1", "reasoner.trigger=sk-0123456789abcdef")
     assert "holds a secret in reasoner.trigger" in lab.fails("share")
     assert not (lab.root / "outputs/shared").exists()
