@@ -7,6 +7,7 @@ import argparse
 import contextlib
 import functools
 import itertools
+import logging
 import math
 import sys
 import tempfile
@@ -125,6 +126,7 @@ def main() -> None:
     parser.add_argument("--finalists", type=int, default=1, help="cases of each kind and scorer in the second round")
     parser.add_argument("--scorer", choices=_SCORERS, action="append", help="only this one")
     arguments = parser.parse_args()
+    logging.getLogger("seethink").setLevel(logging.ERROR)
     length, worst = arguments.length, 0.0
     for scorer in arguments.scorer or _SCORERS:
         _SCORERS[scorer]("字 ")  # loads the dictionary

@@ -23,6 +23,7 @@ _RESULT = re.compile(
     r"\s#### *(\S.*)\Z|\\boxed\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})++)\}|<answer>\s*+([^<]++)</answer>"
 )
 _MOST_ALTERNATIVES = 64
+_LONGEST_LETTERS = 200
 
 
 def read_answers(cell: Any, beside_options: bool = False) -> list[str]:
@@ -63,6 +64,8 @@ def without_noise(answer: str) -> str | None:
 def _by_letter(answers: Sequence[str], options: Sequence[str]) -> Positions | None:
     if len(answers) == 1 == len(answers[0]) and 0 <= (at := LETTERS.find(answers[0])) < len(options) and options[at]:
         return [[at]]
+    if sum(map(len, answers)) > _LONGEST_LETTERS and not OWN_LETTER.match(answers[0]):
+        return None
     known = {letter: index for index, letter in enumerate(LETTERS[: len(options)]) if options[index]}
     written = [normalised("NFKC", answer) for answer in answers]
     if len(written) == 1 and (found := OWN_LETTER.fullmatch(written[0])) and found[1] in known:  # `B. dog`
