@@ -1,5 +1,7 @@
 """What compose refuses, with one line and before any data or model is touched."""
 
+import contextlib
+import itertools
 import re
 
 import pytest
@@ -117,23 +119,34 @@ def checked(*overrides):
         return checked(*overrides, f"{unset[1]}={'http://127.0.0.1/v1' if 'url' in unset[1] else 'something'}")
 
 
-# Neighbouring choices mostly need the same setting, so the one that worked last is tried first.
-SETTINGS = [(dataset, modality) for modality in PACKAGED.choices("modality") for dataset in ("flip", "multi", "table")]
+def uses(experiment, group, choice):
+    return choice == "none" or getattr(getattr(experiment, group, None), "choice", None) == choice
+
+
+@pytest.fixture(scope="module")
+def composed_together():
+    """Composing is slow, so a model of each role is tried at once. What does not compose so is tried alone."""
+    roles, used = ("captioner", "summariser", "reasoner", "judge"), set()
+    for names in itertools.zip_longest(*map(PACKAGED.choices, roles)):
+        chosen = [(role, name) for role, name in zip(roles, names, strict=True) if name]
+        with contextlib.suppress(UserError):
+            experiment = checked("dataset=table", "modality=caption", *map("=".join, chosen))
+            used.update(pair for pair in chosen if uses(experiment, *pair))
+    return used
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("group", "choice"), [(group, name) for group in GROUPS for name in PACKAGED.choices(group)])
-def test_every_choice_composes_with_some_dataset_and_modality(group, choice):
+def test_every_choice_composes_with_some_dataset_and_modality(composed_together, group, choice):
+    if (group, choice) in composed_together:
+        return
     faults = []
     needs = {"caption_image": ["reasoner=order_model"], "history": ["prompt.run=earlier"]}.get(choice, [])
-    for at, (dataset, modality) in enumerate(SETTINGS):
+    for modality, dataset in itertools.product(PACKAGED.choices("modality"), ("flip", "multi", "table")):
         overrides = [f"dataset={dataset}", f"modality={modality}", "reasoner=smolvlm_256m", f"{group}={choice}"]
         try:
-            experiment = checked(*overrides, *needs)
+            if uses(checked(*overrides, *needs), group, choice):
+                return
         except UserError as error:
             faults.append(str(error))
-            continue
-        if choice == "none" or getattr(getattr(experiment, group, None), "choice", None) == choice:
-            SETTINGS.insert(0, SETTINGS.pop(at))
-            return
     pytest.fail(f"no experiment uses {group}={choice}: {sorted(set(faults))}")
