@@ -82,11 +82,11 @@ def _scale(columns: Mapping[str, Column]) -> str:
     described, scale = [], "Score in percent"
     for title, column in columns.items():
         facts = f"n = {column.n:,}"
-        if column.aggregate.name != MEAN:
-            facts += f", {column.aggregate.name.replace('_', ' ')}"
         if column.aggregate.maximum != 100:
             facts += f", out of {column.aggregate.maximum:g}"
             scale = "Score in percent unless stated, and always in the mean"
+        elif column.aggregate.name != MEAN:
+            facts += f", {column.aggregate.name.replace('_', ' ')}"
         described.append(f"{title} ({facts})")
     return f"The benchmarks are {', '.join(described)}. The mean is unweighted. {scale}"
 

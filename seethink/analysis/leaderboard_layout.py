@@ -70,9 +70,10 @@ def _selection(run: Run) -> dict[str, str]:
 
 
 def _identity(run: Run) -> Hashable:
-    """Return what all samples of one benchmark share. An own table without a name is known by its content."""
+    """Return what all samples of one benchmark share. A user's file is known by its content, unless it has a name."""
     dataset = run.config["dataset"]
-    content = dataset.get("fingerprint") if dataset["choice"] == "table" and not dataset.get("name") else None
+    is_users = dataset.get("source") or dataset["choice"] == "table"
+    content = dataset.get("fingerprint") if is_users and not dataset.get("name") else None
     return dataset_name(dataset), content, frozen(_selection(run))
 
 
@@ -81,8 +82,9 @@ def _by_title(columns: Sequence[Column], reserved: Collection[str]) -> dict[str,
     namesakes, titled = defaultdict(list), {}
     for column in columns:
         name, run = items_name(column.runs), column.runs[0]
-        folder = next((PurePath(source).parent.name for source in run.config["dataset"].get("source") or ()), None)
-        facts = _selection(run) | {"origin.file": folder, "run": run.folder.name}  # these two are the last resort
+        source = PurePath(next(iter(run.config["dataset"].get("source") or ()), ""))
+        last_resort = {"origin.name": source.name, "origin.file": source.parent.name, "run": run.folder.name}
+        facts = _selection(run) | last_resort
         namesakes[f"{name} (benchmark)" if name in reserved else name].append((facts, column))
     for name, rivals in namesakes.items():
         keys = separating_keys([[facts for facts, _ in rivals]])

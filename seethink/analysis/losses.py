@@ -16,8 +16,9 @@ from seethink.stats.paired import Difference, Floats, paired_difference
 Interval = tuple[float, float]
 PictureUse = Literal["uses", "reacts", "ignores", "unclear"]
 
-# To say that a model ignores the pictures, the items must rule out that they move more than this share of its answers.
-_FEW_ANSWERS = 0.15
+# To say that a model ignores the pictures, the items must rule out that they move more than this share of its answers,
+# and of its points.
+_LITTLE = 0.15
 
 
 @dataclass(frozen=True)
@@ -119,11 +120,17 @@ class Trials:
 
     def picture_use(self) -> PictureUse:
         """Return what another item's pictures do: lower the score, only change the answers, or nothing."""
-        if self.gain("mismatched").high < 0:
+        gain = self.gain("mismatched")
+        if gain.high < 0:
             return "uses"
         changes = (self.changed("padded"), self.changed("mismatched"))
         beyond_flips = paired_difference(*changes, np.ones(len(self.ids)), self.aggregate.clusters)
-        return "reacts" if beyond_flips.low > 0 else "ignores" if beyond_flips.high <= _FEW_ANSWERS else "unclear"
+        if beyond_flips.low > 0:
+            return "reacts"
+        # The flips of a model that any change upsets would hide the changes that the pictures cause.
+        return (
+            "ignores" if beyond_flips.high <= _LITTLE and gain.low >= -_LITTLE * self.aggregate.maximum else "unclear"
+        )
 
     def unassigned(self) -> Loss:
         score = self.score("pictures")

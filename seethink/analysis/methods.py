@@ -78,7 +78,7 @@ def _stated(section: Section, skipped: Collection[str] = (), defaults: Section |
     """Return `key value` for each of a section's settings that is not skipped, unset or at its default."""
     kept = {key: value for key, value in section.items() if key not in skipped and value != (defaults or {}).get(key)}
     return [
-        f"{key} {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        f"{key} {value if isinstance(value, str) and ' ' not in value else json.dumps(value, ensure_ascii=False)}"
         for key, value in flattened(kept)
         if value not in (None, {}, [], "")
     ]

@@ -17,9 +17,7 @@ Settings = Mapping[str, str | None]
 _TEXT_ROLES = ("captioner", "summariser", "ocr")
 _ROLES = (*_TEXT_ROLES, "reasoner")
 _REPEAT_KEYS = {
-    "origin.run_id",
-    "origin.epoch",
-    "origin.repeat",
+    *(f"origin.{column}" for column in ("run_id", "epoch", "repeat", "seed", "trial", "attempt")),
     *(f"{role}.{key}" for role in _ROLES for key in ("seed", "attempt")),
 }
 # These choose the items, say where something lies, or pace and limit calls. They change no answer.

@@ -54,7 +54,8 @@ def _command(step: Kind, run: Run, workspace: Workspace) -> tuple[str, str | Non
         sections["reasoner"] = {"choice": Catalogue(workspace).defaults["captioner"]}
         note = f"which {reasoner['label']} cannot see, start a ladder with a reasoner that can"
     overrides, obstacle = recovered_overrides(sections, changes, workspace)
-    note = f"once this is fixed ({obstacle.rstrip('.')})" if obstacle else note
+    if obstacle:
+        note = f"once this is fixed ({obstacle.partition(' Valid choices')[0].rstrip('.')})"
     return shlex.join(["seethink", "run", *overrides]), note
 
 

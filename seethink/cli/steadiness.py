@@ -1,7 +1,8 @@
 """Show how steady scores are: pass@k and majority vote over repeats, and the spread over wordings and option orders.
 
-Repeats are runs that differ only in a model's seed. Wordings are runs that differ only in their prompt's words, as
-with prompt.wording or dataset.instruction. Option orders come from runs with prompt.swap=true.
+Repeats are runs that differ only in a model's seed, or in an imported file's column seed, epoch or repeat. Wordings are
+runs that differ only in their prompt's words, as with prompt.wording or dataset.instruction. Option orders come from
+runs with prompt.swap=true.
 
 examples:
   seethink run -m reasoner.temperature=0.7 reasoner.seed=0,1,2,3,4

@@ -68,6 +68,7 @@ def test_item_sets_never_mix_and_the_largest_comes_first(tmp_path):
         lambda number: {"reasoner": model("x", seed=number)},
         lambda number: {"reasoner": model("x"), "captioner": model("c", attempt=number)},
         lambda number: {"reasoner": recorded("x"), "origin": {"run_id": str(number)}},
+        lambda number: {"reasoner": recorded("x"), "origin": {"seed": str(number)}},
     ],
 )
 def test_repeats_give_their_mean_and_spread(tmp_path, repeat):

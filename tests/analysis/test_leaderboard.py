@@ -124,6 +124,16 @@ def test_tables_go_by_their_names_and_namesakes_are_told_apart(make):
     assert build_grids(runs[:1])[0].title == "mine.v2, n = 40"
 
 
+def test_two_files_under_one_preset_are_two_benchmarks(make):
+    def pope(file, count):
+        dataset = {"choice": "pope", "benchmark": "seethink.benchmarks.table", "source": [file], "fingerprint": file}
+        return make("x", file, right(10, of=count), {"dataset": dataset})
+
+    board = build_leaderboard([pope("random.json", 40), pope("popular.json", 20)])
+
+    assert board.columns == ("pope (popular.json)", "pope (random.json)", "mean") and not board.left_out
+
+
 def test_the_command_and_the_function_write_every_format(lab):
     for folder, source, count in [("a", "=b&%.csv", 10), ("b", "cars.csv", 30)]:
         grouped_run(lab.root, folder, right(count), config={"reasoner": model("+m_1|")}, source=source, text=source)

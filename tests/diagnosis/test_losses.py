@@ -94,6 +94,14 @@ def test_what_other_pictures_do_is_named(count, mismatched, use):
     assert trials("ABCD" * count, pictures=own, padded=own, mismatched=mismatched * count).picture_use() == use
 
 
+def test_a_model_that_any_change_upsets_is_not_said_to_ignore_pictures_that_may_help():
+    labels, guesses = "ABCD" * 8, "A" * 28
+
+    found = trials(labels, pictures="ABCD" + guesses, padded="ABCD" + "B" * 28, mismatched="BCDA" + guesses)
+
+    assert found.picture_use() == "unclear"
+
+
 def test_chance_without_options_follows_the_models_own_answers():
     yes_or_no, numbers = results("YN" * 50, "YYNN" * 25), results("0123456789", "0123456789")
 
