@@ -6,7 +6,13 @@ from collections import Counter
 import pytest
 from stages_run import artefact, models_called, run_stages
 
+from seethink.benchmarks.flip import BENCHMARK
+from seethink.config.experiment import compose
+from seethink.core.workspace import BUNDLED, Workspace
+
 pytestmark = pytest.mark.slow
+
+HALVES = ("val_half_1", "val_half_2")
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +36,7 @@ def selected(lab):
     return {row["id"] for row in artefact(lab, "evaluated.jsonl")}
 
 
-def test_all_tasks_load_with_the_expected_counts(lab, tasks, expected):
+def test_all_tasks_load_with_the_expected_counts_and_hold_the_papers_validation_set(lab, tasks, expected, subsets):
     lab.params(modality="text")
     run_stages(lab, {"dataset.source": tasks, "reasoner.text": "Solution: 1"})
     rows, metrics = lab.current.predictions, lab.current.metrics
@@ -48,13 +54,11 @@ def test_all_tasks_load_with_the_expected_counts(lab, tasks, expected):
     assert metrics["score"] == pytest.approx(100 * (5516 + 250) / 11674)
     assert all(row["cluster"].startswith("author-") for row in rows)
 
-
-def test_paper_validation_is_both_halves(lab, tasks, subsets):
-    lab.params(modality="text", subset="paper_validation")
-    run_stages(lab, {"dataset.source": tasks}, until="select")
-
-    assert selected(lab) == {*subsets["val_half_1"], *subsets["val_half_2"]}
-    assert len(selected(lab)) == 3502
+    halves = compose(Workspace(lab.root), ["subset=paper_validation"])[0].subset.named
+    shipped = {name: (BUNDLED / f"seethink/benchmarks/flip/subsets/{name}.txt").read_text().split() for name in halves}
+    splits = {row["id"]: row["groups"]["split"] for row in rows}
+    assert {name: set(ids) for name, ids in shipped.items()} == {it: set(subsets[it]) for it in HALVES}
+    assert all(splits[flip] in BENCHMARK.named_sets[name] for name, ids in shipped.items() for flip in ids)
 
 
 def test_short_announces_the_16_ids_that_no_longer_exist(lab, tasks, subsets, capsys):

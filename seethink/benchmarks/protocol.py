@@ -26,7 +26,7 @@ REFERENCE = "reference"  # the `captioner.key` that stands for the items' own re
 class Benchmark:
     """What can be known without loading any data: enough to check an experiment, and to present its results."""
 
-    wording: Callable[[PromptConfig], str] | None = None  # the name of its file in conf/wording/
+    wording: Callable[[PromptConfig], str] | None = None  # its file in conf/wording/, as `context.wording`
     reply_tokens: Callable[[PromptConfig], int] | None = None  # the reasoner's default limit, in place of seethink's
     # What a reply needs if it holds only what was asked for. It is the limit for tiny models.
     short_reply_tokens: Callable[[PromptConfig], int] = lambda prompt: 1024 if prompt.reasoning else 256

@@ -13,7 +13,7 @@ Edit = tuple[int, int, str]  # start, end, and what takes their place
 class Reading(NamedTuple):
     """The answer that an extractor found, and where it stands in the reply.
 
-    `statement` is the whole of what was boxed, announced or written on a line, of which `answer` may be the gist. With
+    `statement` is the whole of what was boxed, announced or written on a line, of which `answer` may be a part. With
     neither an answer nor a statement, the reply declares that it makes no choice, as a hedge does.
     """
 

@@ -182,7 +182,7 @@ DECLARED: tuple[Extractor, ...] = (tag, box, announcement)
 EXTRACTORS: tuple[Extractor, ...] = (*DECLARED, bare_line, conclusion, marked_list, sole_mention)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)  # as for `final_text`
 def own_words(text: Excerpt) -> Excerpt:
     """Return the plain form of a reply's `final_text`, without greetings and offers of help."""
     text = plain(text)

@@ -9,19 +9,9 @@ from typing import NamedTuple
 
 from seethink.core.errors import UserError, one_line
 from seethink.core.thinking import after_thinking, answer_bounds
+from seethink.scoring import equality
 from seethink.scoring.choices import Choice, read_choice
-from seethink.scoring.equality import (
-    BY_VALUE,
-    Matching,
-    amount_and_unit,
-    canonical,
-    folded,
-    is_nearly,
-    is_number,
-    is_value,
-    same_answer,
-    same_text,
-)
+from seethink.scoring.equality import Matching, amount_and_unit, canonical, folded, is_number, is_value
 from seethink.scoring.excerpts import Excerpt, Reading
 from seethink.scoring.extractors import DECLARED, extract, own_words
 from seethink.scoring.holding import held_reference
@@ -59,11 +49,14 @@ class Mark(NamedTuple):
 
 @dataclass(frozen=True)
 class OpenQuestion:
+    """A question without options, with the answers that count as right."""
+
     text: str
     references: Sequence[str]
-    matching: Matching = BY_VALUE
+    matching: Matching
 
     def asks_for(self, kind: str) -> bool:
+        """Return whether the question has words of one of the kinds in `_ASKS_FOR`."""
         return any(found.lastgroup == kind for found in _ASKS_FOR.finditer(self.text))
 
 
@@ -94,7 +87,7 @@ def _equals(answer: str, question: OpenQuestion) -> bool | None:
     is_exclaimed = answer.endswith("!") and "!" not in question.text and not question.asks_for("factorial")
     matches = set()
     for spelling, truth in itertools.product([answer.rstrip("!"), answer] if is_exclaimed else [answer], accepted):
-        matches.add(same_answer(spelling, truth, question.matching))
+        matches.add(equality.same_answer(spelling, truth, question.matching))
         if True in matches:
             return True
     # "1/4, or 25%" says one thing twice.
@@ -122,13 +115,12 @@ def _by_letters(text: Excerpt, question: OpenQuestion, position: Position) -> Ma
 
 def _may_mean_the_same(answer: str, reference: str) -> bool:
     """Return whether an answer that differs from a reference could be it in other words, other units or rounded."""
-    given, wanted = words(answer), words(reference)
     if is_value(answer) and is_value(reference):
         (amount, unit), (other_amount, other_unit) = amount_and_unit(answer), amount_and_unit(reference)
-        return (is_same_kind(unit, other_unit) and amount != other_amount) or is_nearly(answer, reference)
+        return amount != other_amount if is_same_kind(unit, other_unit) else equality.is_nearly(answer, reference)
     if answer.lower() in YES_AND_NO and reference.lower() in YES_AND_NO:
         return False
-    return max(len(given), len(wanted)) > _FEW_WORDS or not topics(answer).isdisjoint(topics(reference))
+    return max(len(words(answer)), len(words(reference))) > _FEW_WORDS or bool(topics(answer) & topics(reference))
 
 
 def _by_holding(text: Excerpt, reading: Reading | None, question: OpenQuestion) -> Mark | None:
@@ -165,7 +157,8 @@ def _without_the_point(reading: Reading, question: OpenQuestion, timed_out: bool
 
 def mark_by_equality(text: Excerpt, question: OpenQuestion, position: Position) -> Mark:
     """Mark a reply's `final_text` by the default metric: equality, and else the rule for sentences."""
-    is_the_reference = any(len(text.text) < 2 * len(it) + 20 and same_text(text.text, it) for it in question.references)
+    short_enough = (truth for truth in question.references if len(text.text) < 2 * len(truth) + 20)
+    is_the_reference = any(equality.same_text(text.text, truth) for truth in short_enough)
     if (by_letters := _by_letters(text, question, position)) and (by_letters.score or not is_the_reference):
         return by_letters
     if text and is_the_reference:
@@ -184,6 +177,7 @@ def mark_by_equality(text: Excerpt, question: OpenQuestion, position: Position) 
 
 
 def _score(name: str, given: str, references: Sequence[str]) -> float:
+    """Return a named metric's score, or stop with a clear error if the metric fails."""
     try:
         score = find_metric(name)(given, list(references)) if references else 0
     except Exception as error:  # it may be the user's code

@@ -64,7 +64,7 @@ RETRACTION = re.compile(
 )
 
 
-@functools.lru_cache(maxsize=64)  # short replies, such as "B" and "Yes", recur
+@functools.lru_cache(maxsize=16)  # short replies, such as "B" and "Yes", recur
 def final_text(reply: str) -> Excerpt:
     """Return the reply without its thinking (finished or not), chat scaffolding and bold type."""
     text = Excerpt.of(reply)[slice(*answer_bounds(reply) or (0, 0))]

@@ -18,8 +18,8 @@ _BREAK = re.compile(
 LIST_ENTRY = re.compile(r"[-•*+] |\d{1,2}[.)] |\(?[A-M][.):] |\||(?i:step) \d")
 _THEREFORE = (
     r"\b(?i:therefore|thus|hence|so(?![ -](?:that|far|much|many|on|called)\b)|consequently|overall(?=,)"
-    r"|in (?:conclusion|summary|short)"
-    r"|conclusion(?=:)|conclude that|as a result)\b|因此|所以|综上(?:所述)?|故(?![事障意宫])|由此可[知见得]"
+    r"|in (?:conclusion|summary|short)|conclusion(?=:)|conclude that|as a result)\b"
+    r"|因此|所以|综上(?:所述)?|故(?![事障意宫])|由此可[知见得]"
 )
 CONCLUDING = re.compile(
     rf"{_THEREFORE}|^(?i:based on|given (?:th|all)|considering|from th(?:is|ese)|among|of the(?:se)? |comparing)"
@@ -31,27 +31,25 @@ _LEAD = re.compile(
     r"|given|based on|according to|considering)\b(?:[^,]|,(?! (?i:the|this|it|there|we|I|option|point|image"
     r"|yes|no)\b)){1,300}+, "
 )
+# What follows the main clause or interrupts it: its reasons, and remarks on it.
 _ASIDE = re.compile(
     r"(?i:, (?:which|who|whose|where)\b[^,]{1,200},(?= (?:is|was|are|were|has|had|[a-z]{2,12}ed)\b)"
     r"|(?:(?:,? \(?(?:because|since|whereas|although|though|given that|rather than|instead of|compared (?:to|with))"
     r"|, (?:which(?! means)|who|whose|where|while|as|due to|unlike|not|but not|and not|given|followed by|indicating"
-    r"|meaning"
-    r"|suggesting|along with|(?:up|down) from)| (?:as|while) (?=it\b|they\b|the \w+ (?:is|are|has)\b)| and not)\b"
-    r"|,(?:因为|而)).*)",
+    r"|meaning|suggesting|along with|(?:up|down) from)"
+    r"| (?:as|while) (?=it\b|they\b|the \w+ (?:is|are|has)\b)| and not)\b|,(?:因为|而)).*)",
     re.S,
 )
 _SECOND_CLAUSE = re.compile(
     r"(?:,? and|;) (?=(?i:the|its|their|an?|one|only|there|\d{1,3}) (?:[\w'-]{1,20} ){0,4}(?:is|are|was|were|has"
-    r"|have) )"
-    r"|,(?=其中|总共)|, which means "
+    r"|have) )|,(?=其中|总共)|, which means "
 )
 # What marks a statement as only supposed, or as the view of others.
 SUPPOSING = re.compile(
     r"\b(?:if|whether|unless|otherwise|suppose|assume|assuming|for example|e\.g|format|tempting|mistaken(?:ly)?"
-    r"|(?:might|could|may) (?:think|say|argue)|no (?:evidence|reason|indication)|misconception|you (?:said"
-    r"|claim(?:ed)?)"
-    r"|(?:common|frequent|typical|classic) (?:mistake|error|trap)|(?:mistake|wrong|incorrect) to|at first|initially"
-    r"|I (?:first )?thought|my (?:first|initial) \w{1,9} was|maybe|perhaps"
+    r"|(?:might|could|may) (?:think|say|argue)|no (?:evidence|reason|indication)|misconception|you said"
+    r"|you claim(?:ed)?|(?:common|frequent|typical|classic) (?:mistake|error|trap)|(?:mistake|wrong|incorrect) to"
+    r"|at first|initially|I (?:first )?thought|my (?:first|initial) \w{1,9} was|maybe|perhaps"
     r"|(?:many|some|students|people|others) (?:(?:would|might|may|often|wrongly) \w{3,9}|think|say|choose|pick))\b"
     r"|(?:\bnot|n't) (?:think|believe|mean|imply|true that|the case that)\b"
     r"|如果|若|假如|假设|是否|我不(?:认为|觉得)|[误原]以为|有人|很多人|例如|[先再来]看"

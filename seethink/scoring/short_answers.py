@@ -41,7 +41,7 @@ _VALUE = re.compile(
     rf"(?: ?(?:{SCALE}))?(?: ?(?!in (?!\W)){UNIT}| (?!{_SMALL_WORD})[a-z]{{3,20}})?"
 )
 # What stands before a value: words that state it, that make it a bound or part of an amount, or that make it a label.
-_LEAD = re.compile(
+_BEFORE_VALUE = re.compile(
     rf"(?:(?P<part>\b(?i:(?:can)?not|never|than|least|most|between|over|under|above|below|exceeds?|near|up to|negative"
     rf"|minus|twice|(?:root|half|square|cube|multiple) of|past|quarter to)|n't|[不大小]于|不[是到]|至少|最多|负|分之"
     rf"|\d ?{UNIT}|\d out of|=[^=,]{{1,20}}(?:,| and|和))(?: be| equal to)?"
@@ -51,10 +51,9 @@ _LEAD = re.compile(
     rf"(?: ?:)?|[为是得有共:]|等于|得到)\s{{0,3}}{_ROUGHLY}) ?$"
 )
 # What follows a value and makes it a bound, one of several, or part of a larger amount.
-_SEQUEL = re.compile(
+_AFTER_VALUE = re.compile(
     r",? (?:or|is (?:wrong|incorrect)|squared|cubed|factorial|past|and (?:an?|one|two|three)[ -](?:half|third"
-    r"|quarter))\b"
-    r"|[a-z ]{0,40} and another\b"
+    r"|quarter))\b|[a-z ]{0,40} and another\b"
     r"|(?: (?:and|to|by|out of|in|over|times|plus|minus|(?:more|less) than)|,(?: and)?| :"
     r"|[和、或~]) ?[-€£]?\d(?!\d{3}\b)"
     r"| (?:times|plus|minus|(?:more|less) than) [b-z]\b|-?[A-Za-z]|的(?:倍数|[平立]方|倒数|一半)|[多余或]|点半"
@@ -115,10 +114,10 @@ class ShortAnswer(Form):
 
     def whole(self, content: Excerpt) -> Reading | None:
         bare = trim(content)
-        gist = None if is_value(bare.text) or is_phrase(bare.text) else self._gist(content)
-        return (gist or bare).reading(statement=content.text)
+        answer = None if is_value(bare.text) or is_phrase(bare.text) else self._bare_answer(content)
+        return (answer or bare).reading(statement=content.text)
 
-    def _gist(self, statement: Excerpt) -> Excerpt | None:
+    def _bare_answer(self, statement: Excerpt) -> Excerpt | None:
         """Return the answer in a statement, without the reasons and remarks that follow it."""
         if yes_or_no := opening_yes_or_no(statement):
             return yes_or_no
@@ -140,8 +139,8 @@ class ShortAnswer(Form):
             line = line[1:end]  # a field of JSON
         if not (bare := trim(line)) or line.text.endswith(":"):
             return None
-        if gist := (bare if is_value(bare.text) else self._gist(line)):
-            return gist.reading(statement=line.text)
+        if answer := (bare if is_value(bare.text) else self._bare_answer(line)):
+            return answer.reading(statement=line.text)
         is_last = line.text == text.text.strip()
         return line.reading("", line.text) if is_last or gives_up(line.text) or HEDGE.search(line.text) else None
 
@@ -163,11 +162,11 @@ class ShortAnswer(Form):
             amount = found["amount"]
             if amount and not any(map(str.isdigit, amount)) and "π" not in amount and "\\pi" not in amount:
                 continue
-            lead = _LEAD.search(clause.text[max(0, found.start() - 40) : found.start()])
+            lead = _BEFORE_VALUE.search(clause.text[max(0, found.start() - 40) : found.start()])
             kind = lead.lastgroup if lead else None
             if amount and set(amount) & set("=≈"):
                 kind = "part" if lead and "=" in lead[0] else "worked"
-            if kind != "label" and _SEQUEL.match(clause.text, found.end()):
+            if kind != "label" and _AFTER_VALUE.match(clause.text, found.end()):
                 kind = "part"
             if kind != "label" and (kind or (found["spelt"] or "").lower() != "one"):
                 yield kind, clause[slice(*found.span())].strip(" .=≈" if ")" in found[0] else " .=≈(")
@@ -176,9 +175,8 @@ class ShortAnswer(Form):
         """Return the one value that a clause sets in bold, works out or states, or else the only one that is new."""
         head = clause.before(_EXPLANATION)  # what follows a value after a colon or in brackets only explains it
         if head.text != clause.text and "=" not in clause.text:
-            is_stated = clause.text.endswith(")") or any(
-                kind in ("counted", "stated") for kind, _ in self._values(head)
-            )
+            kinds = {kind for kind, _ in self._values(head)}
+            is_stated = clause.text.endswith(")") or kinds & {"counted", "stated"}
             clause = head if is_stated else clause
         values = [(kind, value) for kind, value in self._values(clause) if value]
         given = {word.replace(",", "") for word in words(self.question)} if values else set()

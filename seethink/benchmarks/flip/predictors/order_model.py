@@ -1,4 +1,7 @@
-"""The order model: each kind of input scores how story-like a stack is, and the scores add up."""
+"""The order model: each kind of input scores how story-like a stack is, and the scores add up.
+
+Patch features, earlier layers, augmentation, and kernel or MLP scorers gained at most 0.1 points in cross-validation.
+"""
 
 from collections.abc import Sequence
 from typing import Annotated

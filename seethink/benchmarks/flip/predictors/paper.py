@@ -1,4 +1,7 @@
-"""The FLIP paper's trained baselines: classifiers on the vectors of all eight pictures, one after the other."""
+"""The FLIP paper's trained baselines: classifiers on the vectors of all eight pictures, one after the other.
+
+On 1,046 training flips with thumbnails, no other layout beat 57.7 (MLP) and 56.5 (neighbours) in cross-validation.
+"""
 
 import warnings
 from collections.abc import Sequence
