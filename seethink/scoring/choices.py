@@ -250,7 +250,7 @@ class Choice(Form):
         start, end, chosen_letters = named[0][0], named[-1][1], {letter for _, _, letter in named}
         # The question's own denial may be repeated, as in "The one that is not a mammal is (B)".
         is_denied = is_new(DENIAL, around, self.question) and not self._asks_for_the_false
-        is_denied = is_denied or DENIAL.search(around, max(0, start - (2 if text[:start].endswith("是") else 8)))
+        is_denied |= bool(DENIAL.search(around, max(0, start - (2 if text[:start].endswith("是") else 8))))
         if is_denied or letters.is_hedge(around[max(0, start - 6) : end + 6]):
             return None
         if (self._asks_for_the_false and "is true" in around) or (len(chosen_letters) > 1 and not self.several):

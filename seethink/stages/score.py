@@ -66,7 +66,7 @@ def plugins(section: Section) -> list[str]:
 
 
 def as_text(conversation: Conversation) -> str:
-    """Return the system text and every turn as one text. A picture shows as `[IMAGE_n]`, unless the text just named it so."""
+    """Return the system text and the turns as one text, with `[IMAGE_n]` once in the place of each picture."""
     numbers = itertools.count(1)
     turns = []
     for turn in conversation.turns:
