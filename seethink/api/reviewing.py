@@ -23,9 +23,8 @@ from seethink.stages.shared.remarking import MARKS, Remarked, has_older_rules, s
 
 _COLUMNS = ("id", "why", "question", "reference", "reply", "verdict", "key")
 _SAMPLE = "sample"
-_VERDICTS = dict.fromkeys(("yes", "y", "right", "correct", "true"), 1) | dict.fromkeys(
-    ("no", "n", "wrong", "incorrect", "false"), 0
-)
+_VERDICTS = {"yes": 1, "y": 1, "right": 1, "correct": 1, "true": 1}
+_VERDICTS |= {"no": 0, "n": 0, "wrong": 0, "incorrect": 0, "false": 0}
 _AT_EACH_END = 10_000  # a spreadsheet's cell holds 32,767 characters
 
 
@@ -81,6 +80,7 @@ def _filled_in(path: Path) -> dict[str, tuple[float, bool]]:
 
 
 def _write_sheet(run: Run, path: Path, sample: int, seed: int, workspace: Workspace) -> Review:
+    """Write the undecided replies and a sample of the others, without overwriting verdicts that are not stored."""
     known = people.read_verdicts(workspace)
     if path.suffix.lower() != ".csv":
         raise UserError(f"{path}: the replies are written as CSV. Give a name that ends in .csv.")
@@ -94,9 +94,8 @@ def _write_sheet(run: Run, path: Path, sample: int, seed: int, workspace: Worksp
     decided = sorted(
         key for key, (_, row) in replies.items() if row.get("person", {}).get("sampled", UNDECIDED not in row)
     )
-    drawn = [
-        key for key in random.Random(seed).sample(decided, len(decided))[:sample] if "person" not in replies[key][1]
-    ]
+    shuffled = random.Random(seed).sample(decided, len(decided))
+    drawn = [key for key in shuffled[:sample] if "person" not in replies[key][1]]
     sheet = io.StringIO()
     writer = csv.writer(sheet)
     writer.writerow(_COLUMNS)
@@ -112,6 +111,7 @@ def _write_sheet(run: Run, path: Path, sample: int, seed: int, workspace: Worksp
 
 
 def _take_verdicts(run: Run, path: Path, workspace: Workspace) -> Review:
+    """Store a file's verdicts, and write them into the run's folder unless DVC or an earlier release owns it."""
     filled, subjects = _filled_in(path), {key: subject for key, subject, _ in _replies(run)}
     if not filled:
         raise UserError(f"{path}: its column `verdict` is empty. Write yes or no there, and save the file.")

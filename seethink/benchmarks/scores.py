@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from seethink.benchmarks.judging import UNDECIDED
 from seethink.benchmarks.protocol import Graded
 from seethink.runs.aggregates import MEAN, Aggregate
 from seethink.runs.results import Result
@@ -66,7 +67,7 @@ def main_figures(graded: Sequence[Graded]) -> dict[str, Any]:
         return figures | {"score_high": None}
     aggregate = Aggregate(results)
     at_best = (
-        dataclasses.replace(result, score=result.total) if row.verdict.details.get("undecided") else result
+        dataclasses.replace(result, score=result.total) if UNDECIDED in row.verdict.details else result
         for row, result in zip(graded, results, strict=True)
     )
     figures["score_high"] = aggregate.score(aggregate.points(at_best))

@@ -72,6 +72,8 @@ def _story(text: Excerpt, found: re.Match[str]) -> Reading:
 
 
 class _Story(Form):
+    """The form of FLIP's answer: story 1 or story 2."""
+
     announcement = _ANNOUNCEMENT
 
     def opening(self, text: Excerpt) -> Reading | None:
@@ -81,7 +83,7 @@ class _Story(Form):
         return Reading("") if found["neither"] or found["rival"] else _story(text, found)
 
     def line(self, text: Excerpt, position: Position) -> Reading | None:
-        """Several different bare lines are a list, and "Story 1" above a text about both stories is a heading."""
+        """Read a bare line, unless several make a list or "Story 1" is the heading of a text about both stories."""
         bare = list(_ALONE.finditer(text.text))
         if len({_story(text, found).answer for found in bare}) != 1:
             return None
@@ -120,12 +122,7 @@ def _without_echo(reply: Excerpt, prompt: str) -> Excerpt:
 
 def _opens_with_announcement(text: str) -> bool:
     found = _ANNOUNCEMENT.search(text, 0, 40)
-    return bool(found) and set(text[: found.start() if found else 0].lower().split()) <= {
-        "the",
-        "my",
-        "final",
-        "correct",
-    }
+    return found is not None and set(text[: found.start()].lower().split()) <= {"the", "my", "final", "correct"}
 
 
 def _is_taken_back(text: Excerpt, reading: Reading) -> bool:
@@ -137,14 +134,12 @@ def _is_taken_back(text: Excerpt, reading: Reading) -> bool:
     # Two announcements on neighbouring lines, which differ only in their number, list the options.
     lines = [line.text for line in text[: len(text.text) - len(rest.text)].lines()][-2:]
     is_listing = len(lines) == 2 and lines[0] != lines[1] and lines[0][:-1] == lines[1][:-1]
-    return (
-        is_listing
-        or bool(RETRACTION.search(rest.text))
-        or any(other and other.answer != reading.answer for other in later)
-    )
+    names_the_other = any(other and other.answer != reading.answer for other in later)
+    return is_listing or names_the_other or bool(RETRACTION.search(rest.text))
 
 
 def _began_with_answer(text: Excerpt, reading: Reading) -> bool:
+    """Return whether the reply opens with its choice and announces no other."""
     if reading.extractor == "bare_line":
         return text.text[0] == reading.answer
     announced = {found.answer for found in map(_FORM.opening, announcements(text, _ANNOUNCEMENT)) if found}
@@ -162,6 +157,5 @@ def read_choice(reply: str, *, prompt: str = "", cut_off: bool = False, reasonin
         return Chosen(int(reading.answer), "ok", reading)
     if cut_off:
         return Chosen(None, "truncated")
-    return Chosen(
-        None, "refused" if declines(text.text) else "unparsed", None if reading and reading.answer else reading
-    )
+    hedge = None if reading and reading.answer else reading
+    return Chosen(None, "refused" if declines(text.text) else "unparsed", hedge)

@@ -25,6 +25,8 @@ _MOST_REFERENCES = 20  # TriviaQA lists hundreds of names for one thing
 
 @dataclass(frozen=True)
 class Case:
+    """One question for the judge."""
+
     job: Choosing | Marking
     reply: str  # without its thinking
 
@@ -56,11 +58,9 @@ class Said:
 
     @classmethod
     def of(cls, reply: Reply) -> "Said":
-        # A verdict that was cut off might have gone on to take itself back.
-        failure = (
-            "failed" if reply.failed or reply.stop == "refusal" else "unreadable" if reply.stop == "length" else None
-        )
-        return cls(reply.error or reply.text, failure)
+        if reply.stop == "length":  # it might have gone on to take itself back
+            return cls(reply.text, "unreadable")
+        return cls(reply.error or reply.text, "failed" if reply.failed or reply.stop == "refusal" else None)
 
     @classmethod
     def stored(cls, record: Mapping[str, str] | None, case: Case) -> "Said":
@@ -137,11 +137,7 @@ def judge_metrics(graded: Sequence[Graded]) -> dict[str, Any]:
 
 def judge_warnings(counts: dict[str, int]) -> dict[str, str]:
     """Return the warning `unjudged`, if some replies for the judge have no verdict."""
-    words = {
-        "failed": "failed",
-        "unreadable": "were cut off or unclear",
-        "not_asked": "were not asked under older rules",
-    }
+    words = {"failed": "failed", "unreadable": "were cut off or unclear", "not_asked": "were never put to it"}
     if not (causes := [f"{counts[outcome]:,} {said}" for outcome, said in words.items() if counts[outcome]]):
         return {}
     return {

@@ -47,11 +47,11 @@ def read_verdicts(workspace: Workspace) -> dict[str, dict[str, Any]]:
             record = json.loads(line)
             if record["format_version"] > FORMAT_VERSION:
                 raise UserError(f"{path}, line {number}: written by a later release of seethink. Upgrade it.")
-            key, is_a_share = key_of(record), 0 <= record["score"] <= 1
+            key, is_valid = key_of(record), 0 <= record["score"] <= 1
         except (ValueError, KeyError, TypeError):
-            is_a_share = False
-        if not is_a_share:
-            raise UserError(f"{path}, line {number}: this is no verdict, perhaps after a merge. Mend or delete it.")
+            is_valid = False
+        if not is_valid:
+            raise UserError(f"{path}, line {number}: this is no verdict. If git left a conflict there, resolve it.")
         if records.setdefault(key, record)["score"] != record["score"]:
             raise UserError(f"{path}, line {number}: an earlier line gives this reply another verdict. Delete one.")
     return records
