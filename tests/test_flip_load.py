@@ -36,6 +36,7 @@ def test_the_stacks_are_read_by_position_left_then_right(lab, source):
     ]
 
 
+@pytest.mark.slow
 def test_parquet_shards_give_what_the_folder_gives(lab, source):
     write_parquet(lab.root / "data/shards")
 
@@ -47,6 +48,7 @@ def test_parquet_shards_give_what_the_folder_gives(lab, source):
     assert models_called(lab) == {}
 
 
+@pytest.mark.slow
 def test_an_archive_gives_what_the_folder_gives(lab, source):
     expected = lab.run().predictions
     for kind in ("zip", "tar", "gztar"):
@@ -100,6 +102,7 @@ def test_tasks_and_a_caption_file_are_enough(lab):
     assert run.metrics["status"]["ok"] == 5
 
 
+@pytest.mark.slow
 def test_a_missing_picture_is_named_only_when_it_is_needed(lab, source):
     (source / PICTURE).unlink()
 

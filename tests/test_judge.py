@@ -65,6 +65,7 @@ def imported(lab, *overrides, **replies):
     return run, {row["id"]: row for row in run.predictions}
 
 
+@pytest.mark.slow
 def test_the_judge_decides_only_what_the_rules_leave_open(court):
     run, rows = imported(court, "judge=fake")
 
@@ -153,6 +154,7 @@ def test_the_cap_stops_the_judge(court):
     assert len(court.calls()) <= 1
 
 
+@pytest.mark.slow
 def test_plan_counts_a_call_for_every_reply_to_come_and_none_once_they_are_judged(court):
     experiment = ("dataset=table", "dataset.source=questions.csv", "modality=text", "judge=fake", "reasoner.text=Hm")
 
@@ -173,6 +175,7 @@ def test_its_wording_can_be_replaced_but_must_show_the_reply(court):
     )
 
 
+@pytest.mark.slow
 def test_a_flip_is_judged_inside_score_in_a_workspace_that_lists_no_judge(court):
     config = (BUNDLED / "conf/config.yaml").read_text()
     court.write("conf/config.yaml", config.replace("  - judge: none\n", ""))
@@ -180,6 +183,7 @@ def test_a_flip_is_judged_inside_score_in_a_workspace_that_lists_no_judge(court)
     assert [(row["answer"], row["rules_status"]) for row in run.predictions] == [("Right", "unparsed")] * 3
 
 
+@pytest.mark.slow
 def test_multi_keeps_its_official_figures_beside_the_judged_score(court):
     exam = ("dataset=sample_exam", "modality=text", "reasoner.text=第二个")
     runs = court.run(*exam), court.run(*exam, "judge=fake")

@@ -108,6 +108,7 @@ def older(lab):
     return folder
 
 
+@pytest.mark.slow
 def test_an_older_run_is_marked_again_with_its_judges_verdicts_and_left_as_it_is(lab, older):
     files = {path: path.read_bytes() for path in older.iterdir()}
     marked = seethink.load_run("older").metrics

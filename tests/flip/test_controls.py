@@ -21,6 +21,7 @@ def reasoner_calls(lab):
     return [call for call in lab.calls() if call.get("model") != "captioner"]
 
 
+@pytest.mark.slow
 def test_a_model_that_always_says_1_is_never_consistent_and_has_no_combined_answer(lab):
     run = lab.run("prompt.swap=true", "reasoner.text='Solution: 1'", "subset.limit=5")
 
@@ -34,6 +35,7 @@ def test_a_model_that_always_says_1_is_never_consistent_and_has_no_combined_answ
     assert "consistent on 0.0%, combined 0.0%" in lab.out
 
 
+@pytest.mark.slow
 def test_a_model_that_ignores_the_side_scores_the_same_both_ways_and_pays_only_for_the_swapped_calls(lab):
     plain = lab.run(ALPHABETICAL)
     lab.calls()
@@ -81,6 +83,7 @@ def test_likelihood_scores_the_two_orders_as_plain_text_in_one_call_for_both_way
         assert "".join(f"\n{number}. {caption}" for number, caption in enumerate(captions[4:], 1)) in row["prompt"]
 
 
+@pytest.mark.slow
 def test_choice_on_exam_questions_offers_the_listed_letters_and_generates_the_other_types(lab):
     run = lab.run(ALPHABETICAL, "dataset=sample_exam", "modality=text", "prompt=choice", "subset.limit=null")
 

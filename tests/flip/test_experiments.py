@@ -22,6 +22,7 @@ def summarising(lab):
     return lab
 
 
+@pytest.mark.slow
 def test_six_answers_about_each_picture_are_cut_to_one_summary(summarising):
     run = summarising.run("subset.limit=1")
 
@@ -40,6 +41,7 @@ def test_extended_captions_can_stay_whole_and_plain_ones_can_be_summarised(summa
     assert (plain.usage["caption"]["computed"], plain.usage["summarise"]["computed"]) == (4, 4)
 
 
+@pytest.mark.slow
 def test_a_failed_answer_makes_its_item_an_error_and_is_not_summarised(summarising):
     name = next((summarising.root / "data/sample/test/images").iterdir()).name
     run = summarising.run("subset=test", "captioner.stop=error", f"captioner.trigger={name}")
@@ -102,6 +104,7 @@ def published(lab):
         server.shutdown()
 
 
+@pytest.mark.slow
 def test_published_captions_are_fetched_once(lab, published):
     assert lab.run("captioner=published").items[0]["pictures"][0]["caption"].startswith("caption ")
     lab.run("captioner=published", "subset=test")
@@ -120,6 +123,7 @@ def lettering(row):
     return captions, [ast.literal_eval(order) for order in re.findall(r"Order \d: (.*)", row["prompt"])]
 
 
+@pytest.mark.slow
 def test_reframed_orders_spell_the_two_stacks(lab):
     run = lab.run("prompt=reframed")
     for row, item in zip(run.predictions, run.items, strict=True):
@@ -128,6 +132,7 @@ def test_reframed_orders_spell_the_two_stacks(lab):
         assert [captions[letter] for letter in left + right] == [picture["caption"] for picture in item["pictures"]]
 
 
+@pytest.mark.slow
 def test_the_lettering_follows_the_seed_and_knows_nothing_of_the_stacks(lab):
     before = [lettering(row)[0] for row in lab.run("prompt=reframed").predictions]
     assert [lettering(row)[0] for row in lab.run("prompt=reframed", "prompt.seed=1").predictions] != before
@@ -182,6 +187,7 @@ def test_history_says_what_it_lacks(lab):
     assert "modality=image" in lab.fails("run", "prompt=history", "prompt.run=pool", "modality=image")
 
 
+@pytest.mark.slow
 def test_pictures_go_singly_or_as_one_a_story(lab):
     (item,) = lab.run("subset.limit=1", "modality=image").items
     assert lab.calls()[0]["pictures"] == [picture["sha256"] for picture in item["pictures"]]

@@ -89,6 +89,7 @@ def test_what_cannot_work_names_the_valid_choices(exam, overrides, named):
     assert not exam.calls()
 
 
+@pytest.mark.slow
 def test_files_are_found_by_role_in_a_zip_and_only_the_needed_ones_must_be_there(exam):
     folder = exam.root / "release/inner"
     folder.mkdir(parents=True)
@@ -141,6 +142,7 @@ def test_a_damaged_problem_is_named(exam, edit_problems, change, cause):
     assert "problem_sample.json" in message and "czsx_1" in message and cause in message
 
 
+@pytest.mark.slow
 def test_the_release_has_two_caption_files_and_key_chooses(lab, release):
     assert "blip, points" in lab.fails("run", *release, "captioner=file")
     run = lab.run(

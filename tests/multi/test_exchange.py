@@ -100,6 +100,7 @@ def test_a_file_that_holds_no_answers_is_named(exam, content):
         ["reasoner.text='缺少图片信息'"],
     ],
 )
+@pytest.mark.slow
 def test_a_submission_imports_back_to_the_same_scores(exam, overrides):
     run = exam.run("name=mine", *overrides)
 
@@ -117,6 +118,7 @@ def test_only_a_multi_run_is_a_submission(lab):
 
 
 @pytest.mark.parametrize("suffix", ["csv", "json"])
+@pytest.mark.slow
 def test_texts_are_written_in_the_format_that_is_read(exam, suffix):
     run = exam.run("modality=caption_ocr", "name=mine", "captioner.text='one, \"two\" PICTURE'")
 

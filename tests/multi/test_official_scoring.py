@@ -72,6 +72,7 @@ def test_rouge_counts_punctuation_and_blank_lines():
     assert 1 - 1e-8 < rouge.rouge_l("重力", "重力") < 1
 
 
+@pytest.mark.slow
 def test_a_reply_that_loops_has_the_words_that_jieba_gives_it_whole():
     looping = "答：" + "啊龘" * 2600 + "。"
     assert rouge.tokens(looping) == list(rouge._tokenizer().cut(looping))
@@ -88,6 +89,7 @@ def run_python(code, temp_folder):
     )
 
 
+@pytest.mark.slow
 def test_jieba_is_lazy_and_silent_and_ignores_a_stale_cache(tmp_path):
     stale = marshal.dumps(({"北": 1}, 1))
     (tmp_path / "jieba.cache").write_bytes(stale)

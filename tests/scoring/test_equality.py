@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -50,6 +51,7 @@ def test_plain_numbers_are_compared_exactly(numerator, denominator):
     assert not same_answer(f"{numerator + 1}/{denominator}", f"{numerator}/{denominator}")
 
 
+@pytest.mark.slow
 def test_an_endless_comparison_is_ended_off_the_main_thread(monkeypatch):
     with ThreadPoolExecutor(2) as threads:
         with monkeypatch.context() as patch:

@@ -72,6 +72,7 @@ def importing(lab):
     return ("import", "replies.jsonl", "dataset=table", "dataset.source=questions.csv")
 
 
+@pytest.mark.slow
 def test_a_users_own_function_marks_the_answer_or_the_reply(lab, importing):
     share, length = "def share(answer, _): return len(answer) / 4", "def length(reply, _): return len(reply)"
     lab.write("own_metrics.py", f"{share}\n{length}")

@@ -130,6 +130,7 @@ def test_a_reply_that_is_identical_to_its_reference_always_earns_the_point(text)
     assert (verdict.status, verdict.score) == ("ok", 1)
 
 
+@pytest.mark.slow
 def test_the_rules_agree_with_the_people_who_marked_answers_in_sentences(reference):
     questions, replies = (
         [
