@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from seethink.analysis.display import Block, Table
-from seethink.analysis.display import with_interval as with_interval
+from seethink.analysis.display import Block, Table, with_interval
 from seethink.analysis.losses import Loss
 from seethink.core.errors import first_few, unknown
 

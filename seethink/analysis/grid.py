@@ -148,7 +148,8 @@ def items_name(runs: Sequence[Run]) -> str:
 def item_sets(runs: Sequence[Run]) -> dict[str, list[Run]]:
     """Group the runs whose scores mean the same, by a digest of their items' ids and labels and of the aggregate."""
     groups = defaultdict(list)
-    for run in sorted(runs, key=lambda run: (run.folder.name == "current", run.name, run.folder)):
+    # Of several copies of a run, the first is shown, which should be one that its user named.
+    for run in sorted(runs, key=lambda run: (run.folder.name == "current", not run.given_name, run.name, run.folder)):
         labels = [(item_id, result.label, result.total) for item_id, result in run.results.items()]
         roles = [result.aggregate for result in run.results.values() if result.aggregate]
         groups[digest([run.benchmark, labels, *roles])[:12]].append(run)

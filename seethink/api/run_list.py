@@ -37,6 +37,12 @@ def _total(run: Run, key: str) -> float | None:
     return sum(stage.get(key) or 0 for stage in stages) or None
 
 
+def _has_unpriced_service(run: Run) -> bool:
+    """Return whether a hosted model of the run has no prices, so that any sum of costs would be too low."""
+    models = (section for section in run.config.values() if isinstance(section, dict))
+    return any(".hosted." in model.get("_target_", "") and model.get("price_input") is None for model in models)
+
+
 def run_row(run: Run) -> Row:
     """Return the run's values for `COLUMNS`."""
     return {
@@ -46,7 +52,7 @@ def run_row(run: Run) -> Row:
         **{figure: run.metrics[figure] for figure in _FIGURES},
         "supervised": run.is_supervised,
         "warnings": list(run.warnings),
-        "cost": _total(run, "total_cost"),
+        "cost": None if _has_unpriced_service(run) else _total(run, "total_cost"),
         "tokens": _total(run, "total_tokens"),
         "folder": str(run.folder),
     }

@@ -1,14 +1,22 @@
 """Each run's score as a small file for git, which is how runs reach `dvc metrics diff` and `dvc plots show`."""
 
+from pathlib import Path
+
 from seethink.core import limits
 from seethink.core.errors import UserError, announce
 from seethink.core.migrations import with_published_score
 from seethink.core.workspace import Workspace
 from seethink.files.locks import exclusive
 from seethink.files.writing import write_json
-from seethink.runs.folder import Run, all_runs, read_metrics
+from seethink.runs.folder import all_runs, read_metrics
 
 _FIGURES = ("score", "ci_low", "ci_high", "n")
+
+
+def _belongs_to_a_diagnosis(folder: Path) -> bool:
+    """Return whether the run's config has a `condition`. Parsing every config would add 3 ms a run to each command."""
+    lines = (folder / "config.yaml").read_bytes().splitlines() if (folder / "config.yaml").is_file() else ()
+    return any(line.startswith(b"condition: ") and line != b"condition: null" for line in lines)
 
 
 def refresh_score_index(workspace: Workspace) -> None:
@@ -19,7 +27,7 @@ def refresh_score_index(workspace: Workspace) -> None:
         for folder in all_runs(workspace):
             try:
                 metrics = with_published_score(read_metrics(folder), folder)
-                if not Run(folder).stored_config.get("condition"):
+                if not _belongs_to_a_diagnosis(folder):
                     scores[folder.name] = {figure: metrics[figure] for figure in _FIGURES}
             except (UserError, OSError) as error:  # another run's damage must not fail this one
                 announce(f"left out of outputs/scores.json: {error}")

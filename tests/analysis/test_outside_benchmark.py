@@ -33,14 +33,13 @@ def counting(lab):
     forget_the_package(lab)
 
 
-def test_an_ensemble_prints_the_half_points_that_it_saves(counting):
+def test_the_commands_use_the_package_or_say_that_it_is_gone(counting):
     result = json.loads(counting.seethink("ensemble", "a", "b", "--save", "majority_vote", "--name", "vote", "--json"))
 
     saved = json.loads((counting.root / "outputs/runs/vote/metrics.json").read_bytes())
     assert result["methods"]["majority_vote"]["score"] == result["best_member"]["score"] == saved["score"] == 75
 
-
-def test_the_other_commands_find_the_package_or_say_that_it_is_gone(counting):
+    forget_the_package(counting)
     assert "4 texts" in counting.seethink("export", "a", "--captions", "captions.csv")
     forget_the_package(counting)
     assert "takes no submissions" in counting.fails("export", "a")

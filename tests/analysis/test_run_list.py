@@ -3,7 +3,8 @@
 import json
 
 import pytest
-from made_runs import grouped_run
+import yaml
+from made_runs import grouped_run, model
 
 from seethink.benchmarks.protocol import find_benchmark
 
@@ -48,6 +49,17 @@ def test_an_own_table_is_listed_by_its_name_and_is_still_a_table(lab):
 
     assert names(lab, "--where", "dataset=birds") == ["mine"] and "DataFrame 012345 " in lab.seethink("runs")
     assert names(lab, "--where", "dataset=table") == ["frame", "mine"]
+
+
+@pytest.mark.parametrize(("backend", "cost"), [("local.Transformers", 2), ("hosted.OpenAI", None)])
+def test_a_cost_that_lacks_a_services_part_is_not_given(lab, backend, cost):
+    roles = {"captioner": model("c", price_input=1), "reasoner": model("x", _target_=f"seethink.models.{backend}")}
+    grouped_run(lab.root, "run", [1, 0], config={"reasoner": model("x")})
+    config = lab.root / "outputs/runs/run/config.yaml"
+    lab.write_yaml(config, yaml.safe_load(config.read_bytes()) | roles)
+    lab.write_json("outputs/runs/run/usage.json", {"caption": {"total_cost": 2}, "reason": {"total_cost": 0}})
+
+    assert json.loads(lab.seethink("runs", "--json"))[0]["cost"] == cost
 
 
 @pytest.mark.slow
