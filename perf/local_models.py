@@ -41,7 +41,7 @@ def _race(title: str, count: int, ways: dict[str, Callable[[slice], list[Any]]])
     for name in ways:
         same = sum(answer == ours for answer, ours in zip(answers[name], answers["seethink"], strict=True))
         against = f"; seethink is {seconds[name] / seconds['seethink']:.2f} x as fast; {same} of {count} answers agree"
-        print(f"  {name:<10} {seconds[name] / count:6.3f} CPU s each{against * (name != 'seethink')}", flush=True)
+        print(f"  {name:<10} {seconds[name] / count:6.3f} CPU s each{'' if name == 'seethink' else against}", flush=True)
     return all(own == answers["seethink"] for own in answers.values())
 
 
@@ -62,11 +62,11 @@ def _generated(model: Any, words: Any, inputs: Any, limit: int) -> str:
     return str(words.decode(output[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True))
 
 
-def reasoning(count: int) -> bool:
+def reasoning(count: int, preset: str) -> bool:
     from lm_eval.api.instance import Instance
     from lm_eval.models.huggingface import HFLM
 
-    overrides = [*real_flips(), f"subset.limit={count}"]
+    overrides = [*real_flips(), f"subset.limit={count}", f"reasoner={preset}"]
     seethink(["plan", *overrides, "--prompts", "prompts.jsonl"])
     prompts = [json.loads(line)["prompt"] for line in Path("prompts.jsonl").read_text().splitlines()]
     config, ask = _ours("reasoner", overrides)
@@ -141,13 +141,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--flips", type=int, default=48, help="0 leaves reasoning out")
     parser.add_argument("--pictures", type=int, default=16, help="0 leaves captioning out")
+    parser.add_argument("--reasoner", default="smollm2_360m", help="the preset of a chat model")
     arguments = parser.parse_args()
     print(f"float32 on {torch.get_num_threads()} threads")
     with workspace():
-        agreed = [
-            work(count) for work, count in ((reasoning, arguments.flips), (captioning, arguments.pictures)) if count
-        ]
-    sys.exit(not all(agreed))
+        reasons_alike = not arguments.flips or reasoning(arguments.flips, arguments.reasoner)
+        captions_alike = not arguments.pictures or captioning(arguments.pictures)
+    sys.exit(not (reasons_alike and captions_alike))
 
 
 if __name__ == "__main__":
