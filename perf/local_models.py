@@ -41,8 +41,9 @@ def _race(title: str, count: int, ways: dict[str, Callable[[slice], list[Any]]])
     for name in ways:
         same = sum(answer == ours for answer, ours in zip(answers[name], answers["seethink"], strict=True))
         against = f"; seethink is {seconds[name] / seconds['seethink']:.2f} x as fast; {same} of {count} answers agree"
-        print(f"  {name:<10} {seconds[name] / count:6.3f} CPU s each{'' if name == 'seethink' else against}", flush=True)
-    return all(own == answers["seethink"] for own in answers.values())
+        own = f"  {name:<10} {seconds[name] / count:6.3f} CPU s each"
+        print(own if name == "seethink" else own + against, flush=True)
+    return all(each == answers["seethink"] for each in answers.values())
 
 
 def _ours(role: str, overrides: Sequence[str]) -> tuple[Any, Callable[[list[Request]], list[Any]]]:

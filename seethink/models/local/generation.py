@@ -186,7 +186,7 @@ class Generator:
 
     def objections(self, requests: Sequence[Request]) -> dict[Request, str]:
         """Return the requests that the model could never answer, each with the reason. The model is not run."""
-        found, preparing = {}, partial(prepare, self.checkpoint, thoughts={})
+        found, preparing = dict[Request, str](), partial(prepare, self.checkpoint, thoughts={})
         for alike in _by_kind(requests):
             with configured_libraries(), prefetched(alike, preparing, self._sizer.most_rows) as jobs:
                 found |= {job.request: job.error for job in jobs if job.error}

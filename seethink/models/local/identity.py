@@ -1,5 +1,6 @@
 """Which weights a hub id or a folder stands for. Nothing here imports torch."""
 
+import os
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
@@ -60,15 +61,13 @@ def _config(pinned: CheckpointSettings, key: str) -> dict[str, Any]:
 def _adapter_config(pinned: CheckpointSettings) -> dict[str, Any] | None:
     """Return the config of a PEFT adapter, or None for a model with weights of its own."""
     found, folder = read_file(pinned, "adapter_config.json"), pinned.folder()
-    if found and read_file(pinned, "config.json"):  # many adapters come with a copy of their base model's
-        names = (
-            [path.name for path in folder.iterdir()]
-            if folder
-            else hub.model_listing(pinned.model, str(pinned.revision))
-        )
-        if any(fnmatch(name, pattern) for name in names for pattern in WEIGHTS):
-            return None
-    return read_mapping(found) if found else None
+    if not found or "peft_type" not in (adapter := read_mapping(found)):
+        return None
+    if not read_file(pinned, "config.json"):
+        return adapter
+    # Many adapters come with a copy of their base model's config.json, so only the weights can tell.
+    names = os.listdir(folder) if folder else hub.model_listing(pinned.model, str(pinned.revision))
+    return None if any(fnmatch(name, pattern) for name in names for pattern in WEIGHTS) else adapter
 
 
 def check_unchanged(settings: LocalSettings) -> None:

@@ -9,7 +9,7 @@ import weakref
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from multiprocessing.connection import Connection, Pipe, wait
-from typing import Any
+from typing import Any, cast
 
 from seethink.core.errors import UserError
 from seethink.core.messages import Reply, Request
@@ -65,7 +65,7 @@ class Replicas:
             for pipe, device, share in zip(busy, self._devices, shares(requests, len(busy)), strict=True):
                 pipe.send((self._settings, self._runtime.model_copy(update={"device": device}), share))
             while busy:
-                pipe = wait(busy)[0]
+                pipe = cast(Connection, wait(busy)[0])
                 if isinstance(message := pipe.recv(), UserError):
                     raise message
                 busy.remove(pipe)
