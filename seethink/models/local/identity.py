@@ -1,6 +1,5 @@
 """Which weights a hub id or a folder stands for. Nothing here imports torch."""
 
-import os
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
@@ -66,8 +65,8 @@ def _adapter_config(pinned: CheckpointSettings) -> dict[str, Any] | None:
     if not read_file(pinned, "config.json"):
         return adapter
     # Many adapters come with a copy of their base model's config.json, so only the weights can tell.
-    names = os.listdir(folder) if folder else hub.model_listing(pinned.model, str(pinned.revision))
-    return None if any(fnmatch(name, pattern) for name in names for pattern in WEIGHTS) else adapter
+    files = folder.iterdir() if folder else map(Path, hub.model_listing(pinned.model, str(pinned.revision)))
+    return None if any(fnmatch(file.name, pattern) for file in files for pattern in WEIGHTS) else adapter
 
 
 def check_unchanged(settings: LocalSettings) -> None:
