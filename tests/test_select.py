@@ -145,3 +145,25 @@ def test_the_labels_reach_nothing_before_score(lab, source, modality):
 
     assert {name for name in before if before[name] != after[name]} == {"manifest.jsonl", "labels.jsonl"}
     assert "Right" not in json.dumps(artefact(lab, "evaluated.jsonl"))
+
+
+def test_a_table_without_pictures_goes_by_its_name_and_warns_only_if_they_were_to_be_shown(lab):
+    lab.write("riddles.csv", "question,answer\nWhat has keys?,a piano\n")
+    table = ("dataset=table", "dataset.source=riddles.csv")
+
+    run = lab.run(*table)
+    assert run.path.name.startswith("riddles-") and "no_pictures" not in run.metrics["warnings"]
+    assert "the text alone" in lab.run(*table, "modality=image").metrics["warnings"]["no_pictures"]
+
+    (lab.root / "riddles.csv").rename(lab.root / "renamed.csv")
+    assert lab.run("dataset=table", "dataset.source=renamed.csv").path == run.path
+
+
+def test_captions_made_in_blocks_equal_those_made_at_once(lab, monkeypatch):
+    at_once = lab.run("name=whole", "captioner.trigger=1", "captioner.stop=length")
+    monkeypatch.setattr("seethink.stages.shared.picture_text._PICTURES_AT_ONCE", 7)
+
+    in_blocks = lab.run("name=blocks", "captioner.trigger=1", "captioner.stop=length", "captioner.attempt=2")
+
+    assert (in_blocks.items, in_blocks.metrics) == (at_once.items, at_once.metrics)
+    assert in_blocks.usage["caption"]["computed"] == 48 and "cut_captions" in in_blocks.metrics["warnings"]

@@ -18,6 +18,7 @@ from seethink.files.json_yaml import read_mapping
 from seethink.models import registry
 from seethink.runs.folder import open_run
 from seethink.runs.integrity import history_digest
+from seethink.runs.names import dataset_name
 from seethink.store.served import last_served, note_served
 from seethink.store.trained import FILE_NAME
 
@@ -120,9 +121,9 @@ def _experiment_id(experiment: Experiment, identify: Identify) -> str:
 
 
 def _name_words(experiment: Experiment) -> list[str]:
-    subset = experiment.subset
+    dataset, subset = experiment.dataset, experiment.subset
     return [
-        experiment.dataset.choice,
+        dataset_name(dataset.model_dump()) if dataset.choice == "table" else dataset.choice,
         f"{subset.choice}{subset.limit or ''}",
         *([experiment.questions.choice] if experiment.questions.types else []),
         experiment.modality.choice,

@@ -32,7 +32,7 @@ def _size(key: str, limit: int | None) -> float:
 def _read_config(path: Path, changed_at: int) -> dict[str, Any]:
     """Return a run's config, or nothing if it is damaged. Every cell of a sweep may look at the same folders."""
     try:
-        return read_mapping(path)
+        return read_mapping(path, "utf-8")
     except UserError:
         return {}
 
@@ -93,6 +93,8 @@ def named_for_its_folder(
     if not experiment.name and _config(own).get("experiment_id") != own_id:
         # An import's name also says what tells it from the other files of its folder, and that can change.
         start = f"{own.name.partition('-')[0]}-*-" if experiment.origin else glob.escape(own.name[:-8])
+        if experiment.dataset.choice == "table" and not experiment.origin:  # its file may have had another name
+            start = "*" + start.partition("-")[2]
         folders = sorted(workspace.runs.glob(start + "[0-9a-f]" * 8))
     stored = {folder.name: _config(folder) for folder in folders}
     for name, config in stored.items():

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any, TextIO, cast
+from typing import Any, ClassVar, TextIO, cast
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _NOT_WRITABLE = (errno.EROFS, errno.EACCES, errno.EPERM)
@@ -68,11 +68,16 @@ class _Terminal(logging.Handler):
     """Prints notices to standard error, unless a Python caller's own logging already prints them."""
 
     is_command = False  # a command prints its results to standard output, and always prints its notices
+    printed: ClassVar[set[str]] = set()  # a command's notes, since every cell of a sweep would repeat them
 
     def emit(self, record: logging.LogRecord) -> None:
         others = (getattr(handler, "stream", None) for handler in (*LOGGER.handlers, *logging.root.handlers))
         if self.is_command or not any(stream in (sys.stdout, sys.stderr) for stream in others):
             kind = getattr(record, "kind", "note")
+            if self.is_command and kind == "note":
+                if record.getMessage() in self.printed:
+                    return
+                self.printed.add(record.getMessage())
             stream = sys.stdout if kind == "result" and self.is_command else sys.stderr
             prefix = f"{kind}: " if kind in ("note", "warning") else ""
             print(prefix + record.getMessage(), file=stream, flush=True)
@@ -223,6 +228,7 @@ def exit_on_fault() -> Iterator[None]:
                 yield
             finally:
                 _TERMINAL.is_command = False
+                _TERMINAL.printed.clear()
                 sys.stdout.flush()
         except UserError as error:
             sys.exit(f"error: {error}")

@@ -105,12 +105,12 @@ def _without_surrogates(text: str) -> str:
     return str(yaml.emit(events))
 
 
-def read_mapping(path: Path) -> dict[str, Any]:
+def read_mapping(path: Path, encoding: str | None = None) -> dict[str, Any]:
     """Return the `key: value` pairs of a YAML or JSON file. An empty YAML file has none."""
     if path.suffix.lower() == ".json":
-        content = read_json(path)
+        content = read_json(path, encoding)
     else:
-        text = read_text(path)
+        text = read_text(path, encoding=encoding)
         try:
             content = _UniqueKeyLoader.read(_without_surrogates(text), path)
         except (yaml.YAMLError, ValueError) as error:

@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import logging
 import pkgutil
 from collections.abc import Callable
 from typing import Any
@@ -20,8 +19,6 @@ from seethink.models.dependencies import LeftOut, named_files
 from seethink.models.protocol import Backend
 from seethink.store.replies import without_unset
 
-logging.getLogger("hydra.utils").addHandler(logging.NullHandler())  # it logs an import error as well as raising it
-
 
 def backend_module(config: ModelConfig) -> str:
     return config.target.rpartition(".")[0]
@@ -35,20 +32,12 @@ def _revealed(config: ModelConfig) -> ModelConfig:
     return config.model_copy(update=secrets.revealed(config.settings))
 
 
-def _locate(target: str) -> Any:
-    if target.startswith("seethink."):  # importing Hydra would add a tenth of a second to each stage
-        return pkgutil.resolve_name(target)
-    from hydra.utils import get_object
-
-    return get_object(target)
-
-
 def _backend_class(config: ModelConfig) -> type[Any]:
     try:
-        found = _locate(config.target)
-    except (ImportError, AttributeError, ValueError) as error:
+        found = pkgutil.resolve_name(":".join(config.target.rsplit(".", 1)))
+    except Exception as error:  # a user's module can raise anything as it is imported
         raise UserError(
-            f"_target_ '{config.target}' cannot be imported ({one_line(error.__cause__ or error)}). "
+            f"_target_ '{config.target}' cannot be imported ({one_line(error)}). "
             "Name a class as module.Class, installed or in the workspace."
         ) from error
     if not isinstance(found, type) or not callable(getattr(found, "generate", None)) or inspect.isabstract(found):

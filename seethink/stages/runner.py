@@ -35,7 +35,7 @@ def run_stage(name: str) -> None:
             raise unknown("stage", name, ("compose", *STAGES))
         if not (workspace.root / RESOLVED).exists():
             raise UserError(f"{RESOLVED} is missing. Run `dvc repro`, which composes it first.")
-        resolved = read_mapping(workspace.root / RESOLVED)
+        resolved = read_mapping(workspace.root / RESOLVED, "utf-8")
         experiment = validated(Experiment, resolved.get("config", {}), f"{RESOLVED}: config")
         runtime = validated(RuntimeConfig, resolved.get("runtime", {}), f"{RESOLVED}: runtime")
         outputs = workspace.root / "outputs"

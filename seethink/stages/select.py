@@ -9,6 +9,7 @@ from typing import Any
 
 from seethink.benchmarks.protocol import SHOT, find_benchmark, loader
 from seethink.core.errors import UserError, announce, first_few, unknown
+from seethink.core.guesses import doubt
 from seethink.core.items import Example, Item
 from seethink.core.schema import Experiment, PerturbConfig, SelectionConfig, SubsetConfig, TextFileConfig
 from seethink.files.digests import digest
@@ -36,6 +37,7 @@ class Section:
     condition: str | None
     shots: int | None = None
     shots_from: str | None = None
+    shows_pictures: bool = False  # to the reasoner
 
 
 def configure(experiment: Experiment) -> Section:
@@ -50,7 +52,8 @@ def configure(experiment: Experiment) -> Section:
     filters, controls = experiment.filters, (experiment.perturb, experiment.condition)
     section = Section(benchmark, subset, support, filters, covering, reads_pictures, history, files, uses, *controls)
     own = experiment.prompt.options
-    return replace(section, shots=own.get("shots"), shots_from=own.get("shots_from"))
+    shows_pictures = experiment.shows_pictures_to("reasoner")
+    return replace(section, shots=own.get("shots"), shots_from=own.get("shots_from"), shows_pictures=shows_pictures)
 
 
 def plugins(section: Section) -> list[str]:
@@ -234,6 +237,13 @@ def run(section: Section, context: Context) -> None:
         raise UserError(about["picture_doubt"])
     if section.needs_pictures:
         _require_pictures(evaluated, about.get("picture_faults", {}))
+    if section.shows_pictures and not any(example.item.pictures for example in selector.all_rows):
+        doubt(
+            "no_pictures",
+            "dataset",
+            "no item has a picture, so this is the score on the text alone; name their column as "
+            "dataset.columns.pictures, or use modality=text.",
+        )
     support = selector.support(selected)
     # The stages that look texts up by these paths depend on this file, not on the manifest.
     paths = about.get("picture_paths")

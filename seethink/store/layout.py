@@ -18,7 +18,7 @@ def open_store(store: Path) -> Path:
         if all(path.suffix == ".partial" for path in store.glob("*")):
             write_bytes(store / ".gitignore", b"*\n")
         write_json(marker, {"format_version": FORMAT_VERSION})
-    version = read_mapping(marker).get("format_version")
+    version = read_mapping(marker, "utf-8").get("format_version")
     if version != FORMAT_VERSION:
         raise UserError(
             f"{marker}: the store has format {version}, and this release reads {FORMAT_VERSION}. "

@@ -1,4 +1,3 @@
-import gc
 import os
 
 import pytest
@@ -11,12 +10,6 @@ from seethink.models import registry
 from seethink.models.caller import Caller
 from seethink.models.hosted.pacing import Pacer
 from seethink.store import log
-
-
-@pytest.fixture(autouse=True)
-def quick_collections():
-    """Freeing a model collects garbage, which need not walk through all that pytest has imported."""
-    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -38,7 +38,7 @@ def collect_receipts(work: Path, tallies: Mapping[str, Mapping[str, Any]]) -> di
     usage = {}
     for stage, whole in tallies.items():
         path = _receipt(work, stage)
-        spent = Spent(**read_mapping(path)) if whole["calls"] and path.exists() else Spent()
+        spent = Spent(**read_mapping(path, "utf-8")) if whole["calls"] and path.exists() else Spent()
         path.unlink(missing_ok=True)
         usage[stage] = {
             "computed": spent.computed,

@@ -221,7 +221,7 @@ def test_text_that_spells_a_control_token_stays_text(name, model, pictures):
     assert split == hostile
 
 
-@pytest.mark.parametrize("name", ["llama", "t5", "blip2_opt", "qwen2_vl"])  # each class that loads one
+@every_model
 def test_the_revision_reaches_model_and_processor(name, model, tiny, pictures, hub_cache):
     case, requests = CASES[name], mixed_requests(name, pictures)[:1]
     expected = together(model(name), requests)
