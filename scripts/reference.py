@@ -143,7 +143,7 @@ def formats() -> Iterator[str]:
 
 def _members(kind: type) -> str:
     names = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
-    names += [*inspect.get_annotations(kind), *vars(kind)]
+    names += [*inspect.get_annotations(kind), *dir(kind)]
     return ", ".join(f"`{name}`" for name in dict.fromkeys(names) if not name.startswith("_"))
 
 

@@ -19,10 +19,10 @@ from seethink.analysis.ensembles import (
 )
 from seethink.api.comparing import named_or_all
 from seethink.api.run_list import check_run_name
+from seethink.api.score_index import refresh_score_index
 from seethink.core.errors import UserError, unknown
 from seethink.core.workspace import Workspace
 from seethink.runs.aggregates import score_text
-from seethink.runs.index import refresh_score_index
 from seethink.runs.writing import check_name_is_free
 from seethink.stages.shared.saving_ensembles import ensemble_experiment, save_ensemble
 

@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from seethink.api.import_search import Found, Search, Where
 from seethink.api.import_target import Settings
+from seethink.api.score_index import refresh_score_index
 from seethink.config.pinning import named
 from seethink.config.run_folders import named_for_its_folder
 from seethink.core.errors import UserError, is_quiet
@@ -18,7 +19,6 @@ from seethink.core.schema import Experiment
 from seethink.core.workspace import Workspace
 from seethink.importers import naming
 from seethink.importers.answers import Stated
-from seethink.runs.index import refresh_score_index
 from seethink.runs.writing import new_run, scratch_folder
 from seethink.stages.shared.context import Context
 from seethink.stages.shared.grading import Outcome, write_run

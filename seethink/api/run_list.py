@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from seethink.api.score_index import refresh_score_index
 from seethink.config.catalogue import GROUPS
 from seethink.config.checking import RUN_NAME
 from seethink.core.errors import UserError, announce, first_few, unknown
@@ -14,7 +15,6 @@ from seethink.core.keys import flattened
 from seethink.core.workspace import Workspace
 from seethink.files.writing import write_yaml
 from seethink.runs.folder import FILES, Run, all_runs, current_run, find_run
-from seethink.runs.index import refresh_score_index
 from seethink.runs.names import dataset_name
 from seethink.stages.shared.remarking import marked_now
 from seethink.store.trained import FILE_NAME as TRAINED_MODEL

@@ -4,13 +4,13 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from seethink.api.score_index import refresh_score_index
 from seethink.config.catalogue import Catalogue
 from seethink.config.composing import config_as_yaml
 from seethink.config.overrides import chosen_experiment
 from seethink.core.errors import UserError
 from seethink.core.workspace import Workspace
 from seethink.runs.folder import Run
-from seethink.runs.index import refresh_score_index
 from seethink.stages.shared.stored_replies import gather_replies
 from seethink.sweeps.cells import Failure, Sweep, expand, requested_cells
 from seethink.sweeps.launchers import Launcher, split_launcher

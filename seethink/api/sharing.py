@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from seethink.api.score_index import refresh_score_index
 from seethink.api.store_upkeep import models_in_use, pending_calls
 from seethink.core import migrations
 from seethink.core.errors import UserError, first_few, one_line, warn
@@ -19,7 +20,6 @@ from seethink.files.locks import exclusive
 from seethink.files.secrets import plain_secrets
 from seethink.files.writing import write_bytes, write_yaml
 from seethink.runs.folder import STAND_IN, Run, all_runs
-from seethink.runs.index import refresh_score_index
 from seethink.store.packs import SHARED, receive_packs, write_pack
 from seethink.store.trained import FILE_NAME
 from seethink.store.upkeep import StoredModel, stored_models

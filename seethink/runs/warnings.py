@@ -33,6 +33,7 @@ WARNINGS = {
     "left_out": "`dataset.bad_rows=skip` dropped rows of a table.",
     "leaked_answers": "A table's questions show their answers.",
     "doubtful_labels": "A table's answers may not mean what was read, as with `dog|pup` or a second answer column.",
+    "no_pictures": "The reasoner was to be shown the pictures, and no item of the dataset has one.",
     "unread_cells": "A table has cells without a value, such as formulas that were never computed.",
     "unread_pictures": "A workbook has pictures pasted into it, which are not read.",
 }

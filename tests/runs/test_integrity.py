@@ -7,8 +7,11 @@ import pytest
 import yaml
 from made_runs import flip_run
 
+from seethink.api.score_index import refresh_score_index
 from seethink.core.errors import UserError
+from seethink.core.workspace import Workspace
 from seethink.runs.folder import Run
+from seethink.runs.integrity import folder_digests
 
 KEPT_BY_GIT = ("config.yaml", "metrics.json")
 
@@ -88,3 +91,16 @@ def test_a_damaged_run_stops_no_other_and_can_be_made_again(lab, damage):
     assert list(json.loads((lab.root / "outputs/scores.json").read_bytes())) == ["sound"]
     assert "n = 2" in lab.seethink("explain") and damaged.path.name in lab.err
     assert lab.run("subset.limit=1").results == before
+
+
+def test_the_list_of_scores_has_todays_marks_for_an_older_run(tmp_path):
+    run = flip_run(tmp_path, "old", "LLLR")
+    metrics = run.metrics | {"score": 10, "rules_version": 0}
+    (run.folder / "metrics.json").write_text(json.dumps(metrics))
+    (run.folder / "config.yaml").write_text(
+        yaml.safe_dump(run.config | {"digests": folder_digests(run.folder, metrics)})
+    )
+
+    refresh_score_index(Workspace(tmp_path))
+
+    assert json.loads((tmp_path / "outputs/scores.json").read_bytes())["old"]["score"] == 75

@@ -93,7 +93,7 @@ BENCHMARK = Benchmark(
     scoring=(
         "Fixed rules read the answer that a reply plainly gave, leaving out its thinking; a hedge earned nothing. "
         "Under the default metric, a short sentence that plainly gave the reference earned the point. "
-        "Unless a setting below says otherwise, numbers and formulas were compared by value, and questions that "
+        "Unless a stated setting says otherwise, numbers and formulas were compared by value, and questions that "
         "share a picture form a cluster."
     ),
     further_scores={"mean_of_rows": "mean of rows"},
