@@ -54,4 +54,5 @@ def fill(template: str, /, **values: str | Parts) -> Parts:
 
 
 def fill_text(template: str, /, **values: str) -> str:
-    return "".join(part for part in fill(template, **values) if isinstance(part, str))
+    """Fill a template with texts."""
+    return "".join([text + values[name] if name else text for text, name in _split(template)])

@@ -95,6 +95,8 @@ def run(arguments: argparse.Namespace) -> None:
 
         for table in sweep_tables(outcome.runs):
             print(f"\n{table}")
-        print("`seethink report` shows every item of these runs, and `seethink explain` says which stage moves their scores.")
+        print(
+            "`seethink report` shows every item of these runs, and `seethink explain` says which stage moves their scores."
+        )
     with listing_failures():
         outcome.check(arguments.strict)

@@ -102,7 +102,7 @@ def parsed(argument: str, workspace: Workspace) -> tuple[str, Any]:
         return key[1:], DELETED
     if not equals or not key:
         raise UserError(f"'{argument}' is not an override. Write key=value, as in reasoner=flan_t5_base.")
-    if PLAIN_TEXT.fullmatch(text):
+    if PLAIN_TEXT.fullmatch(text) or ("," in text and workspace.find(text)):  # a file can have commas in its name
         return key, text
     try:
         override = _parse(text)
@@ -110,13 +110,13 @@ def parsed(argument: str, workspace: Workspace) -> tuple[str, Any]:
         if not text.startswith(("[", "{", "'", '"')):  # Hydra's grammar has no place for Chinese or a question mark
             return key, text
         raise UserError(f"{key}: cannot read the value ({one_line(error, 120)}). Check its quotes.") from error
-    if override.is_sweep_override() and not workspace.find(text):  # a file can have commas in its name
+    if override.is_sweep_override():
         raise UserError(
             f"{key} is given several values. Add -m to sweep, write a list as [a,b], or quote text with commas."
         )
     value = override.value()
     # `007` is a name or a folder, not the number 7.
-    return key, text if override.is_sweep_override() or (type(value) is int and str(value) != text) else value
+    return key, text if type(value) is int and str(value) != text else value
 
 
 def _announce_replaced(choices: dict[str, Any], experiment: ExperimentFile) -> None:

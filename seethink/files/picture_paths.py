@@ -107,6 +107,9 @@ def texts_by_name(texts: Mapping[str, str], paths: Mapping[str, str]) -> dict[st
     by_name, passed_over = {}, {}
     for ending, candidates in by_ending((tuple(path.split("/")), path) for path in texts).items():
         name = "/".join(ending)
+        if candidates == [name] and name not in paths:
+            by_name[name] = texts[name]
+            continue
         ours, fits = steps_of(paths.get(name, name)), {}
         for path in candidates:
             shared = _shared(ours, theirs := steps_of(path))

@@ -1,7 +1,7 @@
 """Writes that are whole or absent, and the same bytes every time."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -20,9 +20,9 @@ def staged(path: Path) -> Iterator[Path]:
         (folder / "content").replace(path)
 
 
-def encode_json(value: Any, indent: int | None = None, default: Callable[[Any], Any] | None = None) -> bytes:
+def encode_json(value: Any, indent: int | None = None) -> bytes:
     # A lone surrogate, which a cut-off reply can hold, comes out as its JSON escape.
-    text = json.dumps(value, ensure_ascii=False, allow_nan=False, indent=indent, default=default)
+    text = json.dumps(value, ensure_ascii=False, allow_nan=False, indent=indent)
     return text.encode("utf-8", "backslashreplace")
 
 
@@ -37,10 +37,10 @@ def write_json(path: Path, value: Any) -> None:
     write_bytes(path, encode_json(value, indent=2) + b"\n")
 
 
-def write_json_lines(path: Path, rows: Iterable[Any], default: Callable[[Any], Any] | None = None) -> None:
+def write_json_lines(path: Path, rows: Iterable[Any]) -> None:
     with staged(path) as partial, partial.open("wb") as file:
         for row in rows:
-            file.write(encode_json(row, default=default) + b"\n")
+            file.write(encode_json(row) + b"\n")
 
 
 def write_yaml(path: Path, value: Any) -> None:

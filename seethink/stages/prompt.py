@@ -49,7 +49,7 @@ def _lacking_text(item: Item, needed: Sequence[PictureTexts]) -> str | None:
     for texts in needed:
         rows = texts.of(item)
         for picture in item.pictures:
-            row = rows.get(picture.name, PictureText(picture.name, error="it is not covered"))
+            row = rows.get(picture.name) or PictureText(picture.name, error="it is not covered")
             if row.text is None:
                 return f"the picture '{picture.name}' has no text: {row.error}"
     return None

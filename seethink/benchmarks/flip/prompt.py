@@ -31,13 +31,11 @@ def _story(stack: tuple[Picture, ...], context: PromptContext) -> Parts:
     wording = context.wording
     if context.modality.pictures == "stacked":
         return (Stack(stack),)
-    lines = (
-        fill(wording["picture_line"], position=str(position), picture=(picture,))
-        if context.modality.pictures == "separate"
-        else fill(wording["story_line"], position=str(position), caption=_description(picture, context))
-        for position, picture in enumerate(stack, 1)
-    )
-    return between(wording["story_line_separator"], lines)
+    separator, numbered = wording["story_line_separator"], zip("1234", stack, strict=True)
+    if context.modality.pictures == "separate":
+        return between(separator, (fill(wording["picture_line"], position=at, picture=(own,)) for at, own in numbered))
+    lines = (fill_text(wording["story_line"], position=at, caption=_description(own, context)) for at, own in numbered)
+    return (separator.join(lines),)
 
 
 def stories(item: Item, context: PromptContext) -> Parts:

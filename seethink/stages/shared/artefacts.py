@@ -3,19 +3,20 @@
 import itertools
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
+from pydantic_core import PydanticSerializationError, to_json
 
 from seethink.benchmarks.protocol import Conversation
 from seethink.core.errors import UserError
 from seethink.core.guesses import recorded
 from seethink.core.items import Example, Item, Label
 from seethink.core.messages import Reply
-from seethink.files.writing import write_json_lines
+from seethink.files.writing import encode_json, staged
 
 FORMAT_VERSION = 1
 Row = TypeVar("Row")
@@ -38,6 +39,8 @@ class PictureTexts:
 
     def of(self, item: Item) -> dict[str, PictureText]:
         """Return the texts of an item's pictures by name, leaving out the pictures that have none."""
+        if not self._rows:
+            return {}
         rows = (self._rows.get((p.name, item.id)) or self._rows.get((p.name, None)) for p in item.pictures)
         return {row.name: row for row in rows if row}
 
@@ -66,8 +69,11 @@ class Answered:
     probabilities: dict[str, float] | None = None  # by answer; where they are given, they decide
 
 
-def _fields(value: Any) -> dict[str, Any]:
-    return {name: getattr(value, name) for name in value.__dataclass_fields__}
+def _line(row: Any) -> bytes:
+    try:
+        return to_json(row) + b"\n"
+    except PydanticSerializationError:  # it refuses half a surrogate pair, which a cut-off reply can hold
+        return encode_json(asdict(row)) + b"\n"
 
 
 @dataclass(frozen=True)
@@ -83,8 +89,9 @@ class Artefact(Generic[Row]):
         """Write the rows. The header holds what the stage inferred, which thus reaches score if DVC skips it."""
         if inferred := header.pop("inferred", {}) | recorded():
             header["inferred"] = inferred
-        lines = itertools.chain([{"format_version": FORMAT_VERSION, **header}], rows)
-        write_json_lines(work / self.name, lines, default=_fields)
+        with staged(work / self.name) as partial, partial.open("wb") as file:
+            file.write(encode_json({"format_version": FORMAT_VERSION, **header}) + b"\n")
+            file.writelines(map(_line, rows))
 
     def _lines(self, work: Path) -> Iterator[Any]:
         path, adapter = work / self.name, self._adapter
