@@ -96,7 +96,7 @@ def run(arguments: argparse.Namespace) -> None:
         for table in sweep_tables(outcome.runs):
             print(f"\n{table}")
         print(
-            "`seethink report` shows every item of these runs, and `seethink explain` says which stage moves their scores."
+            "`seethink report` shows every item, and `seethink explain` says which stage moves these scores."
         )
     with listing_failures():
         outcome.check(arguments.strict)
