@@ -68,9 +68,12 @@ def _comment(path: Path) -> str:
 
 def _subcommands(parser: argparse.ArgumentParser) -> Iterator[argparse.ArgumentParser]:
     for action in parser._actions:
-        for command in action.choices.values() if isinstance(action, argparse._SubParsersAction) else ():
-            yield command
-            yield from _subcommands(command)
+        if isinstance(action, argparse._SubParsersAction):
+            for command, entry in zip(action.choices.values(), action._choices_actions, strict=True):
+                summary = str(entry.help)
+                command.description = command.description or f"{summary[0].upper()}{summary[1:]}."
+                yield command
+                yield from _subcommands(command)
 
 
 def commands() -> Iterator[str]:

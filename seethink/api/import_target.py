@@ -31,7 +31,7 @@ class Settings:
     """An import's composed settings, before any dataset is read."""
 
     def __init__(self, arguments: Sequence[str], workspace: Workspace, own: Mapping[str, object] | None = None) -> None:
-        """`own` holds the `dataset` keys of a file that has its own questions. It replaces the chosen dataset."""
+        """Compose the settings. `own` has the `dataset` keys of a file that holds its questions, and wins."""
         self.arguments, self.workspace = arguments, workspace
         overrides = read_overrides(workspace, arguments)
         if own:

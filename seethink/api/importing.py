@@ -11,7 +11,7 @@ from tqdm import tqdm
 from seethink.api.import_search import Found, Search, Where
 from seethink.api.import_target import Settings
 from seethink.api.score_index import refresh_score_index
-from seethink.config.pinning import named
+from seethink.config.pinning import dataset_word, named
 from seethink.config.run_folders import named_for_its_folder
 from seethink.core.errors import UserError, is_quiet
 from seethink.core.guesses import announce_inferred, guesses
@@ -64,7 +64,7 @@ def _named_runs(search: Search, path: Path, workspace: Workspace) -> list[tuple[
     experiments = []
     for run, own in zip(runs, words, strict=True):
         experiment = run.experiment.model_copy(update={"name": base.name if len(runs) == 1 else None})
-        prefix = base.name or run.target.base.dataset.choice
+        prefix = base.name or dataset_word(run.target.base.dataset)
         experiments.append((named_for_its_folder(experiment, [prefix, *own], workspace, search.given), run))
     return experiments
 

@@ -95,8 +95,6 @@ def run(arguments: argparse.Namespace) -> None:
 
         for table in sweep_tables(outcome.runs):
             print(f"\n{table}")
-        print(
-            "`seethink report` shows every item, and `seethink explain` says which stage moves these scores."
-        )
+        print("`seethink report` shows every item, and `seethink explain` says which stage moves these scores.")
     with listing_failures():
         outcome.check(arguments.strict)

@@ -17,11 +17,13 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", metavar="ACTION")
-    actions.add_parser("list", help="the stored models, their replies and sizes (the default)")
+    actions.add_parser("list", help="show the stored models, their replies and sizes (the default)")
     prune = actions.add_parser("prune", help="delete the named models or the caches; without --yes, only list them")
     prune.add_argument("--unused", action="store_true", help="move the models that nothing here uses to the trash")
-    prune.add_argument("--caches", action="store_true", help="unpacked archives, downloads and copies of pictures")
-    prune.add_argument("--yes", action="store_true", help="really do it")
+    prune.add_argument(
+        "--caches", action="store_true", help="delete unpacked archives, downloads and copies of pictures"
+    )
+    prune.add_argument("--yes", action="store_true", help="prune them; without this, they are only listed")
     export = actions.add_parser("export", help="pack replies into a .tar.gz file")
     export.add_argument("file", type=Path, metavar="FILE")
     for action in (prune, export):

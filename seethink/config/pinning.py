@@ -10,7 +10,7 @@ from seethink.benchmarks.datasets import as_source, local_fingerprint, local_sou
 from seethink.benchmarks.protocol import find_benchmark
 from seethink.config.wording_files import load_wording
 from seethink.core.errors import UserError
-from seethink.core.schema import Experiment, ModelConfig, PredictorConfig, RecordedConfig, TextFileConfig
+from seethink.core.schema import DatasetConfig, Experiment, ModelConfig, PredictorConfig, RecordedConfig, TextFileConfig
 from seethink.core.workspace import Workspace
 from seethink.files import hub
 from seethink.files.digests import digest, file_digest
@@ -120,10 +120,15 @@ def _experiment_id(experiment: Experiment, identify: Identify) -> str:
     return digest(essence)[:12]
 
 
+def dataset_word(dataset: DatasetConfig) -> str:
+    """Return the word with which a run's name begins: the preset, or the name of the user's own table."""
+    return dataset_name(dataset.model_dump()) if dataset.choice == "table" else dataset.choice
+
+
 def _name_words(experiment: Experiment) -> list[str]:
-    dataset, subset = experiment.dataset, experiment.subset
+    subset = experiment.subset
     return [
-        dataset_name(dataset.model_dump()) if dataset.choice == "table" else dataset.choice,
+        dataset_word(experiment.dataset),
         f"{subset.choice}{subset.limit or ''}",
         *([experiment.questions.choice] if experiment.questions.types else []),
         experiment.modality.choice,

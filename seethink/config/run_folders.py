@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from seethink.benchmarks.protocol import find_benchmark
-from seethink.config.pinning import named
+from seethink.config.pinning import dataset_word, named
 from seethink.config.token_limits import short_limit
 from seethink.core import migrations
 from seethink.core.errors import UserError
@@ -93,9 +93,12 @@ def named_for_its_folder(
     if not experiment.name and _config(own).get("experiment_id") != own_id:
         # An import's name also says what tells it from the other files of its folder, and that can change.
         start = f"{own.name.partition('-')[0]}-*-" if experiment.origin else glob.escape(own.name[:-8])
-        if experiment.dataset.choice == "table" and not experiment.origin:  # its file may have had another name
-            start = "*" + start.partition("-")[2]
-        folders = sorted(workspace.runs.glob(start + "[0-9a-f]" * 8))
+        starts = {start}
+        if experiment.dataset.choice == "table" and not words:  # its file may have had another name
+            starts = {"*" + start.partition("-")[2]}
+        elif experiment.origin and words[:1] == [dataset_word(experiment.dataset)]:
+            starts.add(f"{experiment.dataset.choice}-*-")  # as earlier releases named the imports of any table
+        folders = sorted(folder for each in starts for folder in workspace.runs.glob(each + "[0-9a-f]" * 8))
     stored = {folder.name: _config(folder) for folder in folders}
     for name, config in stored.items():
         if config.get("experiment_id") == own_id:

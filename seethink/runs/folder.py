@@ -143,7 +143,7 @@ class Run:
 
     @property
     def _digests(self) -> dict[str, str]:
-        """Empty in a folder that an earlier release wrote."""
+        """The digests of the run's other files. A folder that 0.1.0 wrote has none."""
         digests = self.stored_config.get("digests")
         return digests if isinstance(digests, dict) else {}
 

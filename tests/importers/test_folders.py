@@ -60,7 +60,7 @@ def test_a_copy_of_the_labels_and_the_answers_to_a_larger_dataset_give_no_run(la
 
     lab.seethink("import", "old", "dataset=table", "dataset.source=q.csv")
 
-    assert names(lab) == ["table-ours"]
+    assert names(lab) == ["q-ours"]
     assert "key.csv: looks like the dataset itself" in lab.err and "other.csv: most of its ids" in lab.err
 
 

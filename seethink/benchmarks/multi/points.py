@@ -23,7 +23,7 @@ class Mark:
 
 
 def total_points(label: str, kind: Kind) -> int:
-    """What a question is worth, whatever the reply."""
+    """Return what a question is worth, whatever the reply."""
     label = label.strip()
     totals: dict[Kind, int] = {
         "SA": 1,
@@ -36,6 +36,6 @@ def total_points(label: str, kind: Kind) -> int:
 
 
 def multiple_choice_points(chosen: str, label: str) -> int:
-    """One point for each distinct option chosen, or none at all if one of them is wrong."""
+    """Return one point for each distinct option chosen, or none at all if one of them is wrong."""
     options = set(chosen)
     return len(options) if options <= set(label) else 0

@@ -35,7 +35,7 @@ class GenerateSetup:
 
 class Checkpoint:
     def __init__(self, settings: LocalSettings, device: str, loaded: tuple[Any, Any] | None = None) -> None:
-        """`loaded` is a model and its processor that are in memory already."""
+        """Load the model and its processor, unless `loaded` gives them."""
         self.settings = settings
         try:
             with loading.configured_libraries():

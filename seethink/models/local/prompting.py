@@ -130,7 +130,7 @@ class Prompter:
 
     @cached_property
     def _before_reply(self) -> str:
-        """What the chat template writes between a prompt and its answer, such as a space or the name of a channel."""
+        """Return what the chat template writes between a prompt and its answer, such as a space or a channel's name."""
         if not self.uses_chat:
             return ""
         question, answer = Message("user", ("?",)), Message("assistant", (_PROBE,))

@@ -57,7 +57,7 @@ def with_defaults(generation: Generation, defaults: Any) -> Generation:
 
 class SeededSampler:
     def __init__(self, requests: Sequence[Request], first_steps: Sequence[int], how: Generation, device: Any) -> None:
-        """`first_steps` says how many tokens of each reply were drawn in an earlier batch."""
+        """Prepare the draws. `first_steps` says how many tokens of each reply an earlier batch drew."""
         self._temperature, self._top_k, self._top_p = how.temperature, how.top_k, how.top_p or 1
         self._seeds = torch.tensor(list(map(_seed, requests)), device=device)
         self._seeds += torch.tensor(first_steps, device=device) * _DRAWS_A_STEP * _INCREMENT
