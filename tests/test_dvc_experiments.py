@@ -2,9 +2,12 @@
 
 import json
 
+import pytest
 from flips import write_folder
 from lab import Lab
 from stages_run import commit, models_called, repro
+
+pytestmark = pytest.mark.slow
 
 METRICS = "outputs/current/metrics.json"
 

@@ -3,6 +3,7 @@
 import json
 
 import fake_models
+import pytest
 from stages_run import models_called
 
 from seethink.config.experiment import compose
@@ -11,6 +12,8 @@ from seethink.files.code import code_digest, reachable_modules
 from seethink.models import registry
 from seethink.stages import STAGES, load_stage
 from seethink.stages.compose import stage_code
+
+pytestmark = pytest.mark.slow
 
 LIST_IMPORTS = """
 import json, runpy, sys

@@ -2,10 +2,13 @@
 
 import shutil
 
+import pytest
 from flips import FLIPS, captions, picture_bytes, write_folder
 from stages_run import models_called, repro
 
 from seethink.stages import STAGES
+
+pytestmark = pytest.mark.slow
 
 
 def from_stage(name):

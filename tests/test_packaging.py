@@ -67,6 +67,7 @@ def installed_lab(tmp_path, monkeypatch, capsys):
     return install
 
 
+@pytest.mark.slow
 def test_a_wheel_works_outside_the_checkout_and_its_upgrades_reach_the_workspace(sources, installed_lab, tmp_path):
     shell(sys.executable, "-m", "pip", "wheel", *OFFLINE, "--wheel-dir", tmp_path / "dist", sources)
     lab = installed_lab(*(tmp_path / "dist").iterdir())
@@ -86,6 +87,7 @@ def test_a_wheel_works_outside_the_checkout_and_its_upgrades_reach_the_workspace
     assert ["Upgraded 1:" in call["text"] for call in lab.calls()] == [True, True]
 
 
+@pytest.mark.slow
 def test_a_git_url_works_outside_the_checkout(sources, installed_lab):
     for command in (["init"], ["add", "--all"], ["commit", "-m", "A release"]):
         shell("git", *command, cwd=sources)

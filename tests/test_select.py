@@ -160,10 +160,10 @@ def test_a_table_without_pictures_goes_by_its_name_and_warns_only_if_they_were_t
 
 
 def test_captions_made_in_blocks_equal_those_made_at_once(lab, monkeypatch):
-    at_once = lab.run("name=whole", "captioner.trigger=1", "captioner.stop=length")
+    at_once = lab.run("name=whole", "captioner.trigger=a", "captioner.stop=length")
     monkeypatch.setattr("seethink.stages.shared.picture_text._PICTURES_AT_ONCE", 7)
 
-    in_blocks = lab.run("name=blocks", "captioner.trigger=1", "captioner.stop=length", "captioner.attempt=2")
+    in_blocks = lab.run("name=blocks", "captioner.trigger=a", "captioner.stop=length", "captioner.attempt=2")
 
     assert (in_blocks.items, in_blocks.metrics) == (at_once.items, at_once.metrics)
     assert in_blocks.usage["caption"]["computed"] == 48 and "cut_captions" in in_blocks.metrics["warnings"]

@@ -52,6 +52,7 @@ def packaged(new_workspace):
 
 
 @pytest.mark.parametrize("name", PACKAGED)
+@pytest.mark.slow
 def test_every_packaged_experiment_composes(packaged, name):
     count, experiments = packaged(name)
     assert count == CELLS.get(name, 1)

@@ -106,6 +106,7 @@ def test_only_the_model_in_use_is_in_memory(lab, monkeypatch):
 
 
 @pytest.mark.parametrize("launcher", ["joblib", "submitit_local"])
+@pytest.mark.slow
 def test_parallel_cells_share_their_calls_and_equal_the_serial_ones(lab, launcher):
     overrides = ("reasoner.model=r1,r2", "subset.limit=6")
     lab.shell("seethink", "run", "-m", *overrides, f"hydra/launcher={launcher}")
@@ -118,6 +119,7 @@ def test_parallel_cells_share_their_calls_and_equal_the_serial_ones(lab, launche
     assert {path: path.read_bytes() for path in parallel} == parallel
 
 
+@pytest.mark.slow
 def test_a_job_that_dies_leaves_the_others_standing(lab, monkeypatch):
     monkeypatch.setenv("FAKE_KILL_AFTER", "r1:3")
     result = lab.shell("seethink", "run", "-m", "reasoner.model=r1,r2", "hydra/launcher=submitit_local", check=False)
@@ -146,11 +148,13 @@ def test_shards_only_fill_the_store_and_an_ordinary_run_scores(lab):
     assert "below runtime.shards" in lab.fails("run", "runtime.shard=1")
 
 
+@pytest.mark.slow
 def test_parallel_shards_make_no_call_twice(lab):
     result = lab.shell("seethink", "run", "runtime.shards=2", "hydra/launcher=joblib")
     assert by_model(lab.calls()) == {"captioner": 48, "reasoner": 12} and "on 12 items" in result.stdout
 
 
+@pytest.mark.slow
 def test_a_committed_sweep_reaches_dvc_and_its_best_cell_needs_no_model(lab):
     cells = ("reasoner.text=1,none", "subset=test")
     lab.shell("git", "add", "--all")

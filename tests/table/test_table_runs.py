@@ -114,7 +114,7 @@ def test_sweeps_comparisons_ensembles_and_the_report_take_a_table(lab, table):
     runs = [folder.path for folder in lab.folders()]
 
     assert [[row["score"] for row in run.predictions] for run in lab.folders()] == [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
-    assert "gained 1 items: 2" in lab.seethink("compare", *runs[:2])
+    assert "gained 1 item: 2" in lab.seethink("compare", *runs[:2])
     assert re.search(r"majority_vote +33\.3%", lab.seethink("ensemble", *runs))
     lab.seethink("report")
     assert "questions, n = 3" in (lab.root / "outputs/exports/report.html").read_text()
