@@ -66,6 +66,21 @@ def test_people_settle_the_undecided_replies_for_every_run_that_gives_them(lab):
     assert list(sheet(lab)) == ["sum"]
 
 
+def test_the_scores_that_dvc_compares_follow_a_verdict_in_every_run(lab):
+    imported(lab), imported(lab, "other", odd="Ann")
+
+    seethink.review("first", saved(lab, sheet(lab), open="yes"))
+
+    scores = json.loads((lab.root / "outputs/scores.json").read_bytes())
+    assert (scores["first"]["score"], scores["other"]["score"]) == (50, 75)
+
+
+def test_answers_in_other_words_get_their_warning_beside_unreadable_ones(lab):
+    warnings = metrics(imported(lab, odd="Annie"))["warnings"]
+
+    assert "would be 50.0%" in warnings["unreadable"] and "between 25.0% and 75.0%" in warnings["undecided"]
+
+
 def test_a_changed_verdict_changes_what_dvc_knows_of_the_score_stage(lab):
     imported(lab)
     rows, (experiment, _) = sheet(lab), compose(Workspace(lab.root))

@@ -11,6 +11,7 @@ from typing import Any
 
 from seethink.api.arguments import workspace_at
 from seethink.api.loading import open_run
+from seethink.api.score_index import refresh_score_index
 from seethink.benchmarks.judging import UNDECIDED
 from seethink.core.errors import UserError, announce
 from seethink.core.workspace import Workspace
@@ -132,6 +133,7 @@ def _take_verdicts(run: Run, path: Path, workspace: Workspace) -> Review:
     elif isinstance(marked, Remarked) and not has_older_rules(Run(run.folder)):
         for name in MARKS:
             write_bytes(run.folder / name, (marked.marks.folder / name).read_bytes())
+    refresh_score_index(workspace)
     sampled = sum(is_sampled for _, is_sampled in filled.values())
     return Review(path, len(filled) - sampled, sampled, marked.metrics)
 

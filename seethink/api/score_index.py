@@ -12,17 +12,18 @@ from seethink.files.locks import exclusive
 from seethink.files.writing import write_json
 from seethink.runs.folder import Run, all_runs, read_metrics
 from seethink.scoring import RULES_VERSION
+from seethink.stages.shared.people import read_verdicts
 from seethink.stages.shared.remarking import marked_now
 
 _FIGURES = ("score", "ci_low", "ci_high", "n")
 
 
 def _marked_again(workspace: Workspace) -> dict[Path, dict[str, Any]]:
-    """Return today's metrics for the runs that older rules marked. The first time, that can take a while."""
-    marked = {}
+    """Return today's metrics for the runs whose marks may have changed, by new rules or by people's verdicts."""
+    marked, has_verdicts = {}, bool(read_verdicts(workspace))
     for run in map(Run, all_runs(workspace)):
         with suppress(UserError, OSError), holding_notices():  # the commands that show such a run speak of it
-            if read_metrics(run.folder).get("rules_version") != RULES_VERSION:
+            if has_verdicts or read_metrics(run.folder).get("rules_version") != RULES_VERSION:
                 marked[run.folder] = marked_now(run, workspace).metrics
     return marked
 

@@ -30,6 +30,7 @@ from seethink.stages.shared.usage import collect_receipts, tally
 TextsByKind = Mapping[str, PictureTexts]  # caption, summary, ocr
 
 _NOTHING: Mapping[str, Any] = MappingProxyType({})  # shared, since a run can have 100,000s of outcomes
+_MANY = 0.05  # of the replies
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,8 +97,10 @@ def grade(outcome: Outcome, experiment: Experiment) -> Graded:
 def _marking_warnings(graded: Sequence[Graded], metrics: Mapping[str, Any], known: Mapping[str, str]) -> dict[str, str]:
     """Return the warnings about replies that neither the rules nor the judge could mark."""
     warnings = judge.judge_warnings(metrics["judge"]) if "judge" in metrics else {}
-    if is_wide_range(metrics) and "unreadable" not in known:  # that warning gives the same advice
-        count = sum(UNDECIDED in row.verdict.details for row in graded)
+    statuses = [row.verdict.status for row in graded if UNDECIDED in row.verdict.details]
+    # The warning `unreadable` gives the same advice, but it leaves out the answers that were read.
+    if is_wide_range(metrics) and ("unreadable" not in known or statuses.count("ok") >= _MANY * len(graded)):
+        count = len(statuses)
         low, high = (score_text(metrics[key], metrics.get("maximum")) for key in ("score", "score_high"))
         advice = "" if "judge" in metrics else "add a judge, as in judge=openai, or "
         warnings["undecided"] = (
