@@ -76,7 +76,7 @@ def test_the_scores_that_dvc_compares_follow_a_verdict_in_every_run(lab):
 
 
 def test_answers_in_other_words_get_their_warning_beside_unreadable_ones(lab):
-    warnings = metrics(imported(lab, odd="Annie"))["warnings"]
+    warnings = metrics(imported(lab, odd="<answer>the tall woman on the left</answer>"))["warnings"]
 
     assert "would be 50.0%" in warnings["unreadable"] and "between 25.0% and 75.0%" in warnings["undecided"]
 
