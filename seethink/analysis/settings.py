@@ -37,6 +37,7 @@ _INCIDENTAL_KEYS = {
     *(f"dataset.{key}" for key in ("aggregate", "categories", "group_by", "positive")),  # these choose the grid
     *(f"{role}.{key}" for role in (*_ROLES, "judge") for key in INCIDENTAL_ROLE_KEYS),
 }
+_SET_BY_AN_ENGINE = ("_target_", "served", "served_models")
 _SAMPLING = ("temperature", "top_p", "top_k", "repetition_penalty")
 # Each file of an import tends to hold another model, so these would give every run a row of its own.
 _LAST_RESORT = ("origin.name", "origin.file", "origin.sha256", "run")
@@ -110,6 +111,7 @@ def _implying(key: str, settings: Settings) -> tuple[str | None, ...]:
     if section in _ROLES and name not in _SAMPLING:
         keys = [f"{section}.{field}" for field in ("label", "choice")[: 1 if name == "choice" else 2]]
         keys += [f"{section}.model"] if name == "revision" else []
+        keys += [f"{section}.engine"] if name in _SET_BY_AN_ENGINE else []
         keys += ["prompt.choice", "prompt.reasoning"] if key == "reasoner.max_new_tokens" else []
         keys += ["summariser.label"] if section == "captioner" and name in ("questions", "instruction") else []
     elif section.endswith("_encoder"):
@@ -125,7 +127,7 @@ def _implying(key: str, settings: Settings) -> tuple[str | None, ...]:
         keys = ["modality.choice"]
     elif key == "wording":
         keys = ["prompt.choice", "prompt.language", "prompt.wording"]
-    elif key in ("prompt.reasoning", "prompt.style", "dataset.answer_position"):
+    elif key in ("prompt.reasoning", "prompt.style", "prompt.decide", "dataset.answer_position"):
         keys = ["prompt.choice"]
     elif section == "origin" and settings.get("reasoner.choice") == "ensemble":
         keys = ["reasoner.label"]

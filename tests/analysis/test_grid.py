@@ -7,6 +7,7 @@ from made_runs import flip_run, model, multi_run, recorded
 
 from seethink.analysis.grid import build_grids
 from seethink.analysis.grid_formats import as_csv, as_latex, as_markdown, as_text
+from seethink.analysis.settings import places
 from seethink.core.errors import UserError
 from seethink.runs.folder import Run
 
@@ -158,3 +159,18 @@ def test_how_calls_were_sent_splits_no_cell(tmp_path):
     (grid,) = build_grids(runs)
 
     assert grid.columns == ("x",) and [len(cell.runs) for cell in grid.cells.values()] == [2]
+
+
+def test_a_label_names_an_engine_or_a_prompt_and_not_what_follows_from_it():
+    local = {
+        "reasoner.label": "qwen",
+        "reasoner.choice": "qwen",
+        "reasoner._target_": "Local",
+        "modality.choice": "text",
+    }
+    local |= {"prompt.choice": "direct", "prompt.decide": "generate"}
+    served = {"reasoner.engine": "vllm", "reasoner._target_": "Engine", "reasoner.served_models": "Qwen/Qwen3"}
+
+    assert [column for _, column in places([local, local | served])] == ["qwen", "qwen, engine=vllm"]
+    weighed = local | {"prompt.choice": "choice", "prompt.decide": "choice"}
+    assert [row for row, _ in places([local, weighed])] == ["text, prompt=direct", "text, prompt=choice"]
