@@ -80,7 +80,8 @@ def _on_loss(found: "Diagnosis") -> Iterator[str]:
         rival = f"no pictures ({conditions['absent'].score:.1f})" if reference.beats_chance else "guessing"
         yield (
             f"{unassigned}: reference descriptions ({reference.score:.1f}) do no better than {rival}, as far as "
-            f"{reference.n:,} items show. Either it cannot reason from them, or they lack what the questions need."
+            f"{reference.n:,} items show. The items may be too few, the descriptions may lack what the questions "
+            "need, or it cannot reason from them."
         )
     elif "helper_answers" in conditions:
         yield f"{unassigned}: with the helper it does no better than with no pictures, or than guessing."

@@ -77,6 +77,8 @@ def settings_of(run: Run) -> tuple[dict[str, str | None], dict[str, str | None]]
     texts |= {key: None for key, text in texts.items() if key.endswith(".exact_logprobs") and text == "false"}
     texts |= {"dataset.metric": None} if texts.get("dataset.metric") == "equal" else {}  # the default, spelt out
     texts.setdefault("judge.label", None)  # so that a judge shows beside runs without one
+    for role in _ROLES:  # and likewise an engine
+        texts.setdefault(f"{role}.engine", None)
     repeat = {key: texts.pop(key) for key in _REPEAT_KEYS & texts.keys()}
     return texts, repeat
 

@@ -168,7 +168,7 @@ def test_a_label_names_an_engine_or_a_prompt_and_not_what_follows_from_it():
         "reasoner._target_": "Local",
         "modality.choice": "text",
     }
-    local |= {"prompt.choice": "direct", "prompt.decide": "generate"}
+    local |= {"prompt.choice": "direct", "prompt.decide": "generate", "reasoner.engine": None}
     served = {"reasoner.engine": "vllm", "reasoner._target_": "Engine", "reasoner.served_models": "Qwen/Qwen3"}
 
     assert [column for _, column in places([local, local | served])] == ["qwen", "qwen, engine=vllm"]
