@@ -74,18 +74,21 @@ def leaked_captions(
     with the question in view, and `general` has each item's captions as they are without it. Where those are not
     known, the captions that were written for the pictures' other questions stand in.
     """
-    captioned = [item for item in items if item["text"] and caption_text(item)]
-    announcing = [item["id"] for item in captioned if _announces(item, labels[item["id"]], is_aware)]
-    general = _for_other_questions(captioned) | {key: text for key, text in general.items() if text} if is_aware else {}
+    count, announcing, captioned = 0, [], []
+    for item in (item for item in items if item["text"] and caption_text(item)):
+        count += 1
+        announcing += [item["id"]] if _announces(item, labels[item["id"]], is_aware) else []
+        captioned += [item] if is_aware else []  # only those are compared, and all of a large run's would fill memory
+    general = _for_other_questions(captioned) | {key: text for key, text in general.items() if text}
     held = [
         [_holds(text, _options(item).get(label, label)) for text in (general[item["id"]], caption_text(item))]
         for item in captioned
         if general.get(item["id"]) and (label := labels[item["id"]])
     ]
     findings = []
-    if announcing and len(announcing) >= _MOVES_THE_SCORE * len(captioned):
+    if announcing and len(announcing) >= _MOVES_THE_SCORE * count:
         findings.append(
-            f"{len(announcing):,} of {len(captioned):,} items ({len(announcing) / len(captioned):.0%}) have a caption "
+            f"{len(announcing):,} of {count:,} items ({len(announcing) / count:.0%}) have a caption "
             f"that announces an answer ({first_few(announcing)})"
         )
     if held:

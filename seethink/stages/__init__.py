@@ -8,8 +8,6 @@ from seethink.core.schema import Experiment
 from seethink.stages.shared.context import Context
 
 RESOLVED = Path("outputs/resolved.yaml")  # what compose writes, and the other stages read
-# DVC parses that file again for every stage, and slowly, so the prompts' long templates lie apart from it.
-WORDING = Path("outputs/work/wording.json")
 STAGES = ("download", "select", "caption", "summarise", "ocr", "prompt", "embed", "fit", "reason", "score", "report")
 
 Section = TypeVar("Section")

@@ -12,10 +12,10 @@ from seethink.core.schema import Experiment, ModelConfig
 from seethink.core.workspace import Workspace
 from seethink.files.code import code_digest, helper_digests
 from seethink.files.digests import digest
-from seethink.files.writing import write_json, write_yaml
+from seethink.files.writing import write_yaml
 from seethink.models import registry
 from seethink.models.budget import LEDGER
-from seethink.stages import RESOLVED, STAGES, WORDING, load_stage, stage_module
+from seethink.stages import RESOLVED, STAGES, load_stage, stage_module
 from seethink.stages.shared.reruns import last_failure, locked_parameters
 from seethink.stages.shared.stored_replies import gather_replies
 
@@ -68,11 +68,9 @@ def write_resolved(workspace: Workspace) -> None:
             entry["last_failure"] = failed
     resolved = {
         "format_version": experiment.format_version,
-        "config": experiment.model_dump(exclude={"wording"}),
-        "wording": digest(experiment.wording),
+        "config": experiment.model_dump(),
         "runtime": runtime.model_dump(),
         "stages": stages,
     }
-    write_json(workspace.root / WORDING, experiment.wording)
     write_yaml(workspace.root / RESOLVED, resolved)
     (workspace.root / "outputs/work" / LEDGER).unlink(missing_ok=True)  # each `dvc repro` has its caps afresh

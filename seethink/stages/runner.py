@@ -1,16 +1,13 @@
 """Running one stage, the same way under DVC and under `seethink run`."""
 
 import importlib
-from pathlib import Path
-from typing import Any
 
 from seethink.core.errors import UserError, collecting_rarely, exit_on_fault, unknown
 from seethink.core.guesses import announce_inferred, recording
 from seethink.core.schema import Experiment, RuntimeConfig, validated
 from seethink.core.workspace import Workspace
-from seethink.files.digests import digest
 from seethink.files.json_yaml import read_mapping
-from seethink.stages import RESOLVED, STAGES, WORDING, load_stage, stage_module
+from seethink.stages import RESOLVED, STAGES, load_stage, stage_module
 from seethink.stages.shared.context import Context
 from seethink.stages.shared.reruns import note_failed_calls
 
@@ -25,10 +22,6 @@ def execute(name: str, experiment: Experiment, context: Context) -> None:
             announce_inferred(inferred)
 
 
-def _composed(path: Path) -> dict[str, Any]:
-    return read_mapping(path, "utf-8") if path.exists() else {}
-
-
 def run_stage(name: str) -> None:
     """Run one stage of the workspace's DVC pipeline. The files in stages/ call this."""
     with exit_on_fault():
@@ -40,10 +33,10 @@ def run_stage(name: str) -> None:
             return
         if name not in STAGES:
             raise unknown("stage", name, ("compose", *STAGES))
-        resolved, wording = (_composed(workspace.root / path) for path in (RESOLVED, WORDING))
-        if resolved.get("wording") != digest(wording):
-            raise UserError(f"{RESOLVED} is missing or out of date. Run `dvc repro`, which composes it first.")
-        experiment = validated(Experiment, resolved.get("config", {}) | {"wording": wording}, f"{RESOLVED}: config")
+        if not (workspace.root / RESOLVED).exists():
+            raise UserError(f"{RESOLVED} is missing. Run `dvc repro`, which composes it first.")
+        resolved = read_mapping(workspace.root / RESOLVED, "utf-8")
+        experiment = validated(Experiment, resolved.get("config", {}), f"{RESOLVED}: config")
         runtime = validated(RuntimeConfig, resolved.get("runtime", {}), f"{RESOLVED}: runtime")
         outputs = workspace.root / "outputs"
         context = Context(experiment, runtime, workspace, outputs / "work", outputs / "current")
