@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Starts a private one-node Slurm on 127.0.0.1, and checks that a sweep, a sharded run, and a run that is
-# cancelled and submitted again give the same files as serial runs. It uses real models and takes a few minutes.
+# cancelled and submitted again give the same files as serial runs, and that a job stops the server that it starts.
+# It uses real models and takes a few minutes.
 # Needs root, seethink with the extra `slurm` on PATH, and Debian's slurmctld, slurmd, slurm-client and munge.
 set -euo pipefail
 
@@ -8,6 +9,7 @@ for program in seethink munged slurmctld slurmd sbatch; do
   command -v "$program" >/dev/null || { echo "error: $program is not on PATH; see the top of $0" >&2; exit 1; }
 done
 
+support=$(cd "$(dirname "$0")/../tests/support" && pwd)
 trial=$(mktemp -d)
 chmod 755 "$trial"
 daemons=()
@@ -109,3 +111,18 @@ kept=$(stored_replies)
 seethink run "${experiment[@]}" reasoner=smollm2_135m "${slurm[@]}"
 [ "$(stored_replies)" -eq "$calls" ] || { echo "error: a call was made twice" >&2; exit 1; }
 equals_serial "the run that was cancelled after $kept of $calls calls and submitted again"
+
+fresh_workspace served
+export PYTHONPATH=$support${PYTHONPATH:+:$PYTHONPATH} TOY_STARTS=$trial/starts
+mkdir -p conf/model
+for side in 1 2; do
+  echo "Solution: $side" >"$side.txt"
+  echo "{backend: openai, roles: [reasoner], model: toy, serve: [python, -m, toy_server, '{port}', $side.txt]}" \
+    >"conf/model/toy_$side.yaml"
+done
+seethink run -m modality=text reasoner=toy_1,toy_2 "${slurm[@]}"
+[ "$(wc -l <"$TOY_STARTS")" -eq 2 ] || { echo "error: each server should start once" >&2; exit 1; }
+for process in $(cut -d ' ' -f 2- "$TOY_STARTS"); do
+  ! ps -o stat= -p "$process" | grep -qv Z || { echo "error: a server outlived its job" >&2; exit 1; }
+done
+echo "ok: each job started its server, and stopped it with its child"
